@@ -1,0 +1,1 @@
+//! OpenXR logic shared by every graphics API.

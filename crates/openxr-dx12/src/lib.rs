@@ -1,0 +1,1 @@
+//! The OpenXR backend for Direct3D 12.

@@ -1,0 +1,1 @@
+//! The OpenXR backend for Vulkan.

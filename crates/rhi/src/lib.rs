@@ -1,0 +1,1 @@
+//! A thin GPU layer over Vulkan and Direct3D 12.

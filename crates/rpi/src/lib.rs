@@ -1,0 +1,1 @@
+//! A data-driven render pipeline for XR and flat views.

@@ -1,0 +1,1 @@
+//! The XR system: backend selection, lifecycle, recovery, frame order and action maps.

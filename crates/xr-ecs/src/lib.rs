@@ -1,0 +1,1 @@
+//! XR components, resources and systems for bevy_ecs.

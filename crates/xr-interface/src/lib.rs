@@ -1,0 +1,1 @@
+//! The interface between an engine and its XR subsystem.

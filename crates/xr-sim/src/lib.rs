@@ -1,0 +1,1 @@
+//! A simulated headset that is an OpenXR runtime.

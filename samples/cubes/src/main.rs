@@ -1,0 +1,3 @@
+//! A cube for each XR space.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! What the samples share: command line, frame loop, window and reports.

@@ -1,0 +1,3 @@
+//! The XR render pipeline on a full scene.
+
+fn main() {}

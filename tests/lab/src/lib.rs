@@ -1,0 +1,1 @@
+//! Test equipment: Monado, a virtual display and picture checks.

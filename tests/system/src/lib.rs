@@ -1,0 +1,1 @@
+//! Tests of the whole subsystem on the simulator and on Monado.

@@ -1,0 +1,3 @@
+//! Set-up, the test lab, packaging and benchmarks.
+
+fn main() {}
