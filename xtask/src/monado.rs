@@ -1,0 +1,56 @@
+//! `cargo xtask monado`: a program on a real OpenXR runtime, with no headset.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use xr_lab::{Compositor, Monado, MonadoOptions, validation};
+
+use crate::shell::Run;
+use crate::{cargo, lab};
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// The sample to build and run, with -xr=openxr
+    #[arg(long, default_value = "cubes")]
+    sample: String,
+    /// Run this program instead, such as hello_xr
+    #[arg(long, conflicts_with_all = ["sample", "release"])]
+    program: Option<OsString>,
+    /// Build the sample with optimisation
+    #[arg(long)]
+    release: bool,
+    /// Switch on Vulkan validation, with synchronisation checks, and OpenXR core validation
+    #[arg(long)]
+    validate: bool,
+    /// The program's arguments
+    #[arg(last = true)]
+    arguments: Vec<OsString>,
+}
+
+pub(crate) fn run(options: Options) -> Result<ExitCode> {
+    match options.program {
+        Some(program) if xr_lab::inside_lab() => {
+            let on_desktop = std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty());
+            let compositor = if on_desktop { Compositor::Desktop } else { Compositor::Null };
+            let monado = Monado::start(MonadoOptions { compositor, ..Default::default() })?;
+            let mut client = monado.command(program);
+            if options.validate {
+                client.envs(validation::environment());
+            }
+            client.args(options.arguments).hand_over()
+        }
+        program => {
+            let (program, flag) = match program {
+                Some(program) => (program, None),
+                None => {
+                    (cargo::program(&options.sample, options.release)?.into(), Some("-xr=openxr"))
+                }
+            };
+            let mut inside = lab::MONADO.enter()?;
+            inside.arg(cargo::own_program()?).args(["monado", "--program"]).arg(program);
+            inside.args(options.validate.then_some("--validate"));
+            inside.arg("--").args(flag).args(options.arguments).hand_over()
+        }
+    }
+}
