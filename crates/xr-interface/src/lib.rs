@@ -1,1 +1,83 @@
-//! The interface between an engine and its XR subsystem.
+//! The interface between an engine and its XR subsystem: traits, plain data and view maths.
+//!
+//! An engine depends on this crate alone. Its entry point builds an implementation (`xr-core`'s
+//! `XRSystem`) and hands it over as an `Arc<dyn XRSystemInterface>`.
+//!
+//! - **The engine owns the GPU device.** XR names the adapter and wraps creation: [`XRGraphics`].
+//! - **A frame is a token** that carries its display time, poses and input: [`XRFrames`].
+//! - **Two halves.** The *waiting half* ([`XRSystemInterface::poll_event`] and
+//!   [`XRFrames::wait_frame`]) never touches the GPU queue. The *submitting half* (methods that say
+//!   so) does. Each may have a thread of its own; every other method suits any thread.
+//! - **Loss is a state.** XR comes back by itself, and spaces, actions and layers outlive it.
+//!
+//! Coordinates are right-handed, with +Y up and -Z forward.
+//!
+//! ```
+//! use xr_interface::{ImageChain, Result, View, ViewTarget, XRSystemInterface};
+//!
+//! # fn draw(_: &ViewTarget, _: &[View]) {}
+//! # fn wait_for_gpu_and_forget(_: &mut Vec<ImageChain>) {}
+//! fn tick(xr: &dyn XRSystemInterface, adopted: &mut Vec<ImageChain>) -> Result<()> {
+//!     while let Some(event) = xr.poll_event() {
+//!         println!("{event:?}");
+//!     }
+//!     if adopted.iter().any(ImageChain::is_retiring) {
+//!         wait_for_gpu_and_forget(adopted);
+//!     }
+//!     xr.maintain();
+//!
+//!     let Some(frame) = xr.wait_frame()? else { return Ok(()) };
+//!     let mut frame = xr.begin_frame(frame)?;
+//!     for group in 0..frame.groups.len() {
+//!         if let Some(target) = xr.begin_xr_view(&mut frame, group)? {
+//!             draw(&target, frame.group_views(group));
+//!             xr.end_xr_view(&mut frame, group)?;
+//!         }
+//!     }
+//!     xr.end_frame(frame)
+//! }
+//! ```
+
+mod display;
+mod error;
+mod event;
+mod frame;
+mod graphics;
+mod hands;
+mod input;
+mod layers;
+mod math;
+mod spaces;
+mod system;
+
+pub use display::{
+    BlendMode, Foveation, HiddenAreaMesh, PerformanceDomain, PerformanceLevel, ThreadRole,
+    XRDisplay,
+};
+pub use error::{Error, Result, ResultCode};
+pub use event::{Event, SessionState};
+pub use frame::{
+    BegunFrame, FrameId, FrameState, LatchMargin, MAX_VIEWS, Rect, Time, View, ViewGroup,
+    WaitedFrame, XRFrames,
+};
+pub use graphics::{
+    AcquiredImage, Adapter, D3D12Binding, DeviceDescriptor, Format, GraphicsApi,
+    GraphicsBindingDescriptor, GraphicsNeed, ImageChain, ImageDescriptor, ImageRole, ImageState,
+    ImageUsage, InstanceDescriptor, NativeHandle, QueueHost, SwapchainRequest, ViewGrouping,
+    ViewTarget, VulkanBinding, XRGraphics,
+};
+pub use hands::{Hand, HandJoint, HandJoints, JointLocation};
+pub use input::{
+    Action, ActionDescriptor, ActionId, ActionKind, ActionMap, ActionSetDescriptor, ActionSetId,
+    ActionState, ActionType, ActionValue, Actions, Binding, Haptic, Vibration, XRInput,
+};
+pub use layers::{LayerAnchor, LayerDescriptor, LayerId, LayerPlacement, LayerShape, XRLayers};
+pub use math::{ClipSpace, CullingVolume, DepthRange, Fov, Matrix, Pose, WorldOrigin};
+pub use spaces::{Location, ReferenceSpace, SpaceDescriptor, SpaceId, XRSpaces};
+pub use system::{Capabilities, SystemDescriptor, SystemInfo, ViewInfo, XRSystemInterface};
+
+/// What an implementation of [`XRSystemInterface`] needs, and an engine does not.
+pub mod provider {
+    pub use crate::frame::{FrameKeeper, FrameTicket};
+    pub use crate::graphics::ImageChainOwner;
+}
