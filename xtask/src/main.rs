@@ -4,6 +4,7 @@ mod cargo;
 mod host;
 mod lab;
 mod monado;
+mod profiles;
 mod shell;
 
 use std::ffi::OsString;
@@ -18,6 +19,8 @@ use clap::Parser;
 enum Task {
     /// Run a sample on Monado, a real OpenXR runtime, with no headset
     Monado(monado::Options),
+    /// Regenerate the table of interaction profiles from the Khronos registry
+    Profiles,
     /// Run a command in the lab, a Debian 13 system that has Monado
     ///
     /// A cargo command builds on the host, and runs its programs and tests in the lab.
@@ -31,6 +34,7 @@ enum Task {
 fn run(task: Task) -> Result<ExitCode> {
     match task {
         Task::Monado(options) => monado::run(options),
+        Task::Profiles => profiles::run(),
         Task::Lab { command } => lab::run(&command),
     }
 }
