@@ -1,1 +1,107 @@
-//! XR components, resources and systems for bevy_ecs.
+//! XR for [`bevy_ecs`]: a rig with a camera, tracked spaces and hands, actions, events, haptics
+//! and the basic interactions.
+//!
+//! The engine keeps the frame loop and its tokens, and puts each frame's snapshot in [`XRFrame`].
+//! The systems read only that, so a steady frame calls no runtime and allocates nothing. With no
+//! XR system they run flat: the camera has one view, and nothing is tracked.
+//!
+//! ```
+//! use std::{sync::Arc, time::Duration};
+//! use xr_ecs::{Rig, StandardControls, XRFrame, XRSystems, bevy_ecs::prelude::*};
+//! use xr_interface::{Hand, XRSystemInterface};
+//!
+//! fn shoot(frame: Res<XRFrame>, controls: Res<StandardControls>) {
+//!     if frame.action(controls.hand(Hand::Right).trigger).just_pressed {
+//!         println!("bang");
+//!     }
+//! }
+//!
+//! let xr: Option<Arc<dyn XRSystemInterface>> = None;
+//! let (mut world, mut schedule) = (World::new(), Schedule::default());
+//! xr_ecs::install(&mut world, &mut schedule, xr.clone());
+//! let controls = match &xr {
+//!     Some(xr) => StandardControls::declare(&**xr, None)?,
+//!     None => StandardControls::default(),
+//! };
+//! Rig::spawn(&mut world, &controls)?;
+//! world.insert_resource(controls);
+//! schedule.add_systems(shoot.in_set(XRSystems::Game));
+//!
+//! // Each turn of the loop:
+//! xr_ecs::poll_events(&mut world);
+//! let waited = xr.as_ref().and_then(|xr| xr.wait_frame().ok().flatten());
+//! match &waited {
+//!     Some(frame) => world.resource_mut::<XRFrame>().set(frame.snapshot()),
+//!     None => world.resource_mut::<XRFrame>().set_flat(Duration::from_millis(16)),
+//! }
+//! schedule.run(&mut world);
+//! # Ok::<(), xr_interface::Error>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod camera;
+mod controls;
+mod frame;
+mod haptics;
+mod interaction;
+mod pose;
+mod rig;
+mod tracking;
+
+pub use bevy_ecs;
+pub use camera::XRCamera;
+pub use controls::{HandControls, StandardControls};
+pub use frame::{XREvent, XRFrame, XRSystem, poll_events};
+pub use glam;
+pub use haptics::Vibrate;
+pub use interaction::{
+    Ballistic, Bounds, Grabbable, Grabber, Hit, Interaction, Pointer, SnapTurn, TeleportSurface,
+    Teleporter, Velocity, install_interactions,
+};
+pub use pose::WorldPose;
+pub use rig::{Controller, Rig, XROrigin};
+pub use tracking::{TrackedHand, TrackedSpace, Tracking};
+
+use bevy_ecs::prelude::*;
+use std::sync::Arc;
+use xr_interface::XRSystemInterface;
+
+/// The stages of a frame, which run in this order.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum XRSystems {
+    /// Components take their poses from the frame.
+    Track,
+    /// Grabbing, pointing, teleporting and turning.
+    Interact,
+    /// Empty: the place for the engine's own systems.
+    Game,
+    /// The origin and vibrations go to XR, and a flat camera's view follows its pose.
+    Apply,
+}
+
+/// Adds the resources, messages and systems that track. With `xr` as `None` they run flat.
+pub fn install(world: &mut World, schedule: &mut Schedule, xr: Option<Arc<dyn XRSystemInterface>>) {
+    use XRSystems::{Apply, Game, Interact, Track};
+
+    world.insert_resource(XRSystem(xr));
+    world.init_resource::<XRFrame>();
+    add_message::<XREvent>(world, schedule);
+    add_message::<Vibrate>(world, schedule);
+    schedule.configure_sets((Track, Interact, Game, Apply).chain()).add_systems((
+        (tracking::track_spaces, tracking::track_hands, camera::take_xr_views).in_set(Track),
+        (rig::apply_origin, haptics::play, camera::make_flat_views).in_set(Apply),
+    ));
+}
+
+/// The queue stays out of bevy_ecs's `MessageRegistry`, so that it ages once a frame whether or not
+/// the engine updates that.
+fn add_message<M: Message>(world: &mut World, schedule: &mut Schedule) {
+    fn age<M: Message>(mut messages: ResMut<Messages<M>>) {
+        if !messages.is_empty() {
+            messages.update();
+        }
+    }
+    world.init_resource::<Messages<M>>();
+    schedule.add_systems(age::<M>.before(XRSystems::Track));
+}

@@ -1,0 +1,60 @@
+//! Grab and throw, ray pointing, teleport and snap turn. Drawing them is left to the engine.
+
+mod bounds;
+mod grab;
+mod locomotion;
+mod pointing;
+
+pub use bounds::{Bounds, Hit};
+pub use grab::{Ballistic, Grabbable, Grabber, Velocity};
+pub use locomotion::{SnapTurn, TeleportSurface, Teleporter};
+pub use pointing::Pointer;
+
+use crate::{XRSystems, add_message};
+use bevy_ecs::prelude::*;
+use glam::Vec3;
+
+/// A message that tells what the user did.
+#[derive(Message, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Interaction {
+    /// A hand took hold of an object.
+    Grabbed {
+        /// The entity with the [`Grabber`].
+        hand: Entity,
+        /// The entity with the [`Grabbable`].
+        object: Entity,
+    },
+    /// A hand let go. The object's [`Velocity`] now holds the throw.
+    Released {
+        /// The entity with the [`Grabber`].
+        hand: Entity,
+        /// The entity with the [`Grabbable`].
+        object: Entity,
+    },
+    /// A pointer's action was pressed while its ray met something.
+    Selected {
+        /// The entity with the [`Pointer`].
+        pointer: Entity,
+        /// What it met.
+        hit: Hit,
+    },
+    /// The user now stands at this point.
+    Teleported(Vec3),
+    /// The user turned by this many radians, positive to the left.
+    Turned(f32),
+}
+
+/// Adds the systems of [`XRSystems::Interact`], after [`install`](crate::install).
+pub fn install_interactions(world: &mut World, schedule: &mut Schedule) {
+    add_message::<Interaction>(world, schedule);
+    let systems = (
+        grab::drop_orphans,
+        grab::grab,
+        grab::fly,
+        pointing::point,
+        locomotion::teleport,
+        locomotion::snap_turn,
+    );
+    schedule.add_systems(systems.chain().in_set(XRSystems::Interact));
+}

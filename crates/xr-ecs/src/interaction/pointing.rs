@@ -1,0 +1,50 @@
+use super::{
+    Hit, Interaction,
+    bounds::{Solid, cast},
+};
+use crate::{Tracking, WorldPose, XRFrame};
+use bevy_ecs::prelude::*;
+use xr_interface::Action;
+
+/// A ray along a tracked entity's -Z, which finds the nearest [`Bounds`](super::Bounds).
+#[derive(Component, Clone, Debug)]
+#[require(WorldPose, Tracking)]
+pub struct Pointer {
+    /// Pressing it sends [`Interaction::Selected`].
+    pub select: Option<Action<f32>>,
+    /// The ray's length in world units. The default is 10.
+    pub range: f32,
+    hit: Option<Hit>,
+}
+
+impl Pointer {
+    /// A pointer that selects with this action.
+    pub fn new(select: impl Into<Option<Action<f32>>>) -> Self {
+        Self { select: select.into(), range: 10.0, hit: None }
+    }
+
+    /// What the ray meets in this frame.
+    pub fn hit(&self) -> Option<Hit> {
+        self.hit
+    }
+}
+
+pub(super) fn point(
+    frame: Res<XRFrame>,
+    mut pointers: Query<(Entity, &mut Pointer, &WorldPose, &Tracking)>,
+    solids: Query<Solid>,
+    mut messages: MessageWriter<Interaction>,
+) {
+    for (entity, mut pointer, pose, tracking) in &mut pointers {
+        let ray = || cast(&solids, pose.position, pose.forward(), pointer.range);
+        let hit = tracking.is_valid().then(ray).flatten();
+        if pointer.hit != hit {
+            pointer.hit = hit;
+        }
+        if let Some(hit) = hit
+            && frame.action(pointer.select).just_pressed
+        {
+            messages.write(Interaction::Selected { pointer: entity, hit });
+        }
+    }
+}

@@ -1,0 +1,61 @@
+use crate::stage::{Stage, assert_near};
+use xr_ecs::{glam::Vec3, *};
+
+/// The left hand aims level from (1, 1.5, 0), over a floor at height 0.5.
+fn aiming() -> Stage {
+    let mut stage = Stage::new();
+    stage.spawn([0.0; 3], (Bounds::Box(Vec3::new(20.0, 0.5, 20.0)), TeleportSurface));
+    stage.place(stage.rig.aims[0], [1.0, 1.5, 0.0]);
+    stage.input(stage.hands[0].thumbstick, [0.0, 1.0]);
+    stage.step();
+    stage
+}
+
+fn let_go(stage: &mut Stage) -> Vec<Interaction> {
+    stage.input(stage.hands[0].thumbstick, [0.0; 2]);
+    stage.step()
+}
+
+#[test]
+fn a_teleport_puts_the_users_feet_where_the_arc_lands() {
+    let mut stage = aiming();
+    let teleporter = stage.get::<Teleporter>(stage.rig.aims[0]);
+    let target = teleporter.target().unwrap();
+    assert!(target.abs_diff_eq(Vec3::new(1.0, 0.5, -12f32.sqrt()), 0.03), "{target}");
+    assert_eq!(teleporter.arc().last(), Some(&target));
+
+    assert_eq!(let_go(&mut stage), [Interaction::Teleported(target)]);
+    // The head is 1 to the right of the origin.
+    assert_near(stage.position(stage.rig.origin), target - Vec3::X);
+    assert!(stage.get::<Teleporter>(stage.rig.aims[0]).arc().is_empty());
+}
+
+#[test]
+fn an_obstacle_a_wall_or_lost_focus_cancels_a_teleport() {
+    let cancels: [fn(&mut Stage); 3] = [
+        |stage| _ = stage.spawn([1.0, 0.5, -3.0], Bounds::Box(Vec3::new(1.0, 0.3, 1.0))),
+        |stage| _ = stage.spawn([1.0, 1.0, -3.0], (Bounds::Box(Vec3::ONE), TeleportSurface)),
+        Stage::lose_focus,
+    ];
+    for cancel in cancels {
+        let mut stage = aiming();
+        cancel(&mut stage);
+        assert_eq!(stage.step(), []);
+        assert_eq!(let_go(&mut stage), []);
+        assert_near(stage.position(stage.rig.origin), Vec3::ZERO);
+    }
+}
+
+#[test]
+fn each_push_turns_the_user_once_about_their_head() {
+    let mut stage = Stage::new();
+    let mut turns = 0;
+    for sideways in [0.5, 1.0, 1.0, 0.5, 1.0, 0.0, 1.0, 0.0, 1.0] {
+        stage.input(stage.hands[1].thumbstick, [sideways, 0.0]);
+        turns += stage.step().len();
+    }
+    let origin = *stage.get::<WorldPose>(stage.rig.origin);
+    assert_eq!(turns, 3);
+    assert_near(origin.forward(), Vec3::X);
+    assert_near(origin.transform_point(Vec3::new(1.0, 1.6, 0.0)), [1.0, 1.6, 0.0]);
+}
