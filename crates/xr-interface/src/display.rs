@@ -41,9 +41,6 @@ pub trait XRDisplay {
     /// Sets the strength of the runtime's density maps. It needs
     /// [`SwapchainRequest::density_maps`](crate::SwapchainRequest::density_maps).
     fn set_foveation(&self, _level: Foveation) {}
-
-    /// Tells the runtime what the calling thread does, so that it can schedule it well.
-    fn register_thread(&self, _role: ThreadRole) {}
 }
 
 /// How the picture meets the real world.
@@ -96,16 +93,6 @@ pub enum PerformanceLevel {
     SustainedHigh,
     /// More than the device can keep up, for a short while.
     Boost,
-}
-
-/// What a thread does for a frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ThreadRole {
-    /// It waits for frames and simulates.
-    Simulation,
-    /// It records and submits.
-    Render,
 }
 
 /// Triangles over the pixels of a view that nobody can see. They may wind either way.

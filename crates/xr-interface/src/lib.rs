@@ -51,8 +51,7 @@ mod spaces;
 mod system;
 
 pub use display::{
-    BlendMode, Foveation, HiddenAreaMesh, PerformanceDomain, PerformanceLevel, ThreadRole,
-    XRDisplay,
+    BlendMode, Foveation, HiddenAreaMesh, PerformanceDomain, PerformanceLevel, XRDisplay,
 };
 pub use error::{Error, Result, ResultCode};
 pub use event::{Event, SessionState};
