@@ -1,6 +1,5 @@
 //! Nested cargo commands. They inherit our environment, and so the user's cargo settings.
 
-use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -22,6 +21,21 @@ pub(crate) fn cargo() -> Command {
     command
 }
 
+/// What `cargo metadata` says, given these further arguments.
+pub(crate) fn metadata(arguments: &[&str]) -> Result<Value> {
+    let text = cargo().args(["metadata", "--format-version=1"]).args(arguments).read()?;
+    Ok(serde_json::from_str(&text)?)
+}
+
+/// A folder of this name in cargo's target folder, for what we make for the user.
+pub(crate) fn output_folder(name: &str) -> Result<PathBuf> {
+    let target: PathBuf =
+        serde_json::from_value(metadata(&["--no-deps"])?["target_directory"].take())?;
+    let folder = target.join(name);
+    std::fs::create_dir_all(&folder)?;
+    Ok(folder)
+}
+
 /// A cargo that starts the programs it builds for `cfg` through `xtask SUBCOMMAND`.
 pub(crate) fn with_runner(cfg: &str, subcommand: &str) -> Result<Command> {
     let runner = json!([own_program()?, subcommand, "--"]);
@@ -35,21 +49,22 @@ pub(crate) fn own_program() -> Result<PathBuf> {
     Ok(std::path::absolute(std::env::args_os().next().context("xtask has no name")?)?)
 }
 
-/// Runs a cargo build command, and returns the last file built with this extension ("" for none).
-pub(crate) fn artifact(build: &mut Command, extension: &str) -> Result<PathBuf> {
+/// Runs a cargo build command, and returns the last file that it made whose name ends in `suffix`.
+pub(crate) fn artifact(build: &mut Command, suffix: &str) -> Result<PathBuf> {
     let messages = build.arg("--message-format=json-render-diagnostics").read()?;
     messages
         .lines()
         .filter_map(|line| serde_json::from_str::<Value>(line).ok())
         .filter_map(|mut message| serde_json::from_value(message["filenames"].take()).ok())
         .flat_map(|files: Vec<PathBuf>| files)
-        .rfind(|file| file.extension().unwrap_or_default() == OsStr::new(extension))
-        .context("cargo built no such file")
+        .rfind(|file| file.to_string_lossy().ends_with(suffix))
+        .with_context(|| format!("cargo built no file whose name ends in {suffix}"))
 }
 
 /// Builds the program of a package for this machine.
 pub(crate) fn program(package: &str, release: bool) -> Result<PathBuf> {
     let mut build = cargo();
     build.args(["build", "--package", package, "--bin", package]);
-    artifact(build.args(release.then_some("--release")), std::env::consts::EXE_EXTENSION)
+    let file = format!("{package}{}", std::env::consts::EXE_SUFFIX);
+    artifact(build.args(release.then_some("--release")), &file)
 }

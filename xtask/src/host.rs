@@ -1,6 +1,7 @@
 //! The machine that we run on: its packages and the user's cache folder.
 
 use std::env;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -28,15 +29,32 @@ pub(crate) fn has_apt() -> bool {
     Path::new("/etc/debian_version").exists()
 }
 
-/// Installs those of these Debian packages that are missing, saying first what they are for.
-pub(crate) fn install(purpose: &str, packages: &[&str]) -> Result<()> {
+pub(crate) fn has_program(name: &str) -> bool {
+    let file = format!("{name}{}", env::consts::EXE_SUFFIX);
+    let path = env::var_os("PATH").unwrap_or_default();
+    env::split_paths(&path).any(|folder| folder.join(&file).is_file())
+}
+
+/// The value of an environment variable, unless it is empty.
+pub(crate) fn setting(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
+}
+
+/// Installs the Debian package of each `(program, package)` whose program is missing.
+pub(crate) fn install_programs(what: &str, programs: &[(&str, &str)]) -> Result<()> {
+    let missing = programs.iter().filter(|(program, _)| !has_program(program));
+    install(what, &missing.map(|&(_, package)| package).collect::<Vec<_>>())
+}
+
+/// Installs those of these Debian packages that are missing, saying first `what` they provide.
+pub(crate) fn install(what: &str, packages: &[&str]) -> Result<()> {
     let missing: Vec<_> = packages.iter().copied().filter(|name| !is_installed(name)).collect();
     if missing.is_empty() {
         return Ok(());
     }
     let names = missing.join(" ");
-    ensure!(has_apt(), "{purpose} needs Debian or Ubuntu, with these packages: {names}");
-    announce(format!("installing for {purpose}, with apt-get: {names}"));
+    ensure!(has_apt(), "please install {what}; on Debian the packages are: {names}");
+    announce(format!("installing {what} with apt-get: {names}"));
     // One unreachable third-party source fails the update, but need not stop the install.
     if let Err(error) = as_root("apt-get").args(["update", "-qq"]).run() {
         announce(format!("{error}; going on with the package lists at hand"));
@@ -58,7 +76,7 @@ fn is_installed(package: &str) -> bool {
 
 /// Our folder in the user's cache. All of it can be deleted, and is made again on demand.
 pub(crate) fn cache_folder() -> Result<PathBuf> {
-    let cache = match env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty()) {
+    let cache = match setting("XDG_CACHE_HOME") {
         Some(folder) => PathBuf::from(folder),
         None => env::home_dir().context("there is no home folder")?.join(".cache"),
     };

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::shell::{self, Run, announce};
 use crate::{cargo, host};
@@ -50,8 +50,12 @@ const ENTER: &str = r#"
 impl Root {
     /// The root's folder, which is made if it is not there.
     pub(crate) fn folder(&self) -> Result<PathBuf> {
+        ensure!(host::has_apt(), "the lab needs Debian or Ubuntu, natively or in a container");
         host::cached(self.name, (SUITE, COMMON_PACKAGES, self), |folder| {
-            host::install("the lab", &["mmdebstrap", "debian-archive-keyring"])?;
+            host::install(
+                "the tools that make the lab",
+                &["mmdebstrap", "debian-archive-keyring"],
+            )?;
             announce(format!(
                 "making a Debian 13 system for {} in {}",
                 self.name,

@@ -1,11 +1,17 @@
 //! Set-up, the test lab and packaging: `cargo xtask --help`.
 
 mod cargo;
+mod cross;
+mod demo;
 mod host;
 mod lab;
 mod monado;
 mod profiles;
 mod shell;
+mod test;
+mod vulkan;
+mod windows;
+mod wine;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -17,6 +23,14 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Show the cubes on the simulated Quest 2; with no display, write a picture of them
+    Demo {
+        /// Further arguments for the sample
+        #[arg(last = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Run the tests
+    Test(test::Options),
     /// Run a sample on Monado, a real OpenXR runtime, with no headset
     Monado(monado::Options),
     /// Regenerate the table of interaction profiles from the Khronos registry
@@ -29,13 +43,33 @@ enum Task {
         #[arg(last = true, required = true)]
         command: Vec<OsString>,
     },
+    /// Run a cargo command for Windows, with its programs and tests under Wine
+    ///
+    /// For example `cargo xtask wine -- test -p rhi` or `cargo xtask wine -- clippy --workspace`.
+    Wine(wine::Options),
+    /// Cargo's runner for Windows programs
+    #[command(hide = true)]
+    WineRunner {
+        #[arg(last = true, required = true)]
+        command: Vec<OsString>,
+    },
+    /// Build a sample for Windows, in a folder with Khronos's OpenXR loader beside it
+    Windows {
+        /// The sample's package, such as cubes
+        sample: String,
+    },
 }
 
 fn run(task: Task) -> Result<ExitCode> {
     match task {
+        Task::Demo { arguments } => demo::run(&arguments),
+        Task::Test(options) => test::run(&options),
         Task::Monado(options) => monado::run(options),
         Task::Profiles => profiles::run(),
         Task::Lab { command } => lab::run(&command),
+        Task::Wine(options) => wine::run(&options),
+        Task::WineRunner { command } => wine::run_program(&command),
+        Task::Windows { sample } => windows::distribute(&sample).map(|()| ExitCode::SUCCESS),
     }
 }
 

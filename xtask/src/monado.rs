@@ -7,7 +7,7 @@ use anyhow::Result;
 use xr_lab::{Compositor, Monado, MonadoOptions, validation};
 
 use crate::shell::Run;
-use crate::{cargo, lab};
+use crate::{cargo, host, lab};
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -31,7 +31,7 @@ pub(crate) struct Options {
 pub(crate) fn run(options: Options) -> Result<ExitCode> {
     match options.program {
         Some(program) if xr_lab::inside_lab() => {
-            let on_desktop = std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty());
+            let on_desktop = host::setting("DISPLAY").is_some();
             let compositor = if on_desktop { Compositor::Desktop } else { Compositor::Null };
             let monado = Monado::start(MonadoOptions { compositor, ..Default::default() })?;
             let mut client = monado.command(program);
