@@ -1,0 +1,278 @@
+//! Suggested bindings, and which of them are in force.
+
+use std::ffi::c_char;
+
+use xr::{ActionType, InputSourceLocalizedNameFlags as Parts};
+
+use super::Instance;
+use super::args::array;
+use super::paths::User;
+use super::prelude::*;
+use crate::controller::Reading;
+use crate::registry::{self, Profile};
+use crate::{Button, Pose};
+
+const GAZE_PROFILE: &str = "/interaction_profiles/ext/eye_gaze_interaction";
+
+/// The bindings last accepted for one interaction profile.
+pub(super) struct Suggestion {
+    profile: Profile,
+    path: xr::Path,
+    bindings: Vec<Binding>,
+}
+
+struct Binding {
+    action: xr::Action,
+    path: xr::Path,
+    /// `None` if the path is legal but makes no sense for the action's type.
+    source: Option<Source>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Source {
+    pub user: User,
+    pub input: Input,
+    path: xr::Path,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Input {
+    Control(Button, Reading),
+    Grip,
+    Aim,
+    Palm,
+    Gaze,
+    Haptic,
+    /// A control that the simulated controller does not have. It rests at zero.
+    Untouched,
+}
+
+impl Input {
+    /// The inputs that action sets compete for by priority.
+    pub(super) const CONTESTED: usize = Button::COUNT + 4;
+
+    pub(super) fn contested_index(self) -> Option<usize> {
+        match self {
+            Self::Control(button, _) => Some(button as usize),
+            Self::Grip => Some(Button::COUNT),
+            Self::Aim => Some(Button::COUNT + 1),
+            Self::Palm => Some(Button::COUNT + 2),
+            Self::Gaze => Some(Button::COUNT + 3),
+            Self::Haptic | Self::Untouched => None,
+        }
+    }
+
+    /// Where a pose is, relative to the device that it belongs to.
+    pub(super) fn offset(self) -> Pose {
+        match self {
+            Self::Aim => Pose::at(0.0, 0.0, -0.05),
+            Self::Palm => Pose::at(0.0, 0.0, 0.02),
+            _ => Pose::IDENTITY,
+        }
+    }
+
+    /// What an action of this kind reads from a component such as `/input/trigger/value`.
+    fn of(subpath: &str, kind: ActionType) -> Option<Self> {
+        if subpath.starts_with("/output/") {
+            return (kind == ActionType::VIBRATION_OUTPUT).then_some(Self::Haptic);
+        }
+        let rest = subpath.strip_prefix("/input/")?;
+        let (identifier, component) = rest.split_once('/').unwrap_or((rest, ""));
+        let fits = match kind {
+            ActionType::POSE_INPUT => component == "pose",
+            ActionType::VECTOR2F_INPUT => component.is_empty(),
+            ActionType::VIBRATION_OUTPUT => false,
+            _ => !matches!(component, "" | "pose"),
+        };
+        let control = Button::from_identifier(identifier).zip(Reading::from_component(component));
+        fits.then_some(match (identifier, control) {
+            (_, Some((button, reading))) => Self::Control(button, reading),
+            ("grip", _) => Self::Grip,
+            ("aim", _) => Self::Aim,
+            ("palm_ext", _) => Self::Palm,
+            ("gaze_ext", _) => Self::Gaze,
+            _ => Self::Untouched,
+        })
+    }
+}
+
+/// For each user, the suggestion that is in force.
+pub(super) type Current = [Option<xr::Path>; User::ALL.len()];
+
+impl Instance {
+    pub(crate) fn suggested(&self, profile: &str) -> impl Iterator<Item = (String, String)> {
+        let suggestion = self.suggestions.iter().filter(move |it| it.profile.path == profile);
+        suggestion.flat_map(|it| &it.bindings).filter_map(|binding| {
+            let action = self.actions.find(binding.action)?;
+            let set = self.action_sets.find(action.set)?;
+            let name = format!("{}/{}", set.names.name, action.names.name);
+            Some((name, self.paths.text(binding.path).ok()?.to_owned()))
+        })
+    }
+
+    fn provides(&self, provider: &str) -> bool {
+        provider == registry::CORE || self.extensions.iter().any(|name| name == provider)
+    }
+
+    /// Checks a binding against the profile's list, and works out what it reads.
+    fn bind(&self, profile: Profile, suggested: &xr::ActionSuggestedBinding) -> Checked<Binding> {
+        let (action, path) = (self.actions.get(suggested.action)?, suggested.binding);
+        self.check_not_frozen(action.set)?;
+        let text = self.paths.text(path)?;
+        let illegal = || violation!(ERROR_PATH_UNSUPPORTED, "{} has no {text}", profile.path);
+        let (user, given) = User::split(text).ok_or_else(illegal)?;
+        // The component itself, or those that it is the parent of, with what they add to it.
+        let candidates: Vec<_> = profile
+            .components()
+            .filter(|it| it.user == user.path() && self.provides(it.provider))
+            .filter_map(|it| Some((it.subpath, it.subpath.strip_prefix(given)?)))
+            .filter(|(_, added)| {
+                added.is_empty() || added.starts_with('/') && given.matches('/').count() == 2
+            })
+            .collect();
+        if candidates.is_empty() {
+            return Err(illegal());
+        }
+        let preferred: &[&str] = match action.kind {
+            ActionType::BOOLEAN_INPUT => &["", "/click", "/value"],
+            ActionType::FLOAT_INPUT => &["", "/value", "/click"],
+            _ => &["", "/pose"],
+        };
+        let input = preferred.iter().find_map(|wanted| {
+            let (subpath, _) = candidates.iter().find(|(_, added)| added == wanted)?;
+            Input::of(subpath, action.kind)
+        });
+        let source = input.map(|input| Source { user, input, path });
+        Ok(Binding { action: suggested.action, path, source })
+    }
+}
+
+impl State {
+    fn best_profile(&self, user: User) -> Checked<Option<xr::Path>> {
+        let suggestions = &self.instance()?.suggestions;
+        let suggested = |path: &str| suggestions.iter().find(|it| it.profile.path == path);
+        let suggestion = match user.hand() {
+            Some(hand) if !self.world.controllers[hand as usize].switched_off => {
+                self.headset.controllers.iter().find_map(|path| suggested(path))
+            }
+            None if user == User::Eyes && self.senses(Extension::EyeGaze) => {
+                suggested(GAZE_PROFILE)
+            }
+            _ => None,
+        };
+        Ok(suggestion.map(|suggestion| suggestion.path))
+    }
+
+    /// Follows the controllers that are connected. Only `xrSyncActions` may do so.
+    pub(super) fn update_profiles(&mut self) -> Checked {
+        let mut current = Current::default();
+        for user in User::ALL {
+            current[user as usize] = self.best_profile(user)?;
+        }
+        if std::mem::replace(&mut self.session_mut()?.profiles, current) == current {
+            return Ok(());
+        }
+        let Instance { actions, suggestions, .. } = self.instance_mut()?;
+        actions.values_mut().for_each(|action| action.sources.clear());
+        for suggestion in suggestions.iter() {
+            for binding in &suggestion.bindings {
+                if let Some(source) = binding.source
+                    && current[source.user as usize] == Some(suggestion.path)
+                    && let Ok(action) = actions.get_mut(binding.action)
+                {
+                    action.sources.push(source);
+                }
+            }
+        }
+        self.send(Event::ProfileChanged);
+        Ok(())
+    }
+}
+
+pub(super) fn suggest(
+    state: &mut State,
+    _: xr::Instance,
+    info: In<xr::InteractionProfileSuggestedBinding>,
+) -> Outcome {
+    let info = info.get()?;
+    // SAFETY: the array and its count come from the call's structure.
+    let suggested = unsafe { array(info.suggested_bindings, info.count_suggested_bindings) }?;
+    require!(!suggested.is_empty(), ERROR_VALIDATION_FAILURE, "there are no bindings");
+    let instance = state.instance()?;
+    let path = info.interaction_profile;
+    let name = instance.paths.text(path)?;
+    let Some(profile) = registry::profiles().find(|profile| profile.path == name) else {
+        return Err(violation!(ERROR_PATH_UNSUPPORTED, "{name} is no profile of OpenXR 1.0"));
+    };
+    let provider = profile.provider;
+    require!(instance.provides(provider), ERROR_PATH_UNSUPPORTED, "{name} needs {provider}");
+    let bindings = suggested.iter().map(|binding| instance.bind(profile, binding));
+    let bindings = bindings.collect::<Checked<Vec<_>>>()?;
+    let is_refused = |path| {
+        let text = instance.paths.text(path);
+        text.is_ok_and(|text| state.quirks.refused_paths.iter().any(|it| it == text))
+    };
+    if is_refused(path) || bindings.iter().any(|binding| is_refused(binding.path)) {
+        return Err(XrResult::ERROR_PATH_UNSUPPORTED.into());
+    }
+    let suggestions = &mut state.instance_mut()?.suggestions;
+    suggestions.retain(|earlier| earlier.path != path);
+    suggestions.push(Suggestion { profile, path, bindings });
+    SUCCESS
+}
+
+pub(super) fn current_profile(
+    state: &State,
+    _: xr::Session,
+    user: xr::Path,
+    mut out: Out<xr::InteractionProfileState>,
+) -> Outcome {
+    let out = out.get()?;
+    state.check_any_attached()?;
+    let user = state.instance()?.paths.user(user)?;
+    out.interaction_profile = state.session()?.profiles[user as usize].unwrap_or(xr::Path::NULL);
+    SUCCESS
+}
+
+pub(super) fn bound_sources(
+    state: &State,
+    _: xr::Session,
+    info: In<xr::BoundSourcesForActionEnumerateInfo>,
+    out: Buffer<xr::Path>,
+) -> Outcome {
+    let action = state.instance()?.actions.get(info.get()?.action)?;
+    state.check_attached(action.set)?;
+    out.copy(&action.sources.iter().map(|source| source.path).collect::<Vec<_>>())
+}
+
+pub(super) fn localized_name(
+    state: &State,
+    _: xr::Session,
+    info: In<xr::InputSourceLocalizedNameGetInfo>,
+    out: Buffer<c_char>,
+) -> Outcome {
+    let (info, instance) = (info.get()?, state.instance()?);
+    state.check_any_attached()?;
+    let wanted = info.which_components;
+    let known = (1..8).contains(&wanted.into_raw());
+    require!(known, ERROR_VALIDATION_FAILURE, "{wanted:?} is empty or has unknown bits");
+    let text = instance.paths.text(info.source_path)?;
+    let Some((user, identifier)) =
+        User::split(text).and_then(|(user, rest)| Some((user, rest.split('/').nth(2)?)))
+    else {
+        return Err(violation!(ERROR_PATH_UNSUPPORTED, "{text} is not an input source"));
+    };
+    let current = state.session()?.profiles[user as usize];
+    let profile = instance.suggestions.iter().find(|it| Some(it.path) == current);
+    let mut component = identifier.trim_end_matches("_ext").replace('_', " ");
+    if let Some(initial) = component.get_mut(..1) {
+        initial.make_ascii_uppercase();
+    }
+    let parts = [
+        (Parts::USER_PATH, Some(user.title())),
+        (Parts::INTERACTION_PROFILE, profile.map(|it| it.profile.title)),
+        (Parts::COMPONENT, Some(component.as_str())),
+    ];
+    let parts = parts.into_iter().filter_map(|(part, text)| text.filter(|_| wanted.contains(part)));
+    out.text(&parts.collect::<Vec<_>>().join(" "))
+}

@@ -1,0 +1,145 @@
+//! `XR_EXT_debug_utils`. Messengers hear of violations; names and labels are checked, not kept.
+
+use std::ffi::{CString, c_void};
+use std::ptr;
+
+use xr::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind};
+
+use crate::api::prelude::*;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Messenger {
+    severities: Severity,
+    kinds: Kind,
+    callback: xr::pfn::DebugUtilsMessengerCallbackEXT,
+    user_data: *mut c_void,
+}
+
+// SAFETY: the extension lets a runtime call back, with the user's pointer, from any thread.
+unsafe impl Send for Messenger {}
+
+impl Messenger {
+    pub(in crate::api) fn new(info: &xr::DebugUtilsMessengerCreateInfoEXT) -> Checked<Self> {
+        let (severities, kinds) = (info.message_severities, info.message_types);
+        match info.user_callback {
+            Some(callback) if !severities.is_empty() && !kinds.is_empty() => {
+                Ok(Self { severities, kinds, callback, user_data: info.user_data })
+            }
+            _ => Err(violation!(
+                ERROR_VALIDATION_FAILURE,
+                "a messenger needs a callback, severities and types"
+            )),
+        }
+    }
+}
+
+fn broadcast(
+    cx: &mut Context,
+    severity: Severity,
+    kind: Kind,
+    data: &xr::DebugUtilsMessengerCallbackDataEXT,
+) {
+    let Some(instance) = &cx.instance else { return };
+    let messengers = instance.messengers.values().chain(&instance.own_messenger).copied();
+    let listeners: Vec<_> = messengers
+        .filter(|it| it.severities.intersects(severity) && it.kinds.intersects(kind))
+        .collect();
+    cx.locked.unlocked(|| {
+        for listener in listeners {
+            // SAFETY: the application gave this callback for this use, and `data` outlives it.
+            unsafe { (listener.callback)(severity, kind, data, listener.user_data) };
+        }
+    });
+}
+
+pub(in crate::api) fn report_violation(cx: &mut Context, explanation: &str) {
+    let text = |text: &str| CString::new(text).unwrap_or_default();
+    let (function, message) = (text(cx.call.name()), text(explanation));
+    let data = xr::DebugUtilsMessengerCallbackDataEXT {
+        ty: xr::DebugUtilsMessengerCallbackDataEXT::TYPE,
+        next: ptr::null(),
+        message_id: c"xr-sim".as_ptr(),
+        function_name: function.as_ptr(),
+        message: message.as_ptr(),
+        object_count: 0,
+        objects: ptr::null_mut(),
+        session_label_count: 0,
+        session_labels: ptr::null_mut(),
+    };
+    broadcast(cx, Severity::ERROR, Kind::VALIDATION, &data);
+}
+
+pub(in crate::api) fn create(
+    state: &mut State,
+    _: xr::Instance,
+    info: In<xr::DebugUtilsMessengerCreateInfoEXT>,
+    mut out: Out<xr::DebugUtilsMessengerEXT>,
+) -> Outcome {
+    let (messenger, out, slot) = (Messenger::new(info.get()?)?, out.place()?, state.slot);
+    *out = state.instance_mut()?.messengers.insert(slot, messenger);
+    SUCCESS
+}
+
+pub(in crate::api) fn destroy(state: &mut State, handle: xr::DebugUtilsMessengerEXT) -> Outcome {
+    state.instance_mut()?.messengers.remove(handle)?;
+    SUCCESS
+}
+
+pub(in crate::api) fn name_object(
+    state: &State,
+    _: xr::Instance,
+    info: In<xr::DebugUtilsObjectNameInfoEXT>,
+) -> Outcome {
+    use crate::api::dispatch::Target;
+
+    let xr::DebugUtilsObjectNameInfoEXT { object_type, object_handle: raw, .. } = *info.get()?;
+    let is_live = match object_type {
+        xr::ObjectType::INSTANCE => xr::Instance::from_raw(raw).is_live(state),
+        xr::ObjectType::SESSION => xr::Session::from_raw(raw).is_live(state),
+        xr::ObjectType::SWAPCHAIN => xr::Swapchain::from_raw(raw).is_live(state),
+        xr::ObjectType::SPACE => xr::Space::from_raw(raw).is_live(state),
+        xr::ObjectType::ACTION_SET => xr::ActionSet::from_raw(raw).is_live(state),
+        xr::ObjectType::ACTION => xr::Action::from_raw(raw).is_live(state),
+        _ => raw != 0,
+    };
+    require!(is_live, ERROR_HANDLE_INVALID, "{raw:#x} is not a live {object_type:?}");
+    SUCCESS
+}
+
+pub(in crate::api) fn submit(
+    cx: &mut Context,
+    _: xr::Instance,
+    severity: Severity,
+    kind: Kind,
+    data: In<xr::DebugUtilsMessengerCallbackDataEXT>,
+) -> Outcome {
+    broadcast(cx, severity, kind, data.get()?);
+    SUCCESS
+}
+
+pub(in crate::api) fn begin_region(
+    state: &mut State,
+    session: xr::Session,
+    label: In<xr::DebugUtilsLabelEXT>,
+) -> Outcome {
+    insert_label(state, session, label)?;
+    state.session_mut()?.open_label_regions += 1;
+    SUCCESS
+}
+
+pub(in crate::api) fn end_region(state: &mut State, _: xr::Session) -> Outcome {
+    let open = &mut state.session_mut()?.open_label_regions;
+    require!(*open > 0, ERROR_VALIDATION_FAILURE, "no label region is open");
+    *open -= 1;
+    SUCCESS
+}
+
+pub(in crate::api) fn insert_label(
+    _: &State,
+    _: xr::Session,
+    label: In<xr::DebugUtilsLabelEXT>,
+) -> Outcome {
+    // SAFETY: the name comes from the call's structure.
+    unsafe { In::member(label.get()?.label_name) }.text()?;
+    SUCCESS
+}

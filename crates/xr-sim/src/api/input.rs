@@ -1,0 +1,266 @@
+//! Reading actions, and haptics.
+
+use xr::ActionType;
+
+use super::Instance;
+use super::actions::Action;
+use super::args::array;
+use super::bindings::{Input, Source};
+use super::paths::User;
+use super::prelude::*;
+use crate::controller::PRESS_THRESHOLD;
+use crate::state::HISTORY_LIMIT;
+use crate::world::{Motion, World};
+use crate::{Device, Haptic, Tracking};
+
+/// An action as of the last sync.
+#[derive(Clone, Copy, Default)]
+pub(super) struct ActionState {
+    /// The source that gave the value. `None` while the action is inactive.
+    source: Option<Source>,
+    value: [f32; 2],
+    changed: bool,
+    changed_at: i64,
+}
+
+impl ActionState {
+    /// Several sources combine by taking the one that is pushed furthest.
+    fn offer(&mut self, source: Source, value: [f32; 2]) {
+        let length = |[x, y]: [f32; 2]| x * x + y * y;
+        if self.source.is_none() || length(value) > length(self.value) {
+            (self.source, self.value) = (Some(source), value);
+        }
+    }
+
+    fn follow(&mut self, before: &Self, now: i64) {
+        let stays_active = self.source.is_some() && before.source.is_some();
+        self.changed = stays_active && self.value != before.value;
+        self.changed_at = match self.source {
+            None => 0,
+            Some(_) if stays_active && !self.changed => before.changed_at,
+            Some(_) => now,
+        };
+    }
+}
+
+fn read(world: &World, source: Source, kind: ActionType) -> [f32; 2] {
+    let (Input::Control(button, reading), Some(hand)) = (source.input, source.user.hand()) else {
+        return [0.0; 2];
+    };
+    let value = world.controllers[hand as usize].read(button, reading);
+    match kind {
+        ActionType::BOOLEAN_INPUT => [f32::from(value[0].abs() >= PRESS_THRESHOLD), 0.0],
+        _ => value,
+    }
+}
+
+impl Instance {
+    fn sample_actions(&mut self, world: &World, now: i64) -> Checked {
+        // Each input goes to the active sets of the highest priority that bind it.
+        let mut claims = [[0; Input::CONTESTED]; User::ALL.len()];
+        for action in self.actions.values() {
+            let set = self.action_sets.get(action.set)?;
+            for source in action.sources.iter().filter(|it| set.active[it.user as usize]) {
+                if let Some(input) = source.input.contested_index() {
+                    let claim = &mut claims[source.user as usize][input];
+                    *claim = set.priority.max(*claim);
+                }
+            }
+        }
+        for action in self.actions.values_mut() {
+            let set = self.action_sets.get(action.set)?;
+            let mut states = [ActionState::default(); User::ALL.len() + 1];
+            for &source in &action.sources {
+                let user = source.user as usize;
+                let claim = source.input.contested_index().map_or(0, |input| claims[user][input]);
+                if set.active[user] && set.priority >= claim {
+                    let value = read(world, source, action.kind);
+                    states[user].offer(source, value);
+                    states[User::ALL.len()].offer(source, value);
+                }
+            }
+            for (state, before) in states.iter_mut().zip(&action.states) {
+                state.follow(before, now);
+            }
+            action.states = states;
+        }
+        Ok(())
+    }
+}
+
+impl State {
+    /// A fault can make a call behave as if focus were gone.
+    fn is_focused(&self, injected: Option<XrResult>) -> Checked<bool> {
+        let session = self.session()?;
+        Ok(session.running
+            && session.state == xr::SessionState::FOCUSED
+            && injected != Some(XrResult::SESSION_NOT_FOCUSED))
+    }
+
+    fn attached_action(
+        &self,
+        handle: xr::Action,
+        kind: ActionType,
+        subaction: xr::Path,
+    ) -> Checked<(&Action, Option<User>)> {
+        let instance = self.instance()?;
+        self.check_attached(instance.actions.get(handle)?.set)?;
+        instance.action(handle, kind, subaction)
+    }
+
+    fn action_state(
+        &self,
+        info: &In<xr::ActionStateGetInfo>,
+        kind: ActionType,
+    ) -> Checked<ActionState> {
+        let info = info.get()?;
+        let (action, user) = self.attached_action(info.action, kind, info.subaction_path)?;
+        Ok(*action.state(user))
+    }
+
+    /// Where a pose action is in the room. It is nowhere unless it was active at the last sync.
+    pub(super) fn locate_action(
+        &self,
+        action: xr::Action,
+        user: Option<User>,
+        time: i64,
+    ) -> Checked<Motion> {
+        let attached = &self.session()?.attached_sets;
+        let action = self.instance()?.actions.find(action).filter(|it| attached.contains(&it.set));
+        let source = action.and_then(|action| action.state(user).source);
+        let device = match source.map(|source| source.user).or(user) {
+            Some(User::Eyes) => Some(Device::Gaze),
+            user => user.and_then(User::hand).map(Device::Hand),
+        };
+        let motion = device.map_or(Motion::lost(), |device| self.world.device(device, time));
+        Ok(match (source, motion.tracking) {
+            (Some(source), _) if source.input != Input::Untouched => {
+                motion.offset(source.input.offset())
+            }
+            (_, Tracking::Garbage { .. }) => motion,
+            _ => Motion::lost(),
+        })
+    }
+}
+
+pub(super) fn sync(cx: &mut Context, _: xr::Session, info: In<xr::ActionsSyncInfo>) -> Outcome {
+    let info = info.get()?;
+    // SAFETY: the array and its count come from the call's structure.
+    let wanted = unsafe { array(info.active_action_sets, info.count_active_action_sets) }?;
+    cx.check_any_attached()?;
+    for active in wanted {
+        cx.check_attached(active.action_set)?;
+        let instance = cx.instance()?;
+        if let Some(user) = instance.paths.subaction(active.subaction_path)? {
+            let declares = |it: &Action| it.set == active.action_set && it.users.contains(&user);
+            let (declared, path) = (instance.actions.values().any(declares), user.path());
+            require!(declared, ERROR_PATH_UNSUPPORTED, "no action of the set is for {path}");
+        }
+    }
+    let focused = cx.is_focused(cx.injected)?;
+    if focused {
+        cx.update_profiles()?;
+    }
+    let State { instance: Some(instance), world, clock, .. } = &mut **cx else {
+        return Err(super::instance::destroyed_meanwhile());
+    };
+    instance.action_sets.values_mut().for_each(|set| set.active = [false; _]);
+    for active in wanted.iter().filter(|_| focused) {
+        let set = instance.action_sets.get_mut(active.action_set)?;
+        match instance.paths.subaction(active.subaction_path)? {
+            Some(user) => set.active[user as usize] = true,
+            None => set.active = [true; _],
+        }
+    }
+    instance.sample_actions(world, clock.now())?;
+    Ok(if focused { XrResult::SUCCESS } else { XrResult::SESSION_NOT_FOCUSED })
+}
+
+/// The three kinds of value differ only in their structure and in how the value is converted.
+macro_rules! getter {
+    ($name:ident, $structure:ident, $kind:ident, |$value:pat_param| $converted:expr) => {
+        pub(super) fn $name(
+            state: &State,
+            _: xr::Session,
+            info: In<xr::ActionStateGetInfo>,
+            mut out: Out<xr::$structure>,
+        ) -> Outcome {
+            let (out, state) = (out.get()?, state.action_state(&info, ActionType::$kind)?);
+            let $value = state.value;
+            out.current_state = $converted;
+            out.changed_since_last_sync = state.changed.into();
+            out.last_change_time = xr::Time::from_nanos(state.changed_at);
+            out.is_active = state.source.is_some().into();
+            SUCCESS
+        }
+    };
+}
+
+getter!(boolean, ActionStateBoolean, BOOLEAN_INPUT, |[x, _]| (x != 0.0).into());
+getter!(float, ActionStateFloat, FLOAT_INPUT, |[x, _]| x);
+getter!(vector, ActionStateVector2f, VECTOR2F_INPUT, |[x, y]| xr::Vector2f { x, y });
+
+pub(super) fn pose(
+    state: &State,
+    _: xr::Session,
+    info: In<xr::ActionStateGetInfo>,
+    mut out: Out<xr::ActionStatePose>,
+) -> Outcome {
+    let source = state.action_state(&info, ActionType::POSE_INPUT)?.source;
+    out.get()?.is_active = source.is_some().into();
+    SUCCESS
+}
+
+/// The hands that a haptic action reaches, or `None` without focus.
+fn haptic_hands(
+    cx: &Context,
+    info: &In<xr::HapticActionInfo>,
+) -> Checked<Option<[Option<crate::Hand>; 2]>> {
+    let info = info.get()?;
+    let (action, wanted) =
+        cx.attached_action(info.action, ActionType::VIBRATION_OUTPUT, info.subaction_path)?;
+    let reaches =
+        |user| wanted.is_none_or(|it| it == user) && action.state(Some(user)).source.is_some();
+    let hands = [User::Left, User::Right].map(|user| user.hand().filter(|_| reaches(user)));
+    Ok(cx.is_focused(cx.injected)?.then_some(hands))
+}
+
+pub(super) fn apply_haptic(
+    cx: &mut Context,
+    _: xr::Session,
+    info: In<xr::HapticActionInfo>,
+    feedback: In<xr::HapticBaseHeader>,
+) -> Outcome {
+    let xr::HapticVibration { amplitude, frequency, duration, .. } = *feedback.downcast().get()?;
+    let duration = duration.as_nanos();
+    require!(
+        (0.0..=1.0).contains(&amplitude) && frequency >= 0.0 && duration >= -1,
+        ERROR_VALIDATION_FAILURE,
+        "amplitude {amplitude}, frequency {frequency} or duration {duration} is out of range"
+    );
+    let Some(hands) = haptic_hands(cx, &info)? else { return Ok(XrResult::SESSION_NOT_FOCUSED) };
+    let time = cx.clock.now();
+    let haptics = &mut cx.seen.haptics;
+    for hand in hands.into_iter().flatten() {
+        if haptics.len() == HISTORY_LIMIT {
+            haptics.pop_front();
+        }
+        haptics.push_back(Haptic { hand, amplitude, frequency, duration, time, stopped: false });
+    }
+    SUCCESS
+}
+
+pub(super) fn stop_haptic(
+    cx: &mut Context,
+    _: xr::Session,
+    info: In<xr::HapticActionInfo>,
+) -> Outcome {
+    let Some(hands) = haptic_hands(cx, &info)? else { return Ok(XrResult::SESSION_NOT_FOCUSED) };
+    let now = cx.clock.now();
+    for hand in hands.into_iter().flatten() {
+        if let Some(latest) = cx.seen.haptics.iter_mut().rfind(|haptic| haptic.hand == hand) {
+            latest.stopped |= now - latest.time <= latest.duration;
+        }
+    }
+    SUCCESS
+}

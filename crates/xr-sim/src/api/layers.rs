@@ -1,0 +1,199 @@
+//! Checks the composition layers of a frame, and copies them out.
+
+use std::f32::consts::{FRAC_PI_2, TAU};
+
+use xr::{CompositionLayerFlags as Flags, StructureType as Type};
+
+use super::extensions::passthrough;
+use super::prelude::*;
+use super::space::checked_pose;
+use crate::{Depth, Fov, Layer, Pose, ProjectionView, ProjectionViews, Shape, SubImage, Tracking};
+
+pub(super) fn read(
+    state: &State,
+    layer: In<xr::CompositionLayerBaseHeader>,
+    time: i64,
+) -> Checked<Layer> {
+    require!(!layer.is_null(), ERROR_LAYER_INVALID, "it is null");
+    let header = layer.value()?;
+    let needs = |extension| state.require_extension(extension, XrResult::ERROR_LAYER_INVALID);
+    let both = xr::EyeVisibility::BOTH;
+    let (shape, visibility) = match header.ty {
+        Type::COMPOSITION_LAYER_PROJECTION => {
+            (projection(state, layer.downcast().get()?, time)?, both)
+        }
+        Type::COMPOSITION_LAYER_QUAD => quad(state, layer.downcast().get()?)?,
+        Type::COMPOSITION_LAYER_CYLINDER_KHR => {
+            needs(Extension::Cylinder)?;
+            cylinder(state, layer.downcast().get()?)?
+        }
+        Type::COMPOSITION_LAYER_EQUIRECT2_KHR => {
+            needs(Extension::Equirect2)?;
+            equirect(state, layer.downcast().get()?)?
+        }
+        Type::COMPOSITION_LAYER_PASSTHROUGH_FB => {
+            needs(Extension::Passthrough)?;
+            (passthrough::shape(state, layer.downcast().get()?)?, both)
+        }
+        other => return Err(violation!(ERROR_LAYER_INVALID, "{other:?} is not a kind of layer")),
+    };
+    let eyes = match visibility {
+        xr::EyeVisibility::BOTH => [true, true],
+        xr::EyeVisibility::LEFT => [true, false],
+        xr::EyeVisibility::RIGHT => [false, true],
+        other => {
+            return Err(violation!(ERROR_VALIDATION_FAILURE, "{other:?} is no eye visibility"));
+        }
+    };
+    let flags = header.layer_flags;
+    let known = Flags::CORRECT_CHROMATIC_ABERRATION
+        | Flags::BLEND_TEXTURE_SOURCE_ALPHA
+        | Flags::UNPREMULTIPLIED_ALPHA;
+    require!(known.contains(flags), ERROR_VALIDATION_FAILURE, "{flags:?} has unknown bits");
+
+    let is_passthrough = matches!(shape, Shape::Passthrough { .. });
+    let (reference, origin) = if is_passthrough && header.space == xr::Space::NULL {
+        (None, Some(Pose::IDENTITY))
+    } else {
+        let motion = state.locate(header.space, time)?;
+        let reference = state.session()?.spaces.get(header.space)?.reference();
+        (reference, Some(motion.pose).filter(|_| motion.tracking != Tracking::Lost))
+    };
+    Ok(Layer {
+        shape,
+        reference,
+        origin,
+        blends_alpha: flags.contains(Flags::BLEND_TEXTURE_SOURCE_ALPHA),
+        unpremultiplied: flags.contains(Flags::UNPREMULTIPLIED_ALPHA) || is_passthrough,
+        eyes,
+    })
+}
+
+fn projection(state: &State, layer: &xr::CompositionLayerProjection, time: i64) -> Checked<Shape> {
+    let count = state.session()?.view_count;
+    let given = layer.view_count;
+    require!(given as usize == count, ERROR_VALIDATION_FAILURE, "{given} views, not {count}");
+    require!(!layer.views.is_null(), ERROR_VALIDATION_FAILURE, "`views` is null");
+    let mut views = ProjectionViews { count, ..ProjectionViews::default() };
+    for (index, view) in views.views[..count].iter_mut().enumerate() {
+        // SAFETY: the layer has this many views.
+        let given = unsafe { In::member(layer.views.wrapping_add(index)) };
+        *view = projection_view(state, &given, index, time)
+            .map_err(|refusal| refusal.within(format_args!("view {index}")))?;
+    }
+    let with_depth = views.iter().filter(|view| view.depth.is_some()).count();
+    require!(
+        with_depth == 0 || with_depth == count,
+        ERROR_VALIDATION_FAILURE,
+        "{with_depth} of {count} views have depth; chain it to all of them or none"
+    );
+    Ok(Shape::Projection(views))
+}
+
+fn projection_view(
+    state: &State,
+    given: &In<xr::CompositionLayerProjectionView>,
+    index: usize,
+    time: i64,
+) -> Checked<ProjectionView> {
+    let view = given.get()?;
+    let (pose, fov) = (checked_pose(view.pose)?, Fov::from_xr(view.fov));
+    require!(fov.is_valid(), ERROR_VALIDATION_FAILURE, "{fov:?} is not a field of view");
+    Ok(ProjectionView {
+        pose,
+        fov,
+        image: sub_image(state, &view.sub_image, false)?,
+        depth: given.chained()?.map(|info| depth(state, info)).transpose()?,
+        was_located: state.session()?.frames.was_located(time, index, pose),
+    })
+}
+
+fn depth(state: &State, info: &xr::CompositionLayerDepthInfoKHR) -> Checked<Depth> {
+    state.require_extension(Extension::Depth, XrResult::ERROR_VALIDATION_FAILURE)?;
+    let xr::CompositionLayerDepthInfoKHR { min_depth, max_depth, near_z, far_z, .. } = *info;
+    require!(
+        0.0 <= min_depth && min_depth < max_depth && max_depth <= 1.0,
+        ERROR_VALIDATION_FAILURE,
+        "depth from {min_depth} to {max_depth} must rise within 0 to 1; to reverse it, swap the \
+         distances"
+    );
+    require!(
+        near_z > 0.0 && far_z > 0.0 && near_z != far_z,
+        ERROR_VALIDATION_FAILURE,
+        "nearZ {near_z} and farZ {far_z} must be positive and unequal"
+    );
+    let image = sub_image(state, &info.sub_image, true)?;
+    Ok(Depth { image, min_depth, max_depth, near_z, far_z })
+}
+
+fn quad(state: &State, layer: &xr::CompositionLayerQuad) -> Checked<(Shape, xr::EyeVisibility)> {
+    let size = [layer.size.width, layer.size.height];
+    let sound = size.iter().all(|side| side.is_finite() && *side >= 0.0);
+    require!(sound, ERROR_VALIDATION_FAILURE, "{size:?} is not a size");
+    let (image, pose) = (sub_image(state, &layer.sub_image, false)?, checked_pose(layer.pose)?);
+    Ok((Shape::Quad { image, pose, size }, layer.eye_visibility))
+}
+
+fn cylinder(
+    state: &State,
+    layer: &xr::CompositionLayerCylinderKHR,
+) -> Checked<(Shape, xr::EyeVisibility)> {
+    let xr::CompositionLayerCylinderKHR { radius, central_angle, aspect_ratio, .. } = *layer;
+    require!(
+        radius >= 0.0 && (0.0..TAU).contains(&central_angle) && aspect_ratio > 0.0,
+        ERROR_VALIDATION_FAILURE,
+        "radius {radius}, angle {central_angle} or aspect ratio {aspect_ratio} is out of range"
+    );
+    let (image, pose) = (sub_image(state, &layer.sub_image, false)?, checked_pose(layer.pose)?);
+    Ok((Shape::Cylinder { image, pose, radius, central_angle, aspect_ratio }, layer.eye_visibility))
+}
+
+fn equirect(
+    state: &State,
+    layer: &xr::CompositionLayerEquirect2KHR,
+) -> Checked<(Shape, xr::EyeVisibility)> {
+    let (radius, horizontal_angle) = (layer.radius, layer.central_horizontal_angle);
+    let (upper_angle, lower_angle) = (layer.upper_vertical_angle, layer.lower_vertical_angle);
+    require!(
+        radius >= 0.0
+            && (0.0..=TAU).contains(&horizontal_angle)
+            && upper_angle.abs() <= FRAC_PI_2
+            && lower_angle.abs() <= FRAC_PI_2,
+        ERROR_VALIDATION_FAILURE,
+        "radius {radius} or an angle of {horizontal_angle}, {upper_angle} and {lower_angle} is out \
+         of range"
+    );
+    let (image, pose) = (sub_image(state, &layer.sub_image, false)?, checked_pose(layer.pose)?);
+    let shape = Shape::Equirect { image, pose, radius, horizontal_angle, upper_angle, lower_angle };
+    Ok((shape, layer.eye_visibility))
+}
+
+fn sub_image(state: &State, given: &xr::SwapchainSubImage, is_depth: bool) -> Checked<SubImage> {
+    let swapchain = state.session()?.swapchains.get(given.swapchain)?;
+    let info = &swapchain.info;
+    let Some(index) = swapchain.released else {
+        return Err(violation!(ERROR_LAYER_INVALID, "its swapchain has no released image"));
+    };
+    let (format, role) = (info.format, if is_depth { "depth" } else { "colour" });
+    require!(format.is_depth() == is_depth, ERROR_LAYER_INVALID, "{format:?} is not for {role}");
+    let (array_layer, layers) = (given.image_array_index, info.layers);
+    require!(
+        array_layer < layers,
+        ERROR_VALIDATION_FAILURE,
+        "array layer {array_layer} of {layers}"
+    );
+    let xr::Rect2Di { offset, extent } = given.image_rect;
+    let (offset, size) = ([offset.x, offset.y], [extent.width, extent.height]);
+    let fits = |axis: usize| {
+        let (start, length) = (i64::from(offset[axis]), i64::from(size[axis]));
+        start >= 0 && length >= 0 && start + length <= i64::from(info.size[axis])
+    };
+    require!(
+        fits(0) && fits(1),
+        ERROR_SWAPCHAIN_RECT_INVALID,
+        "a rectangle of {size:?} at {offset:?} is not inside an image of {:?}",
+        info.size
+    );
+    let (offset, size) = (offset.map(i32::unsigned_abs), size.map(i32::unsigned_abs));
+    Ok(SubImage { swapchain: info.handle, index, array_layer, offset, size })
+}

@@ -1,0 +1,96 @@
+//! The OpenXR side: one file for each chapter of the specification, and one for each extension.
+//!
+//! A call arrives in `calls`, and `dispatch` does what all calls share: it finds the simulator,
+//! checks the first handle, applies faults and loss, and keeps violations. The rest are safe
+//! functions over the checked pointers of `args`.
+
+/// Fails the call with this error, and keeps the explanation as a violation.
+macro_rules! violation {
+    ($code:ident, $($why:tt)+) => {
+        $crate::api::Refusal {
+            result: openxr_sys::Result::$code,
+            violation: Some(format!($($why)+)),
+        }
+    };
+}
+
+/// Returns a violation unless the condition holds.
+macro_rules! require {
+    ($holds:expr, $code:ident, $($why:tt)+) => {
+        let holds: bool = $holds;
+        if !holds {
+            return Err(violation!($code, $($why)+));
+        }
+    };
+}
+
+mod actions;
+mod args;
+mod bindings;
+mod calls;
+mod dispatch;
+mod entry;
+mod events;
+mod extensions;
+mod frame;
+mod input;
+mod instance;
+mod layers;
+mod paths;
+mod session;
+mod space;
+mod swapchain;
+mod system;
+mod table;
+
+pub use calls::Call;
+pub(crate) use entry::entry_point;
+pub(crate) use events::Event;
+pub(crate) use extensions::Extension;
+pub(crate) use instance::Instance;
+pub(crate) use session::Session;
+
+use crate::XrResult;
+
+/// Why a call failed.
+pub(crate) struct Refusal {
+    result: XrResult,
+    /// What the application did wrong, if the failure is its fault.
+    violation: Option<String>,
+}
+
+impl Refusal {
+    /// Says which part of the arguments the explanation is about.
+    fn within(self, part: std::fmt::Arguments) -> Self {
+        Self { violation: self.violation.map(|why| format!("{part}: {why}")), ..self }
+    }
+}
+
+/// A failure that is not the application's fault.
+impl From<XrResult> for Refusal {
+    fn from(result: XrResult) -> Self {
+        Self { result, violation: None }
+    }
+}
+
+impl From<crate::gpu::GpuError> for Refusal {
+    fn from(error: crate::gpu::GpuError) -> Self {
+        log::error!("the simulator's GPU work failed: {error}");
+        XrResult::ERROR_RUNTIME_FAILURE.into()
+    }
+}
+
+type Checked<T = ()> = Result<T, Refusal>;
+type Outcome = Checked<XrResult>;
+const SUCCESS: Outcome = Ok(XrResult::SUCCESS);
+
+/// What nearly every file here needs.
+mod prelude {
+    pub(super) use openxr_sys::{self as xr, Handle};
+
+    pub(super) use super::args::{Buffer, In, Out};
+    pub(super) use super::dispatch::Context;
+    pub(super) use super::{Checked, Event, Extension, Outcome, SUCCESS};
+    pub(super) use crate::XrResult;
+    pub(super) use crate::state::State;
+}

@@ -1,0 +1,173 @@
+//! The handle through which a test drives the simulator.
+
+mod inspect;
+mod lifecycle;
+mod user;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use openxr_sys::pfn;
+
+pub use lifecycle::Loss;
+pub use user::OriginChange;
+
+use crate::api::Event;
+use crate::state::State;
+use crate::{Call, Fault, FrameTiming, Headset, Pacing, Quirks, XrResult, api, slots};
+
+/// A simulated headset with its runtime. Clones are handles to the same one, for any thread.
+///
+/// It lives until the last clone is dropped and its `XrInstance` is destroyed. Like the Khronos
+/// loader it allows one instance at a time, and that instance one session.
+#[derive(Clone)]
+pub struct Simulator(pub(crate) Arc<Lease>);
+
+pub(crate) struct Lease {
+    slot: usize,
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        if let Some(state) = slots::lock(self.slot) {
+            state.finish();
+        }
+    }
+}
+
+impl std::fmt::Debug for Simulator {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Simulator").field(&self.0.slot).finish()
+    }
+}
+
+impl Simulator {
+    /// A headset that is plugged in and worn, on a virtual clock.
+    ///
+    /// # Panics
+    /// If 128 simulators are already alive in this process.
+    pub fn new(headset: Headset) -> Self {
+        Self::start(headset, true)
+    }
+
+    /// Like [`Simulator::new`], but it touches no graphics driver: the graphics bindings hand out
+    /// made-up handles and accept any, and there are no pictures.
+    pub fn without_gpu(headset: Headset) -> Self {
+        Self::start(headset, false)
+    }
+
+    fn start(headset: Headset, has_gpu: bool) -> Self {
+        let mut simulator = None;
+        slots::claim(|slot| {
+            let Self(lease) = simulator.insert(Self(Arc::new(Lease { slot })));
+            State::new(slot, headset, has_gpu, Arc::downgrade(lease))
+        });
+        simulator.expect("at most 128 simulators can be alive at once")
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&mut State) -> T) -> T {
+        let mut state = slots::lock(self.0.slot).expect("a lease keeps its slot occupied");
+        let outcome = work(&mut state);
+        state.advance_session();
+        state.finish();
+        outcome
+    }
+
+    /// This simulator's `xrGetInstanceProcAddr`, to use in place of the loader's. Keep a clone of
+    /// the simulator for as long as instances are to be created through it.
+    pub fn entry_point(&self) -> pfn::GetInstanceProcAddr {
+        api::entry_point(self.0.slot)
+    }
+
+    /// The headset as it is now.
+    pub fn headset(&self) -> Headset {
+        self.with(|state| state.headset.clone())
+    }
+
+    /// Changes the headset. A running session is told of each view whose hidden area changed.
+    pub fn set_headset(&self, change: impl FnOnce(&mut Headset)) {
+        let mut headset = self.headset();
+        change(&mut headset);
+        self.with(|state| {
+            let before = std::mem::replace(&mut state.headset, headset);
+            for (view, old) in before.views.iter().enumerate() {
+                if state.headset.views.get(view).is_some_and(|new| new.hidden != old.hidden) {
+                    state.send(Event::MaskChanged { view: view as u32 });
+                }
+            }
+        });
+    }
+
+    /// Changes how the runtime behaves.
+    pub fn set_quirks(&self, change: impl FnOnce(&mut Quirks)) {
+        let mut quirks = self.with(|state| state.quirks.clone());
+        change(&mut quirks);
+        self.with(|state| state.quirks = quirks);
+    }
+
+    /// Chooses between the virtual clock and real time.
+    pub fn set_pacing(&self, pacing: Pacing) {
+        self.with(|state| state.clock.set_pacing(pacing));
+    }
+
+    /// The runtime's time, in nanoseconds. A frame is displayed one period after its wait returns.
+    pub fn now(&self) -> i64 {
+        self.with(|state| state.clock.now())
+    }
+
+    /// Jumps ahead, as when the application misses frames.
+    pub fn skip_time(&self, duration: Duration) {
+        self.with(|state| state.clock.skip(duration.as_nanos().try_into().unwrap_or(i64::MAX)));
+    }
+
+    /// Arms a fault. Any number can be armed at once.
+    pub fn inject(&self, fault: Fault) {
+        self.with(|state| state.faults.armed.push(fault));
+    }
+
+    /// Disarms every fault, and ends [`Simulator::rewrite_frames`]. What was lost stays lost.
+    pub fn clear_faults(&self) {
+        self.with(|state| (std::mem::take(&mut state.faults.armed), state.frame_rewrite.take()));
+    }
+
+    /// How many times a fault has struck.
+    pub fn faults_struck(&self) -> u64 {
+        self.with(|state| state.faults.strikes)
+    }
+
+    /// Passes each answer of `xrWaitFrame` through `rewrite`, which must not use the simulator.
+    ///
+    /// ```
+    /// # let sim = xr_sim::Simulator::without_gpu(xr_sim::Headset::quest2());
+    /// sim.rewrite_frames(|frame| frame.should_render &= frame.index % 3 != 0);
+    /// ```
+    pub fn rewrite_frames(&self, rewrite: impl FnMut(&mut FrameTiming) + Send + 'static) {
+        self.with(|state| state.frame_rewrite.replace(Box::new(rewrite)));
+    }
+
+    /// Runs `submit` as the application's use of the graphics queue. If a call that may use the
+    /// queue overlaps it, that is a violation. [`Fault::delay`] makes those calls long enough to
+    /// collide with.
+    pub fn use_queue<T>(&self, submit: impl FnOnce() -> T) -> T {
+        struct Use<'a>(&'a Simulator);
+        impl Drop for Use<'_> {
+            fn drop(&mut self) {
+                self.0.with(|state| state.queue.application -= 1);
+            }
+        }
+        self.with(|state| {
+            state.queue.application += 1;
+            if let Some(&call) = state.queue.runtime.first() {
+                let why = "the application used the queue during this call";
+                state.keep_violation(call, XrResult::SUCCESS, why.to_owned());
+            }
+        });
+        let _in_use = Use(self);
+        submit()
+    }
+
+    /// The call in which the runtime holds the graphics queue right now.
+    pub fn queue_holder(&self) -> Option<Call> {
+        self.with(|state| state.queue.runtime.first().copied())
+    }
+}

@@ -1,0 +1,126 @@
+//! The little that the runtime does on the application's GPU device.
+
+#[cfg(windows)]
+pub(crate) mod d3d12;
+pub(crate) mod vulkan;
+
+use std::sync::Arc;
+
+use crate::{Format, Quirks, SubImage, SwapchainInfo, slots};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum GpuError {
+    #[error("Vulkan answered {0:?}")]
+    Vulkan(#[from] ash::vk::Result),
+    #[cfg(windows)]
+    #[error("D3D12 answered {0}")]
+    D3d12(#[from] windows::core::Error),
+    #[error("{0}")]
+    Other(String),
+}
+
+impl From<&str> for GpuError {
+    fn from(message: &str) -> Self {
+        Self::Other(message.to_owned())
+    }
+}
+
+pub(crate) type GpuResult<T = ()> = Result<T, GpuError>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Api {
+    Vulkan,
+    #[cfg(windows)]
+    D3d12,
+}
+
+impl Api {
+    /// A format's number in this API.
+    pub(crate) fn code(self, format: Format) -> i64 {
+        match self {
+            Self::Vulkan => format.vulkan().as_raw().into(),
+            #[cfg(windows)]
+            Self::D3d12 => d3d12::formats(format).typed.0.into(),
+        }
+    }
+}
+
+/// The device that a session is bound to.
+pub(crate) trait Gpu: Send {
+    fn api(&self) -> Api;
+
+    fn supports(&self, format: Format) -> bool;
+
+    /// `None` if the device cannot make such images.
+    fn create_images(
+        &self,
+        info: &SwapchainInfo,
+        count: u32,
+        quirks: &Quirks,
+    ) -> GpuResult<Option<Arc<dyn Images>>>;
+}
+
+/// A swapchain's images. `acquire`, `release` and `read` use the application's queue, so they
+/// are called only from OpenXR calls that may.
+pub(crate) trait Images: Send + Sync {
+    fn handle(&self, index: u32) -> u64;
+
+    fn acquire(&self, index: u32) -> GpuResult;
+
+    /// Whether the GPU finished with the image within `timeout` nanoseconds.
+    fn wait(&self, index: u32, timeout: u64) -> GpuResult<bool>;
+
+    fn release(&self, index: u32) -> GpuResult;
+
+    /// The texels of a rectangle, tightly packed.
+    fn read(&self, image: SubImage) -> GpuResult<Vec<u8>>;
+}
+
+/// Stands in for a device when the simulator has no GPU.
+pub(crate) struct NoGpu {
+    pub api: Api,
+    pub slot: usize,
+}
+
+struct MadeUpImages(Vec<u64>);
+
+impl Gpu for NoGpu {
+    fn api(&self) -> Api {
+        self.api
+    }
+
+    fn supports(&self, _: Format) -> bool {
+        true
+    }
+
+    fn create_images(
+        &self,
+        _: &SwapchainInfo,
+        count: u32,
+        _: &Quirks,
+    ) -> GpuResult<Option<Arc<dyn Images>>> {
+        Ok(Some(Arc::new(MadeUpImages((0..count).map(|_| slots::new_handle(self.slot)).collect()))))
+    }
+}
+
+impl Images for MadeUpImages {
+    fn handle(&self, index: u32) -> u64 {
+        self.0[index as usize]
+    }
+
+    fn acquire(&self, _: u32) -> GpuResult {
+        Ok(())
+    }
+
+    fn wait(&self, _: u32, _: u64) -> GpuResult<bool> {
+        Ok(true)
+    }
+
+    fn release(&self, _: u32) -> GpuResult {
+        Ok(())
+    }
+
+    fn read(&self, _: SubImage) -> GpuResult<Vec<u8>> {
+        Err("this simulator has no GPU".into())
+    }
+}

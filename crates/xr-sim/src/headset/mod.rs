@@ -1,0 +1,190 @@
+//! Headsets as data.
+
+mod file;
+mod mask;
+
+use serde::Deserialize;
+
+pub use file::FileError;
+pub(crate) use file::read_text;
+pub use mask::{HiddenArea, Mesh};
+
+use crate::{Format, Fov, Pose};
+
+pub(crate) const MAX_VIEWS: usize = 4;
+
+const PRESETS: [(&str, &str); 6] = [
+    ("quest2", include_str!("../../headsets/quest2.toml")),
+    ("quest3", include_str!("../../headsets/quest3.toml")),
+    ("index", include_str!("../../headsets/index.toml")),
+    ("pimax5k", include_str!("../../headsets/pimax5k.toml")),
+    ("quad", include_str!("../../headsets/quad.toml")),
+    ("bare", include_str!("../../headsets/bare.toml")),
+];
+
+/// What a headset and its runtime offer. Start from a preset or a file and change any field.
+///
+/// ```
+/// # use xr_sim::{Format, Headset};
+/// let mut headset = Headset::quest2().scaled(0.1).without("XR_KHR_visibility_mask");
+/// headset.color_formats = vec![Format::Bgra8Unorm];
+/// assert_eq!(headset.views[0].size, [144, 158]);
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Headset {
+    /// The system's name.
+    pub name: String,
+    /// One view, two (left, right), or four (left, right, left inset, right inset). A four-view
+    /// headset also offers its first two as plain stereo.
+    pub views: Vec<View>,
+    /// In hertz. A session starts at the first.
+    pub refresh_rates: Vec<f32>,
+    /// The extensions on offer. One that this platform lacks, such as D3D12 on Linux, is left out.
+    pub extensions: Vec<String>,
+    /// Interaction profiles, best first. The controllers act as the first that has bindings.
+    pub controllers: Vec<String>,
+    /// Colour formats, best first. One that the GPU cannot render to is left out.
+    pub color_formats: Vec<Format>,
+    /// Depth formats, likewise.
+    pub depth_formats: Vec<Format>,
+    /// Blend modes, best first.
+    pub blend_modes: Vec<BlendMode>,
+    /// Whether there is a stage space.
+    pub stage: bool,
+    /// The width and depth of the play area in metres, if it is known.
+    pub play_area: Option<[f32; 2]>,
+    /// What the runtime does when the headset comes off.
+    pub take_off: TakeOff,
+}
+
+/// One view of a [`Headset`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct View {
+    /// Where the view sits on the head.
+    pub pose: Pose,
+    /// Its field of view.
+    pub fov: Fov,
+    /// The recommended image size, which is also that of its [`Picture`](crate::Picture).
+    pub size: [u32; 2],
+    /// The largest image size.
+    pub max_size: [u32; 2],
+    /// What the lens hides.
+    pub hidden: HiddenArea,
+}
+
+/// How the picture combines with the user's surroundings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum BlendMode {
+    /// The surroundings are not seen.
+    #[default]
+    Opaque,
+    /// The picture is added to them.
+    Additive,
+    /// The picture covers them according to its alpha.
+    AlphaBlend,
+}
+
+/// What a runtime does when the headset comes off. In each case it also reports presence, if
+/// `XR_EXT_user_presence` is enabled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum TakeOff {
+    /// The session stops, and is ready again when the headset goes back on, as on a Quest.
+    #[default]
+    Stop,
+    /// The session's state does not change.
+    CarryOn,
+    /// The session stops and exits, as on Windows Mixed Reality.
+    Exit,
+}
+
+impl Headset {
+    /// Meta Quest 2, standalone.
+    pub fn quest2() -> Self {
+        Self::built_in("quest2")
+    }
+
+    /// Meta Quest 3, standalone. Its field of view is far from symmetric.
+    pub fn quest3() -> Self {
+        Self::built_in("quest3")
+    }
+
+    /// Valve Index, with displays canted by 5 degrees.
+    pub fn index() -> Self {
+        Self::built_in("index")
+    }
+
+    /// Pimax 5K Plus, with displays canted by 10 degrees. It does not report presence.
+    pub fn pimax5k() -> Self {
+        Self::built_in("pimax5k")
+    }
+
+    /// A made-up headset with four views and eye tracking.
+    pub fn quad() -> Self {
+        Self::built_in("quad")
+    }
+
+    /// A made-up headset with OpenXR 1.0, the graphics bindings and no other extension.
+    pub fn bare() -> Self {
+        Self::built_in("bare")
+    }
+
+    /// The names that [`Headset::load`] knows.
+    pub fn preset_names() -> impl Iterator<Item = &'static str> {
+        PRESETS.iter().map(|(name, _)| *name)
+    }
+
+    /// A preset by name, or else the TOML file at that path.
+    pub fn load(name_or_path: impl AsRef<std::path::Path>) -> Result<Self, FileError> {
+        let path = name_or_path.as_ref();
+        let name = path.display().to_string();
+        if let Some((_, text)) = PRESETS.iter().find(|(it, _)| it.eq_ignore_ascii_case(&name)) {
+            return Self::from_toml(text, &name);
+        }
+        if path.extension().is_none() && !path.exists() {
+            let presets = Self::preset_names().collect::<Vec<_>>().join(", ");
+            let cure = format!("no such headset; give one of {presets}, or a TOML file");
+            return Err(FileError::new(&name, None, cure));
+        }
+        Self::from_toml(&read_text(path, file::SIZE_LIMIT)?, &name)
+    }
+
+    /// Reads the text of a headset file. Errors name it as `origin`.
+    pub fn from_toml(text: &str, origin: &str) -> Result<Self, FileError> {
+        file::parse(text, origin)
+    }
+
+    fn built_in(name: &str) -> Self {
+        Self::load(name).expect("the presets are valid")
+    }
+
+    /// With every recommended image size multiplied by `factor`. Small pictures make fast tests.
+    #[must_use]
+    pub fn scaled(mut self, factor: f32) -> Self {
+        for view in &mut self.views {
+            view.size = view.size.map(|side| ((side as f32 * factor).round() as u32).max(1));
+            view.max_size = [0, 1].map(|axis| view.max_size[axis].max(view.size[axis]));
+        }
+        self
+    }
+
+    /// Also offering an extension.
+    #[must_use]
+    pub fn with(self, extension: &str) -> Self {
+        let mut headset = self.without(extension);
+        headset.extensions.push(extension.to_owned());
+        headset
+    }
+
+    /// No longer offering an extension.
+    #[must_use]
+    pub fn without(mut self, extension: &str) -> Self {
+        self.extensions.retain(|offered| offered != extension);
+        self
+    }
+}

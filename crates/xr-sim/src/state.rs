@@ -1,0 +1,132 @@
+//! All that one simulator knows.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Weak};
+
+use crate::api::{Instance, Session};
+use crate::clock::Clock;
+use crate::compositor::Capture;
+use crate::control::Lease;
+use crate::fault::Faults;
+use crate::world::World;
+use crate::{Call, Frame, FrameTiming, Haptic, Headset, LoggedCall, Quirks, Violation, XrResult};
+
+/// Violations and haptics past this many are dropped, so that memory stays flat in a long run.
+pub(crate) const HISTORY_LIMIT: usize = 1024;
+
+pub(crate) type FrameRewrite = Box<dyn FnMut(&mut FrameTiming) + Send>;
+
+pub(crate) struct State {
+    pub slot: usize,
+    pub lease: Weak<Lease>,
+    /// Calls that have let go of the lock and will be back.
+    pub visitors: usize,
+    pub headset: Headset,
+    pub quirks: Quirks,
+    pub has_gpu: bool,
+    pub clock: Clock,
+    pub world: World,
+    pub conditions: Conditions,
+    pub faults: Faults,
+    pub frame_rewrite: Option<FrameRewrite>,
+    pub instance: Option<Instance>,
+    pub session: Option<Session>,
+    pub queue: QueueUse,
+    pub seen: Seen,
+}
+
+/// What the user and the runtime are doing, which drives the session's state.
+pub(crate) struct Conditions {
+    pub runtime_up: bool,
+    pub loader_initialized: bool,
+    pub plugged_in: bool,
+    pub worn: bool,
+    pub held_idle: bool,
+    pub visible: bool,
+    pub focused: bool,
+}
+
+/// Who is using the graphics queue.
+#[derive(Default)]
+pub(crate) struct QueueUse {
+    pub runtime: Vec<Call>,
+    pub application: usize,
+}
+
+/// What the application has done.
+pub(crate) struct Seen {
+    pub violations: Vec<Violation>,
+    pub call_counts: [u64; Call::ALL.len()],
+    pub call_log: Option<Vec<LoggedCall>>,
+    pub frames_waited: u64,
+    pub frames_ended: u64,
+    pub last_frame: Frame,
+    pub frame_log: Option<Vec<Frame>>,
+    pub keeps_pictures: bool,
+    pub capture: Option<Arc<Capture>>,
+    pub haptics: VecDeque<Haptic>,
+}
+
+impl State {
+    pub(crate) fn new(slot: usize, headset: Headset, has_gpu: bool, lease: Weak<Lease>) -> Self {
+        Self {
+            slot,
+            lease,
+            visitors: 0,
+            headset,
+            quirks: Quirks::default(),
+            has_gpu,
+            clock: Clock::new(),
+            world: World::new(),
+            conditions: Conditions {
+                runtime_up: true,
+                loader_initialized: false,
+                plugged_in: true,
+                worn: true,
+                held_idle: false,
+                visible: true,
+                focused: true,
+            },
+            faults: Faults::default(),
+            frame_rewrite: None,
+            instance: None,
+            session: None,
+            queue: QueueUse { runtime: Vec::with_capacity(4), application: 0 },
+            seen: Seen {
+                violations: Vec::new(),
+                call_counts: [0; Call::ALL.len()],
+                call_log: None,
+                frames_waited: 0,
+                frames_ended: 0,
+                last_frame: Frame::default(),
+                frame_log: None,
+                keeps_pictures: false,
+                capture: None,
+                haptics: VecDeque::with_capacity(HISTORY_LIMIT),
+            },
+        }
+    }
+
+    pub(crate) fn keep_violation(&mut self, call: Call, result: XrResult, explanation: String) {
+        let violation = Violation { call, result, frame: self.seen.frames_waited, explanation };
+        if self.seen.violations.len() < HISTORY_LIMIT {
+            log::warn!("{violation}");
+            self.seen.violations.push(violation);
+        }
+    }
+
+    pub(crate) fn refresh_rate(&self) -> f32 {
+        let chosen = self.session.as_ref().and_then(|session| session.refresh_rate);
+        chosen.or(self.headset.refresh_rates.first().copied()).unwrap_or(90.0)
+    }
+
+    /// The time between refreshes, in nanoseconds.
+    pub(crate) fn period(&self) -> i64 {
+        ((1e9 / f64::from(self.refresh_rate())).round() as i64).clamp(1, 1_000_000_000)
+    }
+
+    /// The display time of the frame that comes `frames` after the next one to be waited for.
+    pub(crate) fn upcoming_display_time(&self, frames: u32) -> i64 {
+        self.clock.now().saturating_add(self.period() * (i64::from(frames) + 2))
+    }
+}
