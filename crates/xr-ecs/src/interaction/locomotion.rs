@@ -120,7 +120,7 @@ pub(super) fn teleport(
         if aiming && let Some(state) = state {
             let range = teleporter.range * state.origin.scale;
             let hit = teleporter
-                .trace(pose, range, |start, way, length| cast(&solids, start, way, length))
+                .trace(pose, range, |start, way, length| cast(solids, start, way, length))
                 .filter(|hit| surfaces.contains(hit.entity) && hit.normal.y >= LEVEL_ENOUGH);
             teleporter.target = hit.map(|hit| hit.point);
         } else if was_aiming {

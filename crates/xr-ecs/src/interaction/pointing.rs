@@ -36,7 +36,7 @@ pub(super) fn point(
     mut messages: MessageWriter<Interaction>,
 ) {
     for (entity, mut pointer, pose, tracking) in &mut pointers {
-        let ray = || cast(&solids, pose.position, pose.forward(), pointer.range);
+        let ray = || cast(solids, pose.position, pose.forward(), pointer.range);
         let hit = tracking.is_valid().then(ray).flatten();
         if pointer.hit != hit {
             pointer.hit = hit;
