@@ -1,5 +1,6 @@
 //! Set-up, the test lab and packaging: `cargo xtask --help`.
 
+mod android;
 mod cargo;
 mod cross;
 mod demo;
@@ -58,6 +59,14 @@ enum Task {
         /// The sample's package, such as cubes
         sample: String,
     },
+    /// Build a sample as a Quest app
+    Apk(android::Options),
+    /// Run a cargo command for Android, such as `cargo xtask android -- clippy --lib -p cubes`
+    Android {
+        /// The arguments for cargo
+        #[arg(last = true, required = true)]
+        arguments: Vec<OsString>,
+    },
 }
 
 fn run(task: Task) -> Result<ExitCode> {
@@ -69,6 +78,8 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::Lab { command } => lab::run(&command),
         Task::Wine(options) => wine::run(&options),
         Task::WineRunner { command } => wine::run_program(&command),
+        Task::Apk(options) => android::apk(&options).map(|()| ExitCode::SUCCESS),
+        Task::Android { arguments } => android::run_cargo(&arguments),
         Task::Windows { sample } => windows::distribute(&sample).map(|()| ExitCode::SUCCESS),
     }
 }

@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::Result;
 
 use crate::shell::{Run, announce};
-use crate::{cargo, lab, vulkan, wine};
+use crate::{android, cargo, lab, vulkan, wine};
 
 /// A part of the tests.
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -17,6 +17,8 @@ enum Part {
     Lab,
     /// Clippy for Windows, and the tests under Wine
     Windows,
+    /// Clippy for Android, and the checks of the APKs
+    Android,
 }
 
 #[derive(clap::Args)]
@@ -57,6 +59,7 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
             Part::Host => on_host(),
             Part::Lab => in_lab(),
             Part::Windows => for_windows(),
+            Part::Android => android::check_samples(),
         };
         let seconds = start.elapsed().as_secs();
         summary.push(match result {

@@ -1,0 +1,131 @@
+//! All that can be checked of the Quest apps with no headset, read back by Android's own tools.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use super::pack::{App, LIBRARY_FOLDER};
+use super::sdk::Sdk;
+use super::{link, loader};
+use crate::host;
+use crate::shell::{Run, announce};
+
+const SAMPLES: [&str; 2] = ["cubes", "showcase"];
+
+/// What a Quest demands of the compiled manifest, as aapt2 prints it without attribute ids.
+const MANIFEST_ENTRIES: &[&str] = &[
+    "minSdkVersion=30",
+    r#"name="android.hardware.vr.headtracking""#,
+    r#"name="oculus.software.handtracking""#,
+    r#"name="com.oculus.feature.PASSTHROUGH""#,
+    r#"name="com.oculus.permission.HAND_TRACKING""#,
+    r#"name="org.khronos.openxr.permission.OPENXR""#,
+    r#"name="org.khronos.openxr.permission.OPENXR_SYSTEM""#,
+    r#"authorities="org.khronos.openxr.runtime_broker;org.khronos.openxr.system_runtime_broker""#,
+    r#"name="org.khronos.openxr.OpenXRRuntimeService""#,
+    r#"name="com.oculus.supportedDevices""#,
+    r#"value="quest2|"#,
+    r#"name="android.app.NativeActivity""#,
+    r#"name="com.oculus.intent.category.VR""#,
+    r#"name="org.khronos.openxr.intent.category.IMMERSIVE_HMD""#,
+    "configChanges=",
+    "exported=true",
+    "hasCode=false",
+    "launchMode=2",        // singleTask
+    "screenOrientation=0", // landscape
+];
+
+/// Lints, builds and packs each sample, and checks its APK.
+pub(crate) fn check_samples() -> Result<()> {
+    let packages = SAMPLES.map(|sample| format!("--package={sample}"));
+    link::cargo()?.args(["clippy", "--lib"]).args(packages).args(["--", "-Dwarnings"]).run()?;
+
+    let sdk = Sdk::find()?;
+    host::install_programs("unzip and readelf", &[("unzip", "unzip"), ("readelf", "binutils")])?;
+    for name in SAMPLES {
+        let folder = tempfile::tempdir()?;
+        let loader = loader_from_made_up_aar(folder.path())?;
+        let library = link::library(name, false)?;
+        let apk = folder.path().join("app.apk");
+        App { name, library: &library, loader: Some(&loader), debuggable: false }
+            .pack(&sdk, &apk)?;
+        check_apk(&sdk, &apk, name, &loader).with_context(|| format!("the APK of {name}"))?;
+        announce(format!("the APK of {name} passes its checks"));
+    }
+    Ok(())
+}
+
+/// Stands in for Khronos's AAR, so that these checks need no download.
+fn loader_from_made_up_aar(folder: &Path) -> Result<Vec<u8>> {
+    let libraries = folder.join("prefab/modules/openxr_loader/libs/android.arm64-v8a");
+    fs::create_dir_all(&libraries)?;
+    link::make_stand_in(&libraries, loader::FILE_NAME, loader::ENTRY_POINT)?;
+    Command::new("zip").args(["-q", "-r", "loader.aar", "prefab"]).current_dir(folder).run()?;
+    loader::read(&folder.join("loader.aar"))
+}
+
+fn check_apk(sdk: &Sdk, apk: &Path, name: &str, given_loader: &[u8]) -> Result<()> {
+    // Told of an older Android, apksigner looks at the v2 signature even though there is a v3.
+    let verify = ["verify", "--verbose", "--min-sdk-version", "24"];
+    let signatures = sdk.tool("apksigner").args(verify).arg(apk).read()?;
+    ensure!(signatures.contains("(APK Signature Scheme v2): true"), "it has no v2 signature");
+    sdk.tool("zipalign").args(["-c", "-p", "4"]).arg(apk).run()?;
+    let entries = Command::new("unzip").arg("-v").arg(apk).args(["*.so", "*.arsc"]).read()?;
+    ensure!(entries.matches(" Stored ").count() == 3, "not all of these are stored:\n{entries}");
+    check_manifest(sdk, apk, name)?;
+
+    let unpacked = tempfile::tempdir()?;
+    Command::new("unzip").arg("-q").arg(apk).current_dir(&unpacked).run()?;
+    let libraries = unpacked.path().join(LIBRARY_FOLDER);
+    let packed_loader = fs::read(libraries.join(loader::FILE_NAME))?;
+    ensure!(packed_loader == given_loader, "it holds another loader than it was given");
+    check_library(&libraries.join(format!("lib{name}.so")))
+}
+
+fn check_manifest(sdk: &Sdk, apk: &Path, name: &str) -> Result<()> {
+    let dump = ["dump", "xmltree", "--file", "AndroidManifest.xml"];
+    let tree = sdk.tool("aapt2").args(dump).arg(apk).read()?;
+    // An attribute is printed as `namespace:name(0x01010003)=value`.
+    let attributes: Vec<_> = tree
+        .lines()
+        .filter_map(|line| {
+            let (name, rest) = line.split_once("(0x")?;
+            Some(format!("{}={}", name.rsplit_once(':')?.1, rest.split_once(")=")?.1))
+        })
+        .collect();
+    let library = format!(r#"value="{name}""#);
+    for entry in MANIFEST_ENTRIES.iter().copied().chain([library.as_str()]) {
+        let found = attributes.iter().any(|attribute| attribute.starts_with(entry));
+        ensure!(found, "its manifest lacks {entry}:\n{tree}");
+    }
+    Ok(())
+}
+
+fn check_library(library: &Path) -> Result<()> {
+    let readelf = |part| Command::new("readelf").args(["--wide", part]).arg(library).read();
+    ensure!(readelf("--file-header")?.contains("AArch64"), "its library is not for arm64");
+
+    let symbols = readelf("--dyn-syms")?;
+    for entry_point in ["ANativeActivity_onCreate", "android_main"] {
+        let defines = |line: &str| line.ends_with(entry_point) && !line.contains(" UND ");
+        ensure!(symbols.lines().any(defines), "its library does not export {entry_point}");
+    }
+
+    let dynamic = readelf("--dynamic")?;
+    let needed = dynamic.lines().filter(|line| line.contains("(NEEDED)"));
+    let needed: Vec<_> = needed.filter_map(|line| line.split(['[', ']']).nth(1)).collect();
+    for name in ["libandroid.so", "libc.so", "libdl.so", "liblog.so"] {
+        ensure!(needed.contains(&name), "its library does not load {name}, only {needed:?}");
+    }
+    let system = link::SYSTEM_LIBRARIES.map(|(name, _)| name);
+    ensure!(needed.iter().all(|name| system.contains(name)), "Android lacks one of {needed:?}");
+
+    let segments = readelf("--segments")?;
+    let alignment = format!(" {:#x}", link::PAGE_SIZE);
+    let loads: Vec<_> = segments.lines().filter(|line| line.contains(" LOAD ")).collect();
+    let aligned = !loads.is_empty() && loads.iter().all(|line| line.ends_with(&alignment));
+    ensure!(aligned, "its library is not aligned for 16 KB pages:\n{segments}");
+    Ok(())
+}
