@@ -13,6 +13,7 @@
     <uses-permission android:name="org.khronos.openxr.permission.OPENXR" />
     <uses-permission android:name="org.khronos.openxr.permission.OPENXR_SYSTEM" />
     <uses-permission android:name="com.oculus.permission.HAND_TRACKING" />
+    <!-- {debugging} -->
 
     <!-- Without these the loader cannot see the runtime or API layers. -->
     <queries>

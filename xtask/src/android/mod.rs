@@ -28,7 +28,7 @@ pub(crate) struct Options {
     /// Pack no loader. The app cannot start XR, so this serves only to check the build
     #[arg(long, conflicts_with_all = ["loader", "install"])]
     without_loader: bool,
-    /// Let RenderDoc and debuggers attach to the app
+    /// Let RenderDoc, ovrgpuprofiler and debuggers attach to the app
     #[arg(long)]
     debuggable: bool,
     /// Build without optimisation

@@ -11,6 +11,8 @@ use super::{link, loader};
 use crate::shell::{Run, announce};
 
 const MANIFEST: &str = include_str!("../../android/AndroidManifest.xml");
+/// RenderDoc and ovrgpuprofiler reach the app through a socket.
+const DEBUGGING: &str = r#"<uses-permission android:name="android.permission.INTERNET" />"#;
 const TARGET_API_LEVEL: u32 = 32;
 pub(super) const LIBRARY_FOLDER: &str = "lib/arm64-v8a";
 
@@ -78,8 +80,11 @@ impl App<'_> {
 
     fn lay_out(&self, stage: &Path) -> Result<()> {
         let identifier = self.identifier();
-        let manifest = MANIFEST.replace("{package}", &self.package());
-        fs::write(stage.join("AndroidManifest.xml"), manifest.replace("{library}", &identifier))?;
+        let manifest = MANIFEST
+            .replace("{package}", &self.package())
+            .replace("{library}", &identifier)
+            .replace("<!-- {debugging} -->", if self.debuggable { DEBUGGING } else { "" });
+        fs::write(stage.join("AndroidManifest.xml"), manifest)?;
 
         let values = stage.join("res/values");
         fs::create_dir_all(&values)?;
