@@ -1,12 +1,16 @@
 //! Nested cargo commands. They inherit our environment, and so the user's cargo settings.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use crate::shell::Run;
+
+pub(crate) fn workspace() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies inside the workspace")
+}
 
 /// The cargo that started us, in the current folder.
 pub(crate) fn cargo() -> Command {
@@ -25,6 +29,17 @@ pub(crate) fn cargo() -> Command {
 pub(crate) fn metadata(arguments: &[&str]) -> Result<Value> {
     let text = cargo().args(["metadata", "--format-version=1"]).args(arguments).read()?;
     Ok(serde_json::from_str(&text)?)
+}
+
+/// The copy of Khronos's OpenXR SDK inside the openxr-sys that we build against.
+pub(crate) fn openxr_sdk() -> Result<PathBuf> {
+    let metadata = metadata(&["--filter-platform=host-tuple"])?;
+    let mut packages = metadata["packages"].as_array().into_iter().flatten();
+    let manifest = packages
+        .find(|package| package["name"] == "openxr-sys")
+        .and_then(|package| package["manifest_path"].as_str())
+        .context("the workspace does not depend on openxr-sys")?;
+    Ok(Path::new(manifest).with_file_name("OpenXR-SDK"))
 }
 
 /// A folder of this name in cargo's target folder, for what we make for the user.

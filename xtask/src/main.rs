@@ -7,6 +7,7 @@ mod demo;
 mod host;
 mod lab;
 mod monado;
+mod package;
 mod profiles;
 mod shell;
 mod test;
@@ -34,8 +35,6 @@ enum Task {
     Test(test::Options),
     /// Run a sample on Monado, a real OpenXR runtime, with no headset
     Monado(monado::Options),
-    /// Regenerate the table of interaction profiles from the Khronos registry
-    Profiles,
     /// Run a command in the lab, a Debian 13 system that has Monado
     ///
     /// A cargo command builds on the host, and runs its programs and tests in the lab.
@@ -67,6 +66,10 @@ enum Task {
         #[arg(last = true, required = true)]
         arguments: Vec<OsString>,
     },
+    /// Package the crates, and install and run cubes from outside the checkout
+    PackageCheck,
+    /// Regenerate the table of interaction profiles from the Khronos registry
+    Profiles,
 }
 
 fn run(task: Task) -> Result<ExitCode> {
@@ -74,6 +77,7 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::Demo { arguments } => demo::run(&arguments),
         Task::Test(options) => test::run(&options),
         Task::Monado(options) => monado::run(options),
+        Task::PackageCheck => package::check().map(|()| ExitCode::SUCCESS),
         Task::Profiles => profiles::run(),
         Task::Lab { command } => lab::run(&command),
         Task::Wine(options) => wine::run(&options),

@@ -5,15 +5,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use roxmltree::{Document, Node, ParsingOptions};
-use serde_json::Value;
 
-use crate::cargo::cargo;
-use crate::shell::{Run, announce};
+use crate::cargo::{openxr_sdk, workspace};
+use crate::shell::announce;
 
 const TABLE: &str = "crates/openxr-common/src/bindings/registry/table.rs";
 
@@ -23,20 +21,9 @@ pub(crate) fn run() -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn workspace() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
-}
-
 /// The registry that ships inside the openxr-sys that we build against.
 fn registry_text() -> Result<String> {
-    let arguments = ["metadata", "--format-version=1", "--filter-platform=host-tuple"];
-    let metadata: Value =
-        serde_json::from_str(&cargo().current_dir(workspace()).args(arguments).read()?)?;
-    let manifest = (metadata["packages"].as_array().into_iter().flatten())
-        .find(|package| package["name"] == "openxr-sys")
-        .and_then(|package| package["manifest_path"].as_str())
-        .context("openxr-sys is not a dependency")?;
-    let path = Path::new(manifest).with_file_name("OpenXR-SDK/specification/registry/xr.xml");
+    let path = openxr_sdk()?.join("specification/registry/xr.xml");
     std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))
 }
 

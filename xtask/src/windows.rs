@@ -1,10 +1,10 @@
 //! Building for Windows with MinGW: our programs, and Khronos's loader to go beside them.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::shell::{Run, announce};
 use crate::{cargo, cross, host};
@@ -22,7 +22,7 @@ pub(crate) fn aim(cargo: &mut Command) -> Result<()> {
 /// The folder that holds `openxr_loader.dll` and its licence, built from the copy of Khronos's SDK
 /// inside the openxr-sys crate. The DLL needs nothing that Windows does not have.
 pub(crate) fn loader_folder() -> Result<PathBuf> {
-    let sdk = sdk_source()?;
+    let sdk = cargo::openxr_sdk()?;
     let settings = [
         "-DCMAKE_SYSTEM_NAME=Windows".to_owned(),
         format!("-DCMAKE_C_COMPILER={C_COMPILER}"),
@@ -48,16 +48,6 @@ pub(crate) fn loader_folder() -> Result<PathBuf> {
         fs::copy(sdk.join("LICENSE"), folder.join("openxr_loader.LICENSE.txt"))?;
         Ok(())
     })
-}
-
-fn sdk_source() -> Result<PathBuf> {
-    let metadata = cargo::metadata(&["--filter-platform", TARGET])?;
-    let mut packages = metadata["packages"].as_array().into_iter().flatten();
-    let manifest = packages
-        .find(|package| package["name"] == "openxr-sys")
-        .and_then(|package| package["manifest_path"].as_str())
-        .context("the workspace does not depend on openxr-sys")?;
-    Ok(Path::new(manifest).with_file_name("OpenXR-SDK"))
 }
 
 /// `cargo xtask windows`.
