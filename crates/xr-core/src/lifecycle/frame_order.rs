@@ -1,0 +1,80 @@
+use xr_interface::{FrameId, Time};
+
+/// A frame that the runtime has heard of and that has not been ended.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OpenFrame {
+    pub(crate) id: FrameId,
+    /// `None` if the runtime gave no time that it would take back.
+    pub(crate) display_time: Option<Time>,
+    dropped: bool,
+}
+
+/// Keeps wait, begin and end in order. At most one frame is waited for, and one begun.
+#[derive(Debug, Default)]
+pub(crate) struct FrameOrder {
+    waiting: bool,
+    waited: Option<OpenFrame>,
+    begun: Option<OpenFrame>,
+}
+
+impl FrameOrder {
+    pub(crate) fn try_start_wait(&mut self) -> bool {
+        let free = !self.waiting && self.waited.is_none();
+        self.waiting |= free;
+        free
+    }
+
+    pub(crate) fn finish_wait(&mut self) {
+        self.waiting = false;
+    }
+
+    pub(crate) fn is_waiting(&self) -> bool {
+        self.waiting
+    }
+
+    pub(crate) fn set_waited(&mut self, id: FrameId, display_time: Option<Time>) {
+        self.waited = Some(OpenFrame { id, display_time, dropped: false });
+    }
+
+    pub(crate) fn waited(&self) -> Option<OpenFrame> {
+        self.waited
+    }
+
+    pub(crate) fn begun(&self) -> Option<OpenFrame> {
+        self.begun
+    }
+
+    pub(crate) fn waited_was_dropped(&self) -> bool {
+        self.waited.is_some_and(|frame| frame.dropped)
+    }
+
+    /// Whether the engine still holds the token of a begun frame.
+    pub(crate) fn is_drawing(&self) -> bool {
+        self.begun.is_some_and(|frame| !frame.dropped)
+    }
+
+    /// Whether a dropped frame can be settled now without disturbing one that is being drawn.
+    pub(crate) fn needs_settling(&self) -> bool {
+        !self.is_drawing() && (self.begun.is_some() || self.waited_was_dropped())
+    }
+
+    pub(crate) fn mark_begun(&mut self) {
+        self.begun = self.waited.take();
+    }
+
+    pub(crate) fn take_begun(&mut self) -> Option<OpenFrame> {
+        self.begun.take()
+    }
+
+    pub(crate) fn mark_dropped(&mut self, id: FrameId) {
+        for frame in self.waited.iter_mut().chain(&mut self.begun) {
+            frame.dropped |= frame.id == id;
+        }
+    }
+
+    /// Makes every token stale.
+    pub(crate) fn forget_frames(&mut self) {
+        self.waited = None;
+        self.begun = None;
+    }
+}

@@ -1,0 +1,90 @@
+//! Where XR stands, and what must happen next. Nothing here holds a session.
+
+mod frame_order;
+mod link;
+mod search;
+mod status;
+
+pub(crate) use frame_order::FrameOrder;
+pub(crate) use link::Link;
+pub(crate) use status::{Chore, Scope, Status};
+
+use crate::Config;
+use parking_lot::{Condvar, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+use xr_interface::{FrameId, Result, provider::FrameKeeper};
+
+/// How long `wait_frame` waits for the previous frame to be begun.
+const BEGIN_TIMEOUT: Duration = Duration::from_millis(100);
+
+/// The state that both halves and every token share. Its lock is the innermost, and is never held
+/// across a call to the runtime.
+pub(crate) struct Shared {
+    status: Mutex<Status>,
+    changed: Condvar,
+}
+
+impl Shared {
+    pub(crate) fn new(config: Config) -> Self {
+        Self { status: Mutex::new(Status::new(config)), changed: Condvar::new() }
+    }
+
+    /// For reading, and for changes that no blocked thread waits on.
+    pub(crate) fn lock(&self) -> MutexGuard<'_, Status> {
+        self.status.lock()
+    }
+
+    pub(crate) fn update<R>(&self, change: impl FnOnce(&mut Status) -> R) -> R {
+        let result = change(&mut self.status.lock());
+        self.changed.notify_all();
+        result
+    }
+
+    /// Passes on the result of a call that a frame cannot do without.
+    pub(crate) fn essential<T>(&self, result: Result<T>) -> Result<T> {
+        result.inspect_err(|error| self.update(|status| status.frame_failed(error)))
+    }
+
+    /// Passes on the result of a call whose failure costs only a feature.
+    pub(crate) fn optional<T>(&self, result: Result<T>) -> Result<T> {
+        result.inspect_err(|error| self.update(|status| status.call_failed(error)))
+    }
+
+    /// Claims the right to wait for a frame, once the previous one has been begun.
+    pub(crate) fn claim_wait(&self) -> Option<WaitClaim<'_>> {
+        let mut status = self.lock();
+        let mut deadline = None;
+        while status.gives_frames() && !status.frames.waited_was_dropped() {
+            if status.frames.try_start_wait() {
+                return Some(WaitClaim(self));
+            }
+            let deadline = *deadline.get_or_insert_with(|| Instant::now() + BEGIN_TIMEOUT);
+            if self.changed.wait_until(&mut status, deadline).timed_out() {
+                break;
+            }
+        }
+        None
+    }
+
+    /// Blocks until the waiting half is out of the runtime, and says whether it is.
+    pub(crate) fn await_wait_end(&self, timeout: Duration) -> bool {
+        let mut status = self.lock();
+        self.changed.wait_while_for(&mut status, |status| status.frames.is_waiting(), timeout);
+        !status.frames.is_waiting()
+    }
+}
+
+impl FrameKeeper for Shared {
+    fn abandon(&self, frame: FrameId) {
+        self.update(|status| status.frames.mark_dropped(frame));
+    }
+}
+
+/// While this lives the session is neither ended nor destroyed.
+pub(crate) struct WaitClaim<'a>(&'a Shared);
+
+impl Drop for WaitClaim<'_> {
+    fn drop(&mut self) {
+        self.0.update(|status| status.frames.finish_wait());
+    }
+}

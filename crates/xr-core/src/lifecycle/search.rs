@@ -1,0 +1,94 @@
+use crate::{
+    Config,
+    backend::{Device, Factory, Instance},
+};
+use std::{
+    sync::{Arc, mpsc},
+    thread,
+    time::{Duration, Instant},
+};
+use xr_interface::{Error, Result, ResultCode, SystemDescriptor};
+
+/// All that it takes to look for a runtime and a headset.
+#[derive(Clone)]
+pub(super) struct Seeker {
+    pub(super) factory: Arc<dyn Factory>,
+    pub(super) descriptor: SystemDescriptor,
+}
+
+impl Seeker {
+    /// One attempt. An instance that merely has no headset is kept for the next.
+    pub(super) fn attempt(&self, kept: &mut Option<Box<dyn Instance>>) -> Result<Found> {
+        let mut instance =
+            kept.take().map_or_else(|| self.factory.create_instance(&self.descriptor), Ok)?;
+        match instance.find_device() {
+            Ok(device) => Ok(Found { device, instance }),
+            Err(error) => {
+                *kept = (error.code() == ResultCode::NoHeadset).then_some(instance);
+                Err(error)
+            }
+        }
+    }
+}
+
+pub(super) struct Found {
+    pub(super) device: Arc<dyn Device>,
+    pub(super) instance: Box<dyn Instance>,
+}
+
+/// What a search starts from.
+#[derive(Default)]
+pub(super) struct Leftovers {
+    /// An instance to ask again.
+    pub(super) reusable: Option<Box<dyn Instance>>,
+    /// An instance to destroy first: a loader allows one at a time.
+    pub(super) lost: Option<Box<dyn Instance>>,
+    /// How long to wait before the first attempt.
+    pub(super) delay: Duration,
+}
+
+/// A thread that looks until it finds, because making or destroying an instance can take seconds.
+pub(super) struct Search {
+    results: mpsc::Receiver<Result<Found>>,
+    cancel: mpsc::Sender<()>,
+}
+
+impl Search {
+    pub(super) fn start(seeker: Seeker, leftovers: Leftovers, config: &Config) -> Result<Self> {
+        let (report, results) = mpsc::channel();
+        let (cancel, cancelled) = mpsc::channel();
+        let (shortest, longest) = (config.retry_delay, config.max_retry_delay);
+        let look = move || {
+            let Leftovers { mut reusable, lost, mut delay } = leftovers;
+            drop(lost);
+            let start = Instant::now();
+            let mut last_error = None;
+            while cancelled.recv_timeout(delay) == Err(mpsc::RecvTimeoutError::Timeout) {
+                match seeker.attempt(&mut reusable) {
+                    Ok(found) => return drop(report.send(Ok(found))),
+                    Err(error) if last_error.as_ref() == Some(&error) => {}
+                    Err(error) => drop(report.send(Err(last_error.insert(error).clone()))),
+                }
+                // The wait grows with the outage, so a short one is over quickly.
+                delay = (start.elapsed() / 8).max(shortest).min(longest);
+            }
+        };
+        thread::Builder::new().name("xr-search".into()).spawn(look).map_err(|error| {
+            Error::new(
+                ResultCode::Fail,
+                format!("cannot start a thread to look for a headset: {error}"),
+            )
+        })?;
+        Ok(Self { results, cancel })
+    }
+
+    pub(super) fn poll(&self) -> Option<Result<Found>> {
+        self.results.try_recv().ok()
+    }
+
+    /// Ends the search, and blocks until its thread has let go of the runtime.
+    pub(super) fn finish(self) {
+        drop(self.cancel);
+        self.results.iter().for_each(drop);
+    }
+}

@@ -1,0 +1,339 @@
+use super::FrameOrder;
+use crate::Config;
+use std::{collections::VecDeque, sync::Arc, time::Instant};
+use xr_interface::{Error, Event, GraphicsNeed, ResultCode, SessionState, SystemInfo};
+
+/// Failed frame calls, with no clean frame between them, after which the session is remade.
+const MAX_STRIKES: u32 = 16;
+/// Events kept for an engine that does not poll.
+const MAX_EVENTS: usize = 256;
+/// Distinct failures that are remembered, so that each is logged once and not on every frame.
+const MAX_LOGGED: usize = 32;
+
+/// How much must be destroyed. Each includes the ones before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Scope {
+    Session,
+    Device,
+    Instance,
+}
+
+/// The next thing for the submitting half to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Chore {
+    Close,
+    SettleFrames,
+    EndSession,
+    RequestExit,
+    BeginSession,
+    Search,
+    OpenSession,
+}
+
+/// What the runtime and the engine have asked of the current session.
+#[derive(Default)]
+struct Requests {
+    begin: bool,
+    end: bool,
+    exit_sent: bool,
+    exit_deadline: Option<Instant>,
+}
+
+/// The lifecycle's state machine.
+#[derive(Default)]
+pub(crate) struct Status {
+    config: Config,
+    pub(crate) frames: FrameOrder,
+    state: SessionState,
+    events: VecDeque<Event>,
+    /// `Some` while there is a headset.
+    pub(crate) info: Option<Arc<SystemInfo>>,
+    pub(crate) need: GraphicsNeed,
+    /// A session is being made or destroyed, so its events have nowhere to go yet.
+    pub(crate) rebuilding: bool,
+    wanted: bool,
+    has_session: bool,
+    running: bool,
+    closing: Option<Scope>,
+    requests: Requests,
+    presence: Option<bool>,
+    worn: bool,
+    strikes: u32,
+    struck_since_last_frame: bool,
+    failed_sessions: u32,
+    retry_at: Option<Instant>,
+    logged: Vec<Error>,
+}
+
+impl Status {
+    pub(super) fn new(config: Config) -> Self {
+        Self { config, ..Self::default() }
+    }
+
+    pub(crate) fn state(&self) -> SessionState {
+        self.state
+    }
+
+    pub(crate) fn is_wanted(&self) -> bool {
+        self.wanted
+    }
+
+    pub(crate) fn is_worn(&self) -> bool {
+        self.worn
+    }
+
+    pub(crate) fn is_closing(&self) -> bool {
+        self.closing.is_some()
+    }
+
+    pub(crate) fn gives_frames(&self) -> bool {
+        self.running && !self.requests.end && !self.is_closing()
+    }
+
+    pub(crate) fn is_focused(&self) -> bool {
+        self.gives_frames() && self.state == SessionState::Focused
+    }
+
+    pub(crate) fn next_chore(&mut self) -> Option<Chore> {
+        if self.requests.exit_deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            log::warn!("the runtime did not finish its exit sequence in time; closing the session");
+            self.close(Scope::Device);
+        }
+        if self.is_closing() {
+            Some(Chore::Close)
+        } else if self.frames.needs_settling() {
+            Some(Chore::SettleFrames)
+        } else if self.requests.end {
+            (!self.frames.is_waiting() && !self.frames.is_drawing()).then_some(Chore::EndSession)
+        } else if !self.wanted {
+            (self.running && !self.requests.exit_sent).then_some(Chore::RequestExit)
+        } else if self.has_session {
+            self.requests.begin.then_some(Chore::BeginSession)
+        } else if self.info.is_none() {
+            Some(Chore::Search)
+        } else {
+            let due = || self.retry_at.is_none_or(|time| Instant::now() >= time);
+            (self.need == GraphicsNeed::Keep && due()).then_some(Chore::OpenSession)
+        }
+    }
+
+    pub(crate) fn push_event(&mut self, event: Event) {
+        if self.events.len() == MAX_EVENTS {
+            self.events.pop_front();
+        }
+        self.events.push_back(event);
+    }
+
+    pub(crate) fn pop_event(&mut self) -> Option<Event> {
+        self.events.pop_front()
+    }
+
+    pub(crate) fn enter(&mut self) {
+        self.wanted = true;
+        if self.state == SessionState::Off {
+            self.set_state(SessionState::Searching);
+        }
+    }
+
+    pub(crate) fn exit(&mut self) {
+        if !std::mem::take(&mut self.wanted) {
+            return;
+        }
+        if self.running {
+            self.requests.exit_deadline = Instant::now().checked_add(self.config.exit_timeout);
+        } else {
+            self.close(Scope::Device);
+        }
+    }
+
+    pub(crate) fn connected(&mut self, info: Arc<SystemInfo>) {
+        log::info!("found {} on {}", info.headset, info.runtime);
+        self.info = Some(info);
+        self.set_state(SessionState::Connected);
+    }
+
+    /// Reports why XR cannot start, unless that was the last reason too.
+    pub(crate) fn unavailable(&mut self, error: &Error) {
+        if self.is_news(error) {
+            log::warn!("{error}");
+            self.push_event(Event::Unavailable(error.clone()));
+        }
+    }
+
+    /// Says whether `error` has not been reported since XR last worked, and remembers it.
+    pub(crate) fn is_news(&mut self, error: &Error) -> bool {
+        let news = self.logged.len() < MAX_LOGGED && !self.logged.contains(error);
+        if news {
+            self.logged.push(error.clone());
+        }
+        news
+    }
+
+    pub(crate) fn graphics_needed(&mut self, need: GraphicsNeed) {
+        self.need = need;
+        self.push_event(Event::GraphicsNeeded(need));
+    }
+
+    pub(crate) fn session_opened(&mut self) {
+        self.has_session = true;
+        if !self.is_closing() {
+            self.set_state(SessionState::Idle);
+        }
+    }
+
+    pub(crate) fn session_begun(&mut self) {
+        self.requests.begin = false;
+        self.running = true;
+    }
+
+    pub(crate) fn session_ended(&mut self) {
+        self.requests.end = false;
+        self.running = false;
+        self.presence = None;
+        self.frames.forget_frames();
+        // The runtime stopped by itself, so it will not go on to exit.
+        if !self.wanted && !self.requests.exit_sent {
+            self.close(Scope::Device);
+        }
+    }
+
+    pub(crate) fn exit_sent(&mut self) {
+        self.requests.exit_sent = true;
+    }
+
+    pub(crate) fn runtime_state(&mut self, state: SessionState) {
+        if !self.has_session || self.is_closing() {
+            return;
+        }
+        self.requests.end |=
+            self.running && matches!(state, SessionState::Stopping | SessionState::Idle);
+        self.requests.begin = state == SessionState::Ready && (!self.running || self.requests.end);
+        self.set_state(state);
+    }
+
+    pub(crate) fn runtime_exiting(&mut self) {
+        // After our own request, the engine may already have asked to come back.
+        self.wanted &= self.requests.exit_sent;
+        self.close(Scope::Device);
+    }
+
+    pub(crate) fn presence_changed(&mut self, present: bool) {
+        self.presence = Some(present);
+        self.update_worn();
+    }
+
+    /// A session that is not running may have missed its only `Ready`.
+    pub(crate) fn events_lost(&mut self) {
+        if !self.running && !self.requests.begin {
+            self.rebuild_session();
+        }
+    }
+
+    pub(crate) fn rebuild_session(&mut self) {
+        if self.has_session || self.rebuilding {
+            self.close(Scope::Session);
+        }
+    }
+
+    pub(crate) fn close(&mut self, scope: Scope) {
+        self.closing = self.closing.max(Some(scope));
+        self.requests.exit_deadline = None;
+        self.frames.forget_frames();
+        if self.has_session {
+            self.set_state(SessionState::Closing);
+        }
+    }
+
+    /// Finishes closing, and says how much was to go.
+    pub(crate) fn closed(&mut self) -> Scope {
+        let floor = if self.wanted { Scope::Session } else { Scope::Device };
+        let scope = self.closing.take().map_or(floor, |scope| scope.max(floor));
+        self.has_session = false;
+        self.running = false;
+        self.requests = Requests::default();
+        self.presence = None;
+        self.strikes = 0;
+        self.need = GraphicsNeed::Keep;
+        if scope >= Scope::Device {
+            self.info = None;
+        }
+        if self.wanted {
+            self.set_state(if self.info.is_some() {
+                SessionState::Connected
+            } else {
+                SessionState::Searching
+            });
+        } else if self.state != SessionState::Off {
+            self.set_state(SessionState::Off);
+            self.push_event(Event::Exited);
+        }
+        scope
+    }
+
+    /// A call failed. Only a loss has any effect beyond the log.
+    pub(crate) fn call_failed(&mut self, error: &Error) {
+        if matches!(error.code(), ResultCode::SessionLost | ResultCode::InstanceLost) {
+            self.session_failed(error);
+        } else if self.is_news(error) {
+            log::warn!("{error}");
+        }
+    }
+
+    pub(crate) fn frame_failed(&mut self, error: &Error) {
+        self.call_failed(error);
+        self.strikes += 1;
+        self.struck_since_last_frame = true;
+        if self.strikes >= MAX_STRIKES {
+            self.session_failed(error);
+        }
+    }
+
+    pub(crate) fn frame_ended(&mut self) {
+        if !std::mem::take(&mut self.struck_since_last_frame) {
+            self.strikes = 0;
+            self.retry_at = None;
+            if std::mem::take(&mut self.failed_sessions) > 0 {
+                self.logged.clear();
+            }
+        }
+    }
+
+    /// The session cannot go on, or could not be made. Each failure in a row destroys more, and
+    /// waits longer before the next try.
+    pub(crate) fn session_failed(&mut self, error: &Error) {
+        if !self.is_closing() {
+            if self.has_session {
+                log::warn!("XR was lost, and will come back by itself: {error}");
+                self.push_event(Event::Lost(error.clone()));
+            } else {
+                self.unavailable(error);
+            }
+            let doublings = self.failed_sessions.min(16);
+            let delay = self.config.retry_delay.saturating_mul((1 << doublings) - 1);
+            self.retry_at = Instant::now()
+                .checked_add(delay.min(self.config.max_retry_delay.saturating_mul(10)));
+            self.failed_sessions += 1;
+        }
+        self.close(match (error.code(), self.failed_sessions) {
+            (ResultCode::InstanceLost, _) | (_, 4..) => Scope::Instance,
+            (ResultCode::SessionLost, _) | (_, 2..) => Scope::Device,
+            _ => Scope::Session,
+        });
+    }
+
+    fn set_state(&mut self, state: SessionState) {
+        if std::mem::replace(&mut self.state, state) != state {
+            log::debug!("XR is now {state:?}");
+            self.push_event(Event::StateChanged(state));
+            self.update_worn();
+        }
+    }
+
+    fn update_worn(&mut self) {
+        let visible = matches!(self.state, SessionState::Visible | SessionState::Focused);
+        let worn = self.gives_frames() && self.presence.unwrap_or(visible);
+        if std::mem::replace(&mut self.worn, worn) != worn {
+            self.push_event(Event::WornChanged(worn));
+        }
+    }
+}

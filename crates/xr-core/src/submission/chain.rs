@@ -1,0 +1,107 @@
+use super::Queue;
+use crate::backend::{SubImage, Swapchain};
+use parking_lot::Mutex;
+use std::{sync::Arc, time::Duration};
+use xr_interface::{
+    AcquiredImage, Error, Foveation, ImageChain, Rect, Result, ResultCode,
+    provider::ImageChainOwner,
+};
+
+/// After this the frame goes without the image.
+const IMAGE_TIMEOUT: Duration = Duration::from_millis(100);
+
+/// Where the chain's current image is. A step that fails or is given up is simply taken up again
+/// by a later frame, so no image is ever released undrawn.
+#[derive(Clone, Copy)]
+enum Phase {
+    Free,
+    Acquired(usize),
+    Writable(usize),
+}
+
+/// A swapchain, its call order and the leases on its images.
+pub(crate) struct Chain {
+    swapchain: Box<dyn Swapchain>,
+    images: ImageChainOwner,
+    density_maps: Option<ImageChainOwner>,
+    phase: Phase,
+}
+
+impl Chain {
+    pub(super) fn new(
+        swapchain: Box<dyn Swapchain>,
+        mut next_generation: impl FnMut() -> u64,
+    ) -> Self {
+        let images = ImageChainOwner::new(next_generation(), swapchain.images());
+        let maps = swapchain.density_maps();
+        let density_maps =
+            (!maps.is_empty()).then(|| ImageChainOwner::new(next_generation(), maps));
+        Self { swapchain, images, density_maps, phase: Phase::Free }
+    }
+
+    pub(crate) fn images(&self) -> &ImageChain {
+        self.images.chain()
+    }
+
+    pub(crate) fn density_maps(&self) -> Option<&ImageChain> {
+        self.density_maps.as_ref().map(ImageChainOwner::chain)
+    }
+
+    pub(crate) fn density_map_for(&self, image: &AcquiredImage) -> Option<AcquiredImage> {
+        self.density_maps.as_ref()?.lend(image.index())
+    }
+
+    /// The image to draw into, or `None` if it is not ready in time.
+    pub(crate) fn acquire(&mut self, queue: &Queue) -> Result<Option<AcquiredImage>> {
+        if let Phase::Free = self.phase {
+            self.phase = Phase::Acquired(queue.run(|| self.swapchain.acquire())?);
+        }
+        if let Phase::Acquired(index) = self.phase
+            && self.swapchain.wait(IMAGE_TIMEOUT)?
+        {
+            self.phase = Phase::Writable(index);
+        }
+        let Phase::Writable(index) = self.phase else { return Ok(None) };
+        let missing =
+            || Error::new(ResultCode::Fail, "the runtime handed out an image that it never listed");
+        self.images.lend(index).ok_or_else(missing).map(Some)
+    }
+
+    pub(crate) fn is_writable(&self) -> bool {
+        matches!(self.phase, Phase::Writable(_))
+    }
+
+    pub(crate) fn release(&mut self, queue: &Queue) -> Result<()> {
+        queue.run(|| self.swapchain.release())?;
+        self.phase = Phase::Free;
+        Ok(())
+    }
+
+    pub(super) fn set_foveation(&mut self, level: Foveation, queue: &Queue) -> Result<()> {
+        if self.density_maps.is_none() {
+            return Ok(());
+        }
+        queue.run(|| self.swapchain.set_foveation(level))
+    }
+
+    pub(super) fn sub_image(&self, layer: u32, rect: Rect) -> SubImage<'_> {
+        SubImage { swapchain: self.swapchain.as_ref(), layer, rect }
+    }
+
+    pub(super) fn retire(&self) {
+        self.images.retire();
+        self.density_maps.iter().for_each(ImageChainOwner::retire);
+    }
+
+    pub(super) fn is_lent(&mut self) -> bool {
+        self.images.is_lent() || self.density_maps.as_mut().is_some_and(ImageChainOwner::is_lent)
+    }
+
+    /// The last lease destroys the swapchain, and then drops `parents`.
+    pub(super) fn bequeath(self, parents: impl Send + 'static) {
+        let backing = Arc::new(Mutex::new((self.swapchain, parents)));
+        for owner in self.density_maps.iter().chain([&self.images]) {
+            owner.bequeath(Box::new(backing.clone()));
+        }
+    }
+}

@@ -1,0 +1,127 @@
+use super::{LayerTable, SubmittingSession, layers::LayerEntry};
+use crate::backend::{Composition, Layer, Projection, ProjectionView, Surface};
+use arrayvec::ArrayVec;
+use parking_lot::Mutex;
+use xr_interface::{
+    BegunFrame, BlendMode, Capabilities, LayerAnchor, LayerShape, MAX_VIEWS, Pose, Rect, Result,
+    Time, WorldOrigin,
+};
+
+type Views<'a> = ArrayVec<ProjectionView<'a>, MAX_VIEWS>;
+type Layers<'a> = ArrayVec<Layer<'a>, { Composition::MAX_LAYERS }>;
+
+impl SubmittingSession {
+    /// Ends a frame with nothing to show.
+    pub(crate) fn submit_empty(&self, display_time: Time) -> Result<()> {
+        let blend_mode = self.maker.info.blend_modes.first().copied().unwrap_or_default();
+        self.submit(&Composition { display_time, blend_mode, layers: &[] })
+    }
+
+    /// Ends a frame with whatever of it is complete.
+    pub(crate) fn submit_frame(&self, frame: &BegunFrame, table: &Mutex<LayerTable>) -> Result<()> {
+        let mut views = Views::new();
+        let mut layers = Layers::new();
+        if frame.should_render {
+            if frame.see_through && frame.blend_mode == BlendMode::Opaque {
+                layers.push(Layer::Passthrough);
+            }
+            let mut behind_views = layers.len();
+            let room = self.maker.info.max_layers.saturating_sub(layers.len() + 1);
+            let table = table.lock();
+            let surfaces =
+                table.shown().filter_map(|entry| Some((entry, self.surface(entry, frame)?)));
+            for (entry, surface) in surfaces.take(room) {
+                layers.push(Layer::Surface(surface));
+                behind_views += usize::from(entry.descriptor.placement.order < 0);
+            }
+            if self.views.all_released() {
+                self.collect_views(frame, &mut views);
+                // Depth is all or nothing.
+                let range =
+                    frame.depth_range().filter(|_| views.iter().all(|view| view.depth.is_some()));
+                let projection = Projection {
+                    views: &views,
+                    depth_distances: range
+                        .map(|range| range.distances().map(|units| units / frame.origin.scale)),
+                    transparent: frame.see_through || behind_views > 0,
+                };
+                layers.insert(behind_views, Layer::Projection(projection));
+            }
+        }
+        self.submit(&Composition {
+            display_time: frame.display_time,
+            blend_mode: frame.blend_mode,
+            layers: &layers,
+        })
+    }
+
+    fn submit(&self, composition: &Composition<'_>) -> Result<()> {
+        self.maker.queue.run(|| self.maker.session.end_frame(composition))
+    }
+
+    fn collect_views<'a>(&'a self, frame: &BegunFrame, views: &mut Views<'a>) {
+        let mut drawn = frame.views.iter().zip(frame.view_rects());
+        for (chains, group) in self.views.groups.iter().zip(&frame.groups) {
+            for (layer, (view, &rect)) in (0..group.views.len() as u32).zip(&mut drawn) {
+                views.push(ProjectionView {
+                    pose: view.runtime_pose,
+                    fov: view.fov,
+                    color: chains.color.sub_image(layer, rect),
+                    depth: chains.released_depth().map(|depth| depth.sub_image(layer, rect)),
+                });
+            }
+        }
+    }
+
+    fn surface(&self, entry: &LayerEntry, frame: &BegunFrame) -> Option<Surface<'_>> {
+        let (_, chain) = self.layers.iter().find(|(id, _)| *id == entry.id)?;
+        let placement = entry.descriptor.placement;
+        let origin = frame.runtime_origin;
+        let (shape, shift) =
+            supported_shape(placement.shape, origin.scale, &self.maker.info.capabilities)?;
+        let pose = match placement.anchor {
+            LayerAnchor::World => origin.to_tracking(placement.pose),
+            LayerAnchor::Head => {
+                WorldOrigin { pose: Pose::IDENTITY, ..origin }.to_tracking(placement.pose)
+            }
+            LayerAnchor::Space(space) => {
+                let anchor = Some(frame.space(space)).filter(|location| location.is_valid())?;
+                origin.to_tracking(anchor.pose * placement.pose)
+            }
+            _ => return None,
+        };
+        let pose = Some(pose * shift).filter(|pose| pose.is_sound())?;
+        Some(Surface {
+            image: chain.sub_image(0, Rect { offset: [0; 2], extent: entry.descriptor.extent }),
+            shape,
+            pose,
+            head_locked: placement.anchor == LayerAnchor::Head,
+            transparent: placement.transparent,
+        })
+    }
+}
+
+/// The shape in metres, or what stands in for it and where.
+fn supported_shape(
+    shape: LayerShape,
+    scale: f32,
+    offered: &Capabilities,
+) -> Option<(LayerShape, Pose)> {
+    let in_metres = match shape {
+        LayerShape::Quad { size } => LayerShape::Quad { size: size.map(|length| length / scale) },
+        LayerShape::Cylinder { radius, angle, height } if offered.cylinder_layers => {
+            LayerShape::Cylinder { radius: radius / scale, angle, height: height / scale }
+        }
+        LayerShape::Cylinder { radius, angle, height } => {
+            let quad = LayerShape::Quad { size: [radius * angle / scale, height / scale] };
+            return Some((quad, Pose::at([0.0, 0.0, -radius / scale])));
+        }
+        LayerShape::Equirect { radius, horizontal_angle, vertical_angles }
+            if offered.equirect_layers =>
+        {
+            LayerShape::Equirect { radius: radius / scale, horizontal_angle, vertical_angles }
+        }
+        _ => return None,
+    };
+    Some((in_metres, Pose::IDENTITY))
+}

@@ -1,0 +1,155 @@
+//! The submitting half: every call in which the runtime may touch the queue.
+
+mod chain;
+mod composer;
+mod layers;
+mod layout;
+mod view_chains;
+
+pub(crate) use chain::Chain;
+pub(crate) use layers::LayerTable;
+pub(crate) use layout::Layout;
+pub(crate) use view_chains::ViewChains;
+
+use crate::backend::{Session, Swapchain, SwapchainDescriptor};
+use std::sync::Arc;
+use xr_interface::{
+    Error, Format, GraphicsBindingDescriptor, LayerId, QueueHost, Result, ResultCode,
+    SwapchainRequest, SystemInfo,
+};
+
+/// The engine's queue, behind its lock.
+#[derive(Clone)]
+pub(crate) struct Queue(pub(crate) Arc<dyn QueueHost>);
+
+impl Queue {
+    pub(crate) fn run<T>(&self, call: impl FnOnce() -> Result<T>) -> Result<T> {
+        let (mut call, mut result) = (Some(call), None);
+        self.0.with_queue(&mut || result = call.take().map(|call| call()).or(result.take()));
+        result.unwrap_or_else(|| {
+            Err(Error::invalid_argument("QueueHost::with_queue did not run its call"))
+        })
+    }
+
+    /// Drops something whose destruction may touch the queue.
+    pub(crate) fn destroy<T>(&self, object: T) {
+        let mut object = Some(object);
+        self.0.with_queue(&mut || drop(object.take()));
+    }
+}
+
+/// What the engine gave XR to make sessions from.
+pub(crate) struct Graphics {
+    pub(crate) binding: GraphicsBindingDescriptor,
+    pub(crate) queue: Queue,
+    pub(crate) request: SwapchainRequest,
+}
+
+/// A session and all its swapchains. Fields drop in order, children first.
+pub(crate) struct SubmittingSession {
+    pub(crate) views: ViewChains,
+    pub(crate) layers: Vec<(LayerId, Chain)>,
+    /// Swapchains that wait for the engine to let go of them.
+    retiring: Vec<Chain>,
+    pub(crate) maker: ChainMaker,
+    pub(crate) thread_registered: bool,
+}
+
+/// What it takes to make a session's swapchains.
+pub(crate) struct ChainMaker {
+    pub(crate) session: Arc<dyn Session>,
+    pub(crate) queue: Queue,
+    pub(crate) info: Arc<SystemInfo>,
+    pub(crate) formats: Vec<Format>,
+    /// The last generation given out, by this session or an earlier one.
+    pub(crate) generation: u64,
+}
+
+/// The submitting half's state.
+#[derive(Default)]
+pub(crate) struct Submitter {
+    pub(crate) session: Option<SubmittingSession>,
+    pub(crate) graphics: Option<Graphics>,
+    /// Carries [`ChainMaker::generation`] from one session to the next.
+    pub(crate) generation: u64,
+}
+
+impl ChainMaker {
+    /// The formats of `wanted` that are on offer, in the order to try them.
+    pub(crate) fn rank(&self, wanted: &[Format]) -> Vec<Format> {
+        let mut ranked: Vec<_> =
+            wanted.iter().copied().filter(|format| self.formats.contains(format)).collect();
+        // The sRGB formats differ only in channel order, so the runtime's preference decides.
+        let mut srgb =
+            self.formats.iter().filter(|format| format.is_srgb() && wanted.contains(format));
+        for format in ranked.iter_mut().filter(|format| format.is_srgb()) {
+            *format = srgb.next().copied().unwrap_or(*format);
+        }
+        ranked
+    }
+
+    /// A swapchain in the first of `formats` that the runtime will make one in.
+    pub(crate) fn make(
+        &mut self,
+        formats: &[Format],
+        describe: impl Fn(Format) -> SwapchainDescriptor,
+    ) -> Result<Chain> {
+        let mut refusal = None;
+        for format in self.rank(formats) {
+            match self.queue.run(|| self.session.create_swapchain(&describe(format))) {
+                Ok(swapchain) => return Ok(self.lend(swapchain)),
+                Err(error) if error.code() == ResultCode::Unimplemented => refusal = Some(error),
+                Err(error) => return Err(error),
+            }
+        }
+        Err(refusal.unwrap_or_else(|| self.no_common_format(formats)))
+    }
+
+    pub(crate) fn no_common_format(&self, wanted: &[Format]) -> Error {
+        Error::invalid_argument(format!(
+            "the runtime offers none of the formats {wanted:?}; ask for one of {:?}",
+            self.formats
+        ))
+    }
+
+    fn lend(&mut self, swapchain: Box<dyn Swapchain>) -> Chain {
+        Chain::new(swapchain, || {
+            self.generation += 1;
+            self.generation
+        })
+    }
+}
+
+impl SubmittingSession {
+    pub(crate) fn new(maker: ChainMaker, views: ViewChains) -> Self {
+        Self { views, layers: Vec::new(), retiring: Vec::new(), maker, thread_registered: false }
+    }
+
+    /// Says whether there was anything to retire.
+    pub(crate) fn retire(&mut self, chains: impl IntoIterator<Item = Chain>) -> bool {
+        let before = self.retiring.len();
+        self.retiring.extend(chains.into_iter().inspect(Chain::retire));
+        self.retiring.len() > before
+    }
+
+    pub(crate) fn retire_all(&mut self) -> bool {
+        let views = std::mem::take(&mut self.views).into_chains();
+        let layers = std::mem::take(&mut self.layers).into_iter().map(|(_, chain)| chain);
+        self.retire(views.chain(layers))
+    }
+
+    /// Destroys the retiring swapchains that the engine has let go of, and says whether that was all.
+    pub(crate) fn reap(&mut self) -> bool {
+        for chain in self.retiring.extract_if(.., |chain| !chain.is_lent()) {
+            self.maker.queue.destroy(chain);
+        }
+        self.retiring.is_empty()
+    }
+
+    /// Leaves each swapchain that is still lent, and the device under it, to its last lease.
+    pub(crate) fn bequeath(&mut self) {
+        for chain in self.retiring.drain(..) {
+            chain.bequeath((self.maker.session.clone(), self.maker.queue.clone()));
+        }
+    }
+}

@@ -1,0 +1,216 @@
+use super::{XRSystem, not_ready};
+use crate::{
+    backend::Device,
+    lifecycle::{Chore, Status},
+    submission::{ChainMaker, Graphics, Submitter, SubmittingSession, ViewChains},
+    tracking::{ActionReader, SpaceLocator, TrackedSession},
+};
+use xr_interface::{Error, Event, GraphicsNeed, Result, ResultCode};
+
+/// Enough to close a session and open the next in one call, and a bound should a chore keep failing.
+const MAX_CHORES: usize = 4;
+
+impl XRSystem {
+    pub(super) fn do_chores(&self, submitter: &mut Submitter) -> GraphicsNeed {
+        if let Some(session) = &mut submitter.session {
+            self.retire_destroyed_layers(session);
+            session.reap();
+        }
+        for _ in 0..MAX_CHORES {
+            let mut status = self.shared.lock();
+            let Some(chore) = status.next_chore() else { return status.need };
+            drop(status);
+            if !self.do_chore(chore, submitter) {
+                break;
+            }
+        }
+        self.shared.lock().need
+    }
+
+    /// Says whether it is worth looking for another chore.
+    fn do_chore(&self, chore: Chore, submitter: &mut Submitter) -> bool {
+        match (chore, &submitter.session) {
+            (Chore::Close, _) => return self.close_session(submitter),
+            (Chore::Search, _) => {
+                self.tracker.lock().pump(&self.shared);
+                return self.shared.lock().info.is_some();
+            }
+            (Chore::OpenSession, _) => return self.open_session(submitter).is_ok(),
+            (_, None) => return false,
+            (Chore::SettleFrames, Some(session)) => return self.settle_frames(session, false),
+            (Chore::BeginSession, Some(session)) => {
+                self.tracker.lock().clock.restart();
+                self.conclude(
+                    session.maker.queue.run(|| session.maker.session.begin()),
+                    Status::session_begun,
+                );
+            }
+            (Chore::EndSession, Some(session)) => {
+                self.settle_frames(session, true);
+                if !self.shared.lock().is_closing() {
+                    self.conclude(
+                        session.maker.queue.run(|| session.maker.session.end()),
+                        Status::session_ended,
+                    );
+                }
+            }
+            (Chore::RequestExit, Some(session)) => {
+                // Marked first: the other half may see the runtime's answer before this call returns.
+                self.shared.lock().exit_sent();
+                self.conclude(session.maker.session.request_exit(), |_| {});
+            }
+        }
+        true
+    }
+
+    fn conclude(&self, result: Result<()>, on_success: impl FnOnce(&mut Status)) {
+        self.shared.update(|status| match result {
+            Ok(()) => on_success(status),
+            Err(error) => status.session_failed(&error),
+        });
+    }
+
+    /// Ends, with nothing to show, the frames whose tokens were dropped, or with `all` every open
+    /// frame. Says whether that worked.
+    fn settle_frames(&self, session: &SubmittingSession, all: bool) -> bool {
+        self.end_begun_frame_empty(session);
+        let status = self.shared.lock();
+        if !(status.frames.waited_was_dropped() || all && status.frames.waited().is_some()) {
+            return true;
+        }
+        drop(status);
+        let begun = self.begin_waited_frame(session).is_ok();
+        self.end_begun_frame_empty(session);
+        begun
+    }
+
+    /// When this fails the frame stays open, because the runtime's next wait would block on it.
+    pub(super) fn begin_waited_frame(&self, session: &SubmittingSession) -> Result<()> {
+        self.shared.essential(session.maker.queue.run(|| session.maker.session.begin_frame()))?;
+        self.shared.update(|status| status.frames.mark_begun());
+        Ok(())
+    }
+
+    pub(super) fn end_begun_frame_empty(&self, session: &SubmittingSession) {
+        let frame = self.shared.lock().frames.take_begun();
+        if let Some(time) = frame.and_then(|frame| frame.display_time) {
+            let _ = self.shared.essential(session.submit_empty(time));
+        }
+    }
+
+    /// Makes a session on the engine's graphics, or records why not. An error is one that only the
+    /// engine can cure; all others are retried.
+    pub(super) fn open_session(&self, submitter: &mut Submitter) -> Result<()> {
+        let device = self.device("initialize_session")?;
+        let Some(graphics) = &submitter.graphics else {
+            self.shared.update(|status| status.graphics_needed(GraphicsNeed::NewInstanceAndDevice));
+            return Ok(());
+        };
+        // SAFETY: `initialize_session`'s caller keeps the handles valid while `graphics` holds the host.
+        match unsafe { device.graphics_need(&graphics.binding) } {
+            Ok(GraphicsNeed::Keep) => {}
+            Ok(need) => {
+                self.shared.update(|status| status.graphics_needed(need));
+                let message = "the runtime cannot use this GPU device; make it through XR, on the adapter that XR names";
+                return Err(Error::new(ResultCode::GraphicsMismatch, message));
+            }
+            Err(error) => return self.opening_failed(error),
+        }
+
+        // Taking the tracker's lock lets any poll that is under way finish first.
+        let tracker = self.tracker.lock();
+        self.shared.lock().rebuilding = true;
+        drop(tracker);
+        let result = self.build_session(device.as_ref(), graphics, submitter.generation).map(
+            |(session, tracked)| {
+                submitter.session = Some(session);
+                self.tracker.lock().attach(tracked);
+                self.shared.update(Status::session_opened);
+            },
+        );
+        self.shared.lock().rebuilding = false;
+        result.or_else(|error| self.opening_failed(error))
+    }
+
+    fn opening_failed(&self, error: Error) -> Result<()> {
+        self.shared.update(|status| match error.code() {
+            // No retry will make the engine and the runtime agree on a format.
+            ResultCode::InvalidArgument => {
+                status.unavailable(&error);
+                status.exit();
+                Err(error)
+            }
+            _ => {
+                status.session_failed(&error);
+                Ok(())
+            }
+        })
+    }
+
+    fn build_session(
+        &self,
+        device: &dyn Device,
+        graphics: &Graphics,
+        generation: u64,
+    ) -> Result<(SubmittingSession, TrackedSession)> {
+        let tracker = self.tracker.lock();
+        let link =
+            tracker.link.as_ref().ok_or_else(|| not_ready("initialize_session", "a headset"))?;
+        let (plan, tracking_space) = (tracker.actions.plan(), link.descriptor().tracking_space);
+        drop(tracker);
+
+        let queue = graphics.queue.clone();
+        // SAFETY: the handles are valid while the host is held, and the session's maker holds it.
+        let session = queue.run(|| unsafe { device.create_session(&graphics.binding) })?;
+        let mut maker =
+            ChainMaker { session, queue, info: device.info(), formats: Vec::new(), generation };
+        let furnish = || {
+            maker.formats = maker.session.formats()?;
+            let actions = ActionReader::new(maker.session.as_ref(), plan)?;
+            let locator = SpaceLocator::new(maker.session.as_ref(), tracking_space)?;
+            Ok((actions, locator, ViewChains::new(&mut maker, &graphics.request, &self.shared)?))
+        };
+        match furnish() {
+            Ok((actions, locator, views)) => {
+                let (layout, info, session) =
+                    (views.layout.clone(), maker.info.clone(), maker.session.clone());
+                Ok((
+                    SubmittingSession::new(maker, views),
+                    TrackedSession { locator, actions, layout, info, session },
+                ))
+            }
+            Err(error) => {
+                graphics.queue.destroy(maker);
+                Err(error)
+            }
+        }
+    }
+
+    /// Takes closing as far as the engine allows, and says whether it is done.
+    pub(super) fn close_session(&self, submitter: &mut Submitter) -> bool {
+        if let Some(session) = &mut submitter.session {
+            if session.retire_all() {
+                self.layers.lock().forget_content();
+                self.shared.lock().push_event(Event::ImagesRetiring);
+            }
+            if !session.reap() || self.shared.lock().frames.is_waiting() {
+                return false;
+            }
+        }
+        self.destroy_session(submitter);
+        let mut tracker = self.tracker.lock();
+        let scope = self.shared.update(Status::closed);
+        if let Some(link) = &mut tracker.link {
+            link.disconnect(scope);
+        }
+        true
+    }
+
+    pub(super) fn destroy_session(&self, submitter: &mut Submitter) {
+        let tracked = self.tracker.lock().session.take();
+        if let Some(session) = submitter.session.take() {
+            submitter.generation = session.maker.generation;
+            session.maker.queue.clone().destroy((tracked, session));
+        }
+    }
+}

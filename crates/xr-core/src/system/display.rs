@@ -1,0 +1,55 @@
+use super::XRSystem;
+use crate::{backend::Session, tracking::Tracker};
+use std::sync::Arc;
+use xr_interface::{
+    BlendMode, Error, Foveation, HiddenAreaMesh, PerformanceDomain, PerformanceLevel, Result,
+    XRDisplay,
+};
+
+impl XRDisplay for XRSystem {
+    fn hidden_area(&self, view: usize) -> Option<Arc<HiddenAreaMesh>> {
+        let Tracker { session, hidden_areas, .. } = &mut *self.tracker.lock();
+        let tracked = session.as_ref().filter(|tracked| view < tracked.info.views.len())?;
+        hidden_areas.get(view, || self.shared.optional(tracked.session.hidden_area(view)).ok())
+    }
+
+    fn refresh_rates(&self) -> Vec<f32> {
+        self.ask_session(|session| session.refresh_rates()).unwrap_or_default()
+    }
+
+    fn refresh_rate(&self) -> Option<f32> {
+        self.ask_session(|session| session.refresh_rate())?
+    }
+
+    fn request_refresh_rate(&self, hertz: f32) -> Result<()> {
+        if !(hertz > 0.0 && hertz.is_finite()) {
+            return Err(Error::invalid_argument(format!(
+                "request_refresh_rate needs a rate above zero, not {hertz}"
+            )));
+        }
+        self.tracker.lock().wishes.set_refresh_rate(hertz);
+        Ok(())
+    }
+
+    fn set_performance_level(&self, domain: PerformanceDomain, level: PerformanceLevel) {
+        self.tracker.lock().wishes.set_performance(domain, level);
+    }
+
+    fn set_passthrough(&self, enabled: bool) {
+        self.tracker.lock().wishes.set_passthrough(enabled);
+    }
+
+    fn set_blend_mode(&self, mode: Option<BlendMode>) {
+        self.tracker.lock().wishes.blend_mode = mode;
+    }
+
+    fn set_foveation(&self, level: Foveation) {
+        *self.foveation.lock() = level;
+    }
+}
+
+impl XRSystem {
+    fn ask_session<T>(&self, ask: impl FnOnce(&dyn Session) -> Result<T>) -> Option<T> {
+        self.shared.optional(ask(self.tracker.lock().session.as_ref()?.session.as_ref())).ok()
+    }
+}

@@ -1,0 +1,77 @@
+use super::XRSystem;
+use crate::backend::{ActionSource, Input};
+use std::path::Path;
+use xr_interface::{
+    Action, ActionId, ActionKind, ActionMap, ActionSetId, Actions, Error, Haptic, Result,
+    Vibration, XRInput,
+};
+
+impl XRInput for XRSystem {
+    fn declare_actions(&self, map: &ActionMap) -> Result<Actions> {
+        let mut tracker = self.tracker.lock();
+        let (handles, changed) = tracker.actions.declare(map)?;
+        if changed {
+            self.shared.update(|status| status.rebuild_session());
+        }
+        Ok(handles)
+    }
+
+    fn read_action_map(&self, path: &Path) -> Result<ActionMap> {
+        crate::read_action_map(path)
+    }
+
+    fn set_action_set_active(&self, set: ActionSetId, active: bool) -> Result<()> {
+        self.tracker.lock().actions.set_active(set, active)
+    }
+
+    fn vibrate(&self, action: Action<Haptic>, vibration: Vibration) -> Result<()> {
+        let sound_frequency =
+            vibration.frequency.is_none_or(|hertz| hertz > 0.0 && hertz.is_finite());
+        if !((0.0..=1.0).contains(&vibration.amplitude) && sound_frequency) {
+            return Err(Error::invalid_argument(format!(
+                "vibrate needs an amplitude from 0 to 1, and no frequency or one above zero: {vibration:?}"
+            )));
+        }
+        self.set_vibration(action, Some(vibration))
+    }
+
+    fn stop_vibration(&self, action: Action<Haptic>) -> Result<()> {
+        self.set_vibration(action, None)
+    }
+
+    fn interaction_profile(&self, user: &str) -> Option<String> {
+        let mut tracker = self.tracker.lock();
+        let input = tracker.session.as_mut()?.actions.input.as_mut()?;
+        self.shared.optional(input.interaction_profile(user)).ok()?
+    }
+
+    fn bound_input_names(&self, action: ActionId) -> Vec<String> {
+        self.with_action(action, |input, source| input.bound_input_names(source))
+            .unwrap_or_default()
+    }
+}
+
+impl XRSystem {
+    fn set_vibration(&self, action: Action<Haptic>, vibration: Option<Vibration>) -> Result<()> {
+        self.tracker.lock().actions.check(action.id(), ActionKind::Haptic)?;
+        self.with_action(action.id(), |input, source| {
+            if self.shared.lock().is_focused() { input.vibrate(source, vibration) } else { Ok(()) }
+        })
+    }
+
+    /// Runs `call` if the current session has the action.
+    fn with_action<T: Default>(
+        &self,
+        action: ActionId,
+        call: impl FnOnce(&mut dyn Input, ActionSource) -> Result<T>,
+    ) -> Result<T> {
+        let mut tracker = self.tracker.lock();
+        let Some(reader) = tracker.session.as_mut().map(|tracked| &mut tracked.actions) else {
+            return Ok(T::default());
+        };
+        match (reader.source(action), &mut reader.input) {
+            (Some(source), Some(input)) => self.shared.optional(call(input.as_mut(), source)),
+            _ => Ok(T::default()),
+        }
+    }
+}

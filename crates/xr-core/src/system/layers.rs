@@ -1,0 +1,89 @@
+use super::XRSystem;
+use crate::{
+    backend::SwapchainDescriptor,
+    submission::{Chain, ChainMaker, SubmittingSession},
+};
+use xr_interface::{
+    AcquiredImage, BegunFrame, Error, Event, LayerDescriptor, LayerId, LayerPlacement, Result,
+    XRLayers,
+};
+
+impl XRLayers for XRSystem {
+    fn create_layer(&self, descriptor: &LayerDescriptor) -> Result<LayerId> {
+        self.layers.lock().add(descriptor)
+    }
+
+    fn place_layer(&self, layer: LayerId, placement: &LayerPlacement) -> Result<()> {
+        self.layers.lock().place(layer, placement)
+    }
+
+    fn destroy_layer(&self, layer: LayerId) {
+        self.layers.lock().remove(layer);
+    }
+
+    fn layer_needs_content(&self, layer: LayerId) -> bool {
+        self.layers.lock().get(layer).is_ok_and(|entry| !entry.has_content)
+    }
+
+    fn begin_layer(&self, frame: &mut BegunFrame, layer: LayerId) -> Result<Option<AcquiredImage>> {
+        let mut submitter = self.submitter.lock();
+        let session = self.session_drawing(&mut submitter, frame)?;
+        let mut table = self.layers.lock();
+        let entry = table.get(layer)?;
+        if entry.descriptor.is_static && entry.has_content {
+            return Ok(None);
+        }
+        let index = match session.layers.iter().position(|(id, _)| *id == layer) {
+            Some(index) => {
+                drop(table);
+                index
+            }
+            None => {
+                let descriptor = entry.descriptor.clone();
+                drop(table);
+                let chain = self.shared.optional(make_chain(&mut session.maker, &descriptor))?;
+                session.layers.push((layer, chain));
+                session.layers.len() - 1
+            }
+        };
+        self.shared.optional(session.layers[index].1.acquire(&session.maker.queue))
+    }
+
+    fn end_layer(&self, frame: &mut BegunFrame, layer: LayerId) -> Result<()> {
+        let mut submitter = self.submitter.lock();
+        let session = self.session_drawing(&mut submitter, frame)?;
+        let begun =
+            session.layers.iter_mut().find(|(id, chain)| *id == layer && chain.is_writable());
+        let (_, chain) = begun.ok_or_else(|| {
+            Error::invalid_argument(format!("end_layer: begin_layer gave no image for {layer:?}"))
+        })?;
+        self.shared.optional(chain.release(&session.maker.queue))?;
+        self.layers.lock().get(layer)?.has_content = true;
+        Ok(())
+    }
+}
+
+impl XRSystem {
+    pub(super) fn retire_destroyed_layers(&self, session: &mut SubmittingSession) {
+        let table = self.layers.lock();
+        let destroyed: Vec<_> =
+            session.layers.extract_if(.., |(id, _)| !table.contains(*id)).collect();
+        drop(table);
+        if session.retire(destroyed.into_iter().map(|(_, chain)| chain)) {
+            self.shared.lock().push_event(Event::ImagesRetiring);
+        }
+    }
+}
+
+fn make_chain(maker: &mut ChainMaker, layer: &LayerDescriptor) -> Result<Chain> {
+    maker.make(&layer.formats, |format| SwapchainDescriptor {
+        format,
+        extent: layer.extent,
+        layers: 1,
+        samples: 1,
+        usage: layer.usage,
+        view_formats: Vec::new(),
+        is_static: layer.is_static,
+        density_maps: false,
+    })
+}

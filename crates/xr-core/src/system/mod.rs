@@ -1,0 +1,143 @@
+//! The interface, one file for each of its traits, and the chores behind `maintain`.
+
+mod chores;
+mod display;
+mod frames;
+mod graphics;
+mod input;
+mod layers;
+mod spaces;
+
+use crate::{
+    Config, Registry, backend_from_args,
+    lifecycle::{Link, Shared},
+    submission::{LayerTable, Submitter},
+    tracking::Tracker,
+};
+use parking_lot::Mutex;
+use std::{ffi::OsStr, sync::Arc};
+use xr_interface::{
+    Error, Event, Foveation, ReferenceSpace, Result, ResultCode, SessionState, SystemDescriptor,
+    SystemInfo, XRSystemInterface,
+};
+
+/// The XR subsystem: an [`XRSystemInterface`] over the backend that was picked.
+///
+/// Drop it on the submitting half, once the GPU is idle. That destroys the session and the instance.
+pub struct XRSystem {
+    backends: Registry,
+    config: Config,
+    // Locks are taken in this order.
+    submitter: Mutex<Submitter>,
+    tracker: Mutex<Tracker>,
+    layers: Mutex<LayerTable>,
+    foveation: Mutex<Foveation>,
+    shared: Arc<Shared>,
+}
+
+impl XRSystem {
+    /// A system on the backend called `backend`. Nothing is loaded until the engine initialises it.
+    pub fn new(registry: Registry, backend: &str, config: Config) -> Result<Self> {
+        Ok(Self {
+            backends: registry.named(backend)?,
+            shared: Arc::new(Shared::new(config.clone())),
+            config,
+            submitter: Mutex::default(),
+            tracker: Mutex::default(),
+            layers: Mutex::default(),
+            foveation: Mutex::default(),
+        })
+    }
+
+    /// A system on the backend that a command line [asks for](backend_from_args), or `None` when
+    /// it asks for none.
+    pub fn from_args(
+        registry: Registry,
+        args: impl IntoIterator<Item = impl AsRef<OsStr>>,
+        config: Config,
+    ) -> Result<Option<Self>> {
+        backend_from_args(args)?.map(|backend| Self::new(registry, &backend, config)).transpose()
+    }
+}
+
+impl XRSystemInterface for XRSystem {
+    fn initialize_system(&self, descriptor: &SystemDescriptor) -> Result<Arc<SystemInfo>> {
+        let mut tracker = self.tracker.lock();
+        if tracker.link.is_some() {
+            return Err(Error::invalid_argument(
+                "initialize_system was already called; XR retries by itself",
+            ));
+        }
+        if descriptor.max_views == 0 || descriptor.tracking_space == ReferenceSpace::View {
+            return Err(Error::invalid_argument(
+                "initialize_system needs at least one view, and a tracking space that is not the head",
+            ));
+        }
+        let factory = self.backends.for_api(descriptor.graphics_api)?;
+        let link = tracker.link.insert(Link::new(factory, descriptor.clone(), self.config.clone()));
+        let info = link.connect_now().map(|device| device.info());
+        self.shared.update(|status| {
+            status.enter();
+            match &info {
+                Ok(info) => status.connected(info.clone()),
+                // The caller has this error in hand, so the search does not report it again.
+                Err(error) => _ = status.is_news(error),
+            }
+        });
+        info
+    }
+
+    fn system_info(&self) -> Option<Arc<SystemInfo>> {
+        self.shared.lock().info.clone()
+    }
+
+    fn poll_event(&self) -> Option<Event> {
+        if let Some(event) = self.shared.lock().pop_event() {
+            return Some(event);
+        }
+        self.tracker.lock().pump(&self.shared);
+        self.shared.lock().pop_event()
+    }
+
+    fn session_state(&self) -> SessionState {
+        self.shared.lock().state()
+    }
+
+    fn is_session_running(&self) -> bool {
+        self.shared.lock().gives_frames()
+    }
+
+    fn is_worn(&self) -> bool {
+        self.shared.lock().is_worn()
+    }
+
+    fn enter_xr(&self) {
+        if self.tracker.lock().link.is_some() {
+            self.shared.update(|status| status.enter());
+        }
+    }
+
+    fn exit_xr(&self) {
+        self.shared.update(|status| status.exit());
+    }
+}
+
+impl Drop for XRSystem {
+    fn drop(&mut self) {
+        let mut submitter = std::mem::take(self.submitter.get_mut());
+        if let Some(session) = &mut submitter.session {
+            session.retire_all();
+            if !session.reap() {
+                session.bequeath();
+            }
+        }
+        self.destroy_session(&mut submitter);
+        if let Some(link) = self.tracker.get_mut().link.take() {
+            link.shut_down();
+        }
+    }
+}
+
+fn not_ready(call: &str, missing: &str) -> Error {
+    Error::new(ResultCode::NotReady, format!("{call} needs {missing}, and there is none now"))
+}

@@ -1,0 +1,132 @@
+use super::{ActionPlan, ActionTable, action_table::magnitude_squared};
+use crate::{
+    backend::{ActionSource, Input, Session},
+    lifecycle::Shared,
+};
+use xr_interface::{ActionId, ActionKind, ActionValue, Result};
+
+/// One value to fetch on every frame.
+struct Read {
+    source: ActionSource,
+    slot: usize,
+    /// The slot of the same action for all users, which is worked out here and not fetched.
+    combined: Option<usize>,
+}
+
+/// A session's committed actions.
+pub(crate) struct ActionReader {
+    /// `None` when there are no sets: a runtime refuses to attach none.
+    pub(crate) input: Option<Box<dyn Input>>,
+    sources: Vec<Option<ActionSource>>,
+    reads: Vec<Read>,
+    values: Vec<Option<ActionValue>>,
+    set_count: usize,
+    synced: bool,
+    failed_last_frame: bool,
+}
+
+impl ActionReader {
+    pub(crate) fn new(
+        session: &dyn Session,
+        ActionPlan { map, sources }: ActionPlan,
+    ) -> Result<Self> {
+        let input = (!map.sets.is_empty()).then(|| session.create_input(&map)).transpose()?;
+        let read = |(slot, source): (usize, &Option<ActionSource>)| {
+            let source = (*source)?;
+            let action = &map.sets[source.set].actions[source.action];
+            let has_value = !matches!(action.kind, ActionKind::Pose | ActionKind::Haptic);
+            let whole = Some(ActionSource { user: None, ..source });
+            let combined =
+                source.user.and_then(|_| sources.iter().position(|&other| other == whole));
+            (has_value && (source.user.is_some() || action.users.is_empty())).then_some(Read {
+                source,
+                slot,
+                combined,
+            })
+        };
+        let reads = sources.iter().enumerate().filter_map(read).collect();
+        let values = vec![None; sources.len()];
+        Ok(Self {
+            input,
+            sources,
+            reads,
+            values,
+            set_count: map.sets.len(),
+            synced: false,
+            failed_last_frame: false,
+        })
+    }
+
+    pub(crate) fn source(&self, action: ActionId) -> Option<ActionSource> {
+        self.sources.get(action.index()).copied().flatten()
+    }
+
+    /// Samples input into `table`, and says whether the engine has focus.
+    pub(super) fn update(
+        &mut self,
+        table: &mut ActionTable,
+        focused: bool,
+        shared: &Shared,
+    ) -> bool {
+        let active_sets = &table.active_sets()[..self.set_count];
+        let has_focus = match shared.optional(self.fetch(active_sets, focused)) {
+            Ok(has_focus) => {
+                self.failed_last_frame = false;
+                has_focus
+            }
+            Err(_) => {
+                // One failure keeps the values, so that nothing held is dropped. More must not
+                // leave a button stuck.
+                if std::mem::replace(&mut self.failed_last_frame, true) {
+                    self.clear();
+                }
+                focused
+            }
+        };
+        self.combine_users();
+        table.advance(&self.values);
+        has_focus
+    }
+
+    pub(super) fn is_pose_active(&mut self, source: ActionSource, shared: &Shared) -> bool {
+        let input = self.input.as_mut().filter(|_| self.synced);
+        input.is_some_and(|input| matches!(shared.optional(input.read(source)), Ok(Some(_))))
+    }
+
+    fn fetch(&mut self, active_sets: &[bool], focused: bool) -> Result<bool> {
+        let Some(input) = self.input.as_mut().filter(|_| focused && active_sets.contains(&true))
+        else {
+            self.clear();
+            return Ok(focused);
+        };
+        if !input.sync(active_sets)? {
+            self.clear();
+            return Ok(false);
+        }
+        self.synced = true;
+        for read in &self.reads {
+            let value = if active_sets[read.source.set] { input.read(read.source)? } else { None };
+            self.values[read.slot] = value.filter(|&value| magnitude_squared(value).is_finite());
+        }
+        Ok(true)
+    }
+
+    fn combine_users(&mut self) {
+        for combined in self.reads.iter().filter_map(|read| read.combined) {
+            self.values[combined] = None;
+        }
+        for read in &self.reads {
+            if let (Some(combined), Some(value)) = (read.combined, self.values[read.slot])
+                && self.values[combined]
+                    .is_none_or(|best| magnitude_squared(value) > magnitude_squared(best))
+            {
+                self.values[combined] = Some(value);
+            }
+        }
+    }
+
+    fn clear(&mut self) {
+        self.synced = false;
+        self.values.fill(None);
+    }
+}

@@ -1,0 +1,111 @@
+use super::Tracker;
+use crate::{backend::RuntimeEvent, lifecycle::Shared};
+use std::time::Duration;
+use xr_interface::{Error, Event, Pose, ReferenceSpace, ResultCode, Time};
+
+/// Keeps a runtime that never stops talking from holding up a frame.
+const MAX_EVENTS_PER_PUMP: usize = 128;
+/// The longest that an announced loss delays the search for the runtime.
+const MAX_LOSS_DELAY: Duration = Duration::from_secs(5);
+
+/// Announced moves of the tracking space, merged into one that has not happened yet.
+#[derive(Default)]
+pub(super) struct Recentering {
+    due: Option<Time>,
+    /// The whole move, from when the runtime first described any of it: `Some(None)` if it left a gap.
+    shift: Option<Option<Pose>>,
+}
+
+impl Recentering {
+    fn expect_at(&mut self, time: Time) {
+        self.due = self.due.max(Some(time));
+    }
+
+    fn add_shift(&mut self, shift: Option<Pose>) {
+        let so_far = self.shift.unwrap_or(Some(Pose::IDENTITY));
+        let sound = shift.filter(|shift| shift.is_sound());
+        self.shift = Some(so_far.zip(sound).map(|(so_far, shift)| so_far * shift));
+    }
+
+    pub(super) fn take_due(&mut self, display_time: Time) -> Option<Event> {
+        self.due.take_if(|due| *due <= display_time)?;
+        Some(Event::recentered(self.shift.take().flatten()))
+    }
+}
+
+impl Tracker {
+    /// Takes in what the runtime, or the search for one, has to say. It never blocks.
+    pub(crate) fn pump(&mut self, shared: &Shared) {
+        self.pumped = true;
+        let Some(link) = &mut self.link else { return };
+        {
+            let status = shared.lock();
+            if status.rebuilding || status.is_closing() {
+                return;
+            }
+            if status.info.is_none() && status.is_wanted() {
+                drop(status);
+                return link.search(shared);
+            }
+        }
+        for _ in 0..MAX_EVENTS_PER_PUMP {
+            let Some(instance) = self.link.as_mut().and_then(|link| link.instance()) else {
+                return;
+            };
+            let Ok(Some(event)) = shared.optional(instance.poll_event()) else { return };
+            self.handle(event, shared);
+        }
+    }
+
+    /// The runtime's clock: read where it can be, and otherwise estimated.
+    pub(crate) fn now(&mut self, shared: &Shared) -> Option<Time> {
+        let instance = self.link.as_mut()?.instance()?;
+        shared.optional(instance.now()).ok().flatten().or_else(|| self.clock.estimate_now())
+    }
+
+    fn handle(&mut self, event: RuntimeEvent, shared: &Shared) {
+        let tell = |event| shared.lock().push_event(event);
+        match event {
+            RuntimeEvent::State(state) => shared.update(|status| status.runtime_state(state)),
+            RuntimeEvent::Exiting => shared.update(|status| status.runtime_exiting()),
+            RuntimeEvent::Presence(present) => shared.lock().presence_changed(present),
+            RuntimeEvent::InstanceLossPending(time) => self.expect_loss(time, shared),
+            RuntimeEvent::SpaceChanging { space, time, shift } => {
+                self.space_changing(space, time, shift)
+            }
+            RuntimeEvent::InteractionProfileChanged => tell(Event::InteractionProfileChanged),
+            RuntimeEvent::RefreshRateChanged(hertz) => tell(Event::RefreshRateChanged(hertz)),
+            RuntimeEvent::HiddenAreaChanged(view) => {
+                self.hidden_areas.invalidate();
+                tell(Event::HiddenAreaChanged(view));
+            }
+            RuntimeEvent::EventsLost => {
+                self.hidden_areas.invalidate();
+                tell(Event::InteractionProfileChanged);
+                shared.update(|status| status.events_lost());
+            }
+        }
+    }
+
+    fn expect_loss(&mut self, time: Time, shared: &Shared) {
+        let remaining =
+            self.clock.estimate_now().map_or(0, |now| time.0.saturating_sub(now.0).max(0));
+        if let Some(link) = &mut self.link {
+            link.delay_next_search(Duration::from_nanos(remaining as u64).min(MAX_LOSS_DELAY));
+        }
+        let error =
+            Error::new(ResultCode::InstanceLost, "the runtime said that it is about to go away");
+        shared.update(|status| status.session_failed(&error));
+    }
+
+    fn space_changing(&mut self, space: ReferenceSpace, time: Time, shift: Option<Pose>) {
+        let Some(locator) = self.session.as_ref().map(|tracked| &tracked.locator) else { return };
+        if locator.is_base(space) {
+            self.recentering.expect_at(time);
+            self.recentering.add_shift(shift);
+        } else if space == ReferenceSpace::Local && locator.is_base(ReferenceSpace::LocalFloor) {
+            // The local floor moves with the local space, whether or not the runtime says so.
+            self.recentering.expect_at(time);
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Turns what the runtime reports into each frame's state.
+
+mod action_reader;
+mod action_table;
+mod clock;
+mod events;
+mod hidden_area;
+mod pool;
+mod spaces;
+mod views;
+mod wishes;
+
+pub(crate) use action_reader::ActionReader;
+pub(crate) use action_table::{ActionPlan, ActionTable};
+pub(crate) use pool::FramePool;
+pub(crate) use spaces::{SpaceLocator, SpaceTable};
+
+use crate::{
+    backend::{FrameTiming, Session},
+    lifecycle::{Link, Shared},
+    submission::Layout,
+};
+use clock::FrameClock;
+use events::Recentering;
+use hidden_area::HiddenAreas;
+use std::sync::Arc;
+use views::ViewTracker;
+use wishes::Wishes;
+use xr_interface::{FrameId, FrameState, Hand, LatchMargin, SystemInfo, Time, WorldOrigin};
+
+/// The tracking side of a session. Fields drop in order, children first.
+pub(crate) struct TrackedSession {
+    pub(crate) locator: SpaceLocator,
+    pub(crate) actions: ActionReader,
+    pub(crate) layout: Layout,
+    pub(crate) info: Arc<SystemInfo>,
+    pub(crate) session: Arc<dyn Session>,
+}
+
+/// What the engine has declared, and the runtime objects that serve it now.
+#[derive(Default)]
+pub(crate) struct Tracker {
+    pub(crate) session: Option<TrackedSession>,
+    pub(crate) link: Option<Link>,
+    pub(crate) actions: ActionTable,
+    pub(crate) spaces: SpaceTable,
+    pub(crate) origin: WorldOrigin,
+    pub(crate) wishes: Wishes,
+    pub(crate) hidden_areas: HiddenAreas,
+    pub(crate) clock: FrameClock,
+    /// Events have been fetched since the last frame, so `wait_frame` need not.
+    pub(crate) pumped: bool,
+    views: ViewTracker,
+    recentering: Recentering,
+    pool: FramePool,
+    last_frame: FrameId,
+}
+
+impl Tracker {
+    pub(crate) fn attach(&mut self, session: TrackedSession) {
+        self.session = Some(session);
+        self.spaces.invalidate_plan();
+        self.wishes.forget_applied();
+        self.hidden_areas.invalidate();
+        self.clock.restart();
+        self.recentering = Recentering::default();
+    }
+
+    /// The state of the frame that was just waited for, and the time to end it with.
+    pub(crate) fn sample(
+        &mut self,
+        timing: FrameTiming,
+        shared: &Shared,
+    ) -> Option<(Arc<FrameState>, Option<Time>)> {
+        let tracked = self.session.as_mut()?;
+        let tick = self.clock.tick(timing);
+        let time = shared.essential(tick.verdict).ok();
+        self.last_frame.0 += 1;
+        self.pumped = false;
+        self.wishes.apply(tracked, shared);
+        if let Some(event) = time.and_then(|time| self.recentering.take_due(time)) {
+            shared.lock().push_event(event);
+        }
+        let focused = shared.lock().is_focused();
+
+        let state = self.pool.fill(|frame| {
+            frame.id = self.last_frame;
+            frame.display_time = tick.display_time.unwrap_or_default();
+            frame.display_period = tick.period;
+            frame.delta = tick.delta;
+            frame.missed_frames = self.clock.missed_frames();
+            (frame.blend_mode, frame.see_through) = self.wishes.blending(&tracked.info);
+            frame.hidden_area_revision = self.hidden_areas.revision();
+            frame.groups.clone_from(&tracked.layout.groups);
+            frame.focused = tracked.actions.update(&mut self.actions, focused, shared);
+            self.actions.states().clone_into(&mut frame.actions);
+
+            self.spaces.locate(tracked, time, shared);
+            self.spaces.measure_floor(&mut tracked.locator);
+            frame.origin = self.origin;
+            frame.runtime_origin = tracked.locator.runtime_origin(self.origin);
+            self.spaces.write_all(&tracked.locator, frame);
+
+            let drawable = self.views.locate(tracked, time, shared);
+            self.views.write(&tracked.layout, frame);
+            frame.should_render = timing.should_render && drawable;
+
+            let hands_at = time.filter(|_| self.wishes.hand_tracking && frame.focused);
+            locate_hands(&mut tracked.locator, hands_at, shared, frame);
+        });
+        Some((state, tick.display_time))
+    }
+
+    /// A later sample of `frame`, unless its views would move beyond `margin`.
+    pub(crate) fn resample(
+        &mut self,
+        frame: &FrameState,
+        margin: LatchMargin,
+        shared: &Shared,
+    ) -> Option<Arc<FrameState>> {
+        let tracked = self.session.as_mut()?;
+        let time = Some(frame.display_time);
+        // The views come last, so that they are the freshest.
+        self.spaces.locate(tracked, time, shared);
+        let mut drawable = false;
+        let state = self.pool.fill(|later| {
+            later.copy_from(frame);
+            self.spaces.rewrite_known(&tracked.locator, later);
+            locate_hands(
+                &mut tracked.locator,
+                time.filter(|_| frame.hands != [None; 2]),
+                shared,
+                later,
+            );
+            drawable = views::relocate(tracked, later, shared);
+        });
+        let within_margin = state.views.iter().zip(&frame.views).all(|(later, first)| {
+            later.pose.angle(first.pose) <= margin.angle
+                && later.pose.distance(first.pose) <= margin.distance
+        });
+        (drawable && within_margin).then_some(state)
+    }
+}
+
+fn locate_hands(
+    locator: &mut SpaceLocator,
+    time: Option<Time>,
+    shared: &Shared,
+    frame: &mut FrameState,
+) {
+    let Some(time) = time else {
+        frame.hands = [None, None];
+        return;
+    };
+    let origin = frame.runtime_origin;
+    frame.hands = Hand::BOTH.map(|hand| {
+        let mut hand = shared.optional(locator.space.locate_hand(hand, time)).ok()??;
+        for joint in &mut hand.joints {
+            if !(joint.pose.is_sound() && joint.radius.is_finite()) {
+                return None;
+            }
+            joint.pose = origin.to_world(joint.pose);
+            joint.radius *= origin.scale;
+        }
+        Some(hand)
+    });
+}

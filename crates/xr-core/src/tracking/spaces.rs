@@ -1,0 +1,314 @@
+use super::{TrackedSession, views::unit_orientation};
+use crate::{
+    backend::{Session, Space, Target},
+    lifecycle::Shared,
+};
+use glam::Vec3;
+use xr_interface::{
+    ActionId, Error, FrameState, Location, Pose, ReferenceSpace, Result, ResultCode, SpaceId, Time,
+    WorldOrigin,
+};
+
+/// The floor's height in the local space until it has been measured: a standing user's eyes.
+const GUESSED_FLOOR: f32 = -1.6;
+
+/// A session's space, and how its reference spaces stand in for those that it lacks.
+pub(crate) struct SpaceLocator {
+    pub(crate) space: Box<dyn Space>,
+    offered: Vec<ReferenceSpace>,
+    base: Resolved,
+    floor: f32,
+}
+
+/// An offered reference space, perhaps lowered to the emulated floor.
+#[derive(Clone, Copy)]
+struct Resolved {
+    space: ReferenceSpace,
+    on_floor: bool,
+}
+
+fn resolve(wanted: ReferenceSpace, offered: &[ReferenceSpace]) -> Resolved {
+    match wanted {
+        ReferenceSpace::Stage if !offered.contains(&wanted) => {
+            resolve(ReferenceSpace::LocalFloor, offered)
+        }
+        ReferenceSpace::LocalFloor if !offered.contains(&wanted) => {
+            Resolved { space: ReferenceSpace::Local, on_floor: true }
+        }
+        space => Resolved { space, on_floor: false },
+    }
+}
+
+impl SpaceLocator {
+    pub(crate) fn new(session: &dyn Session, tracking_space: ReferenceSpace) -> Result<Self> {
+        let offered = session.reference_spaces()?;
+        let base = resolve(tracking_space, &offered);
+        Ok(Self { space: session.create_space(base.space)?, offered, base, floor: GUESSED_FLOOR })
+    }
+
+    pub(crate) fn runtime_origin(&self, origin: WorldOrigin) -> WorldOrigin {
+        if !self.base.on_floor {
+            return origin;
+        }
+        WorldOrigin { pose: origin.to_world(Pose::at([0.0, -self.floor, 0.0])), ..origin }
+    }
+
+    pub(super) fn is_base(&self, space: ReferenceSpace) -> bool {
+        self.base.space == space
+    }
+}
+
+/// What a space follows, before its offset.
+#[derive(Clone, Copy)]
+pub(crate) enum Root {
+    Reference(ReferenceSpace),
+    Action(ActionId),
+}
+
+/// Where a root's location comes from in the current session.
+#[derive(Clone, Copy)]
+enum Lookup {
+    Nowhere,
+    Base,
+    Target(usize),
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    id: SpaceId,
+    root: Root,
+    offset: Option<Pose>,
+    lookup: Lookup,
+    on_floor: bool,
+    /// The root's last good pose, in the runtime's space.
+    last_good: Pose,
+}
+
+/// The engine's spaces. Offsets are applied here, so the runtime locates each root only once.
+#[derive(Default)]
+pub(crate) struct SpaceTable {
+    entries: Vec<Option<Entry>>,
+    spaces_made: u32,
+    planned: bool,
+    targets: Vec<Target>,
+    locations: Vec<Location>,
+    /// Where to find the stage and the local space, while the floor is emulated.
+    floor_lookups: Option<[Lookup; 2]>,
+}
+
+impl SpaceTable {
+    pub(crate) fn add_reference(&mut self, space: ReferenceSpace) -> SpaceId {
+        self.add(Root::Reference(space), None)
+    }
+
+    pub(crate) fn add_action(&mut self, action: ActionId) -> SpaceId {
+        self.add(Root::Action(action), None)
+    }
+
+    pub(crate) fn add_offset(&mut self, parent: SpaceId, offset: Pose) -> Result<SpaceId> {
+        let parent = self.entry(parent)?;
+        Ok(self.add(parent.root, Some(parent.offset.unwrap_or_default() * offset)))
+    }
+
+    pub(crate) fn remove(&mut self, id: SpaceId) {
+        if self.entry(id).is_ok() {
+            self.entries[id.index()] = None;
+            self.invalidate_plan();
+        }
+    }
+
+    pub(super) fn invalidate_plan(&mut self) {
+        self.planned = false;
+    }
+
+    /// Asks the runtime where every root is. With no time, none is valid.
+    pub(crate) fn locate(
+        &mut self,
+        tracked: &mut TrackedSession,
+        time: Option<Time>,
+        shared: &Shared,
+    ) {
+        if !self.planned {
+            self.plan(tracked);
+        }
+        let located = time.filter(|_| !self.targets.is_empty()).is_some_and(|time| {
+            shared
+                .optional(tracked.locator.space.locate(&self.targets, time, &mut self.locations))
+                .is_ok()
+        });
+        for (target, location) in self.targets.iter().zip(&mut self.locations) {
+            // Some runtimes flag a controller as tracked while it is put down, or without focus.
+            let believable = located
+                && match *target {
+                    Target::Action(source) => {
+                        location.orientation_valid && tracked.actions.is_pose_active(source, shared)
+                    }
+                    Target::Reference(_) => true,
+                };
+            *location = if believable { checked(*location) } else { Location::default() };
+        }
+    }
+
+    /// Runs on every frame, since runtimes learn the floor late and recentring moves it.
+    pub(super) fn measure_floor(&self, locator: &mut SpaceLocator) {
+        let Some([stage, local]) =
+            self.floor_lookups.map(|pair| pair.map(|lookup| self.look_up(lookup)))
+        else {
+            return;
+        };
+        let floor = stage.pose.position[1] - local.pose.position[1];
+        // A floor at eye height is a runtime that has not found it yet.
+        if stage.position_valid && local.position_valid && floor.abs() > 1e-3 {
+            locator.floor = floor;
+        }
+    }
+
+    pub(super) fn write_all(&mut self, locator: &SpaceLocator, frame: &mut FrameState) {
+        frame.spaces.clear();
+        for index in 0..self.entries.len() {
+            let Some(mut entry) = self.entries[index] else {
+                frame.spaces.push(None);
+                continue;
+            };
+            let location = self.world_location(&mut entry, locator, frame.runtime_origin);
+            frame.spaces.push(Some((entry.id, location)));
+            self.entries[index] = Some(entry);
+        }
+    }
+
+    /// Replaces the frame's valid locations with newer valid ones, and leaves the rest.
+    pub(super) fn rewrite_known(&self, locator: &SpaceLocator, frame: &mut FrameState) {
+        for (id, location) in frame.spaces.iter_mut().flatten() {
+            if let Ok(later) = self.location(*id, locator, frame.runtime_origin)
+                && later.is_valid()
+                && location.is_valid()
+            {
+                *location = later;
+            }
+        }
+    }
+
+    /// One space, as of the last [`locate`](Self::locate).
+    pub(crate) fn location(
+        &self,
+        id: SpaceId,
+        locator: &SpaceLocator,
+        origin: WorldOrigin,
+    ) -> Result<Location> {
+        Ok(self.world_location(&mut self.entry(id)?, locator, origin))
+    }
+
+    fn add(&mut self, root: Root, offset: Option<Pose>) -> SpaceId {
+        let index = self.entries.iter().position(Option::is_none).unwrap_or_else(|| {
+            self.entries.push(None);
+            self.entries.len() - 1
+        });
+        self.spaces_made = self.spaces_made.wrapping_add(1);
+        let id = SpaceId::new(index as u32, self.spaces_made);
+        let (lookup, last_good) = (Lookup::Nowhere, Pose::IDENTITY);
+        self.entries[index] = Some(Entry { id, root, offset, lookup, on_floor: false, last_good });
+        self.invalidate_plan();
+        id
+    }
+
+    fn entry(&self, id: SpaceId) -> Result<Entry> {
+        let entry = self.entries.get(id.index()).copied().flatten().filter(|entry| entry.id == id);
+        entry.ok_or_else(|| Error::new(ResultCode::Stale, format!("{id:?} has been destroyed")))
+    }
+
+    fn plan(&mut self, tracked: &TrackedSession) {
+        let locator = &tracked.locator;
+        let targets = &mut self.targets;
+        targets.clear();
+        let mut lookup = |target| match target {
+            Target::Reference(space) if locator.is_base(space) => Lookup::Base,
+            _ => Lookup::Target(targets.iter().position(|&known| known == target).unwrap_or_else(
+                || {
+                    targets.push(target);
+                    targets.len() - 1
+                },
+            )),
+        };
+        let mut needs_floor = locator.base.on_floor;
+        for entry in self.entries.iter_mut().flatten() {
+            (entry.lookup, entry.on_floor) = match entry.root {
+                Root::Reference(space) => {
+                    let resolved = resolve(space, &locator.offered);
+                    (lookup(Target::Reference(resolved.space)), resolved.on_floor)
+                }
+                Root::Action(action) => {
+                    let source = tracked.actions.source(action);
+                    (source.map_or(Lookup::Nowhere, |source| lookup(Target::Action(source))), false)
+                }
+            };
+            needs_floor |= entry.on_floor;
+        }
+        self.floor_lookups = (needs_floor && locator.offered.contains(&ReferenceSpace::Stage))
+            .then(|| {
+                [ReferenceSpace::Stage, ReferenceSpace::Local]
+                    .map(|space| lookup(Target::Reference(space)))
+            });
+        self.locations.resize(self.targets.len(), Location::default());
+        self.planned = true;
+    }
+
+    fn look_up(&self, lookup: Lookup) -> Location {
+        match lookup {
+            Lookup::Nowhere => Location::default(),
+            Lookup::Target(index) => self.locations[index],
+            Lookup::Base => {
+                let mut still = Location::tracked_at(Pose::IDENTITY);
+                (still.linear_velocity, still.angular_velocity) = (Some([0.0; 3]), Some([0.0; 3]));
+                still
+            }
+        }
+    }
+
+    fn world_location(
+        &self,
+        entry: &mut Entry,
+        locator: &SpaceLocator,
+        origin: WorldOrigin,
+    ) -> Location {
+        let mut location = self.look_up(entry.lookup);
+        if location.position_valid {
+            entry.last_good.position = location.pose.position;
+        }
+        if location.orientation_valid {
+            entry.last_good.orientation = location.pose.orientation;
+        }
+        let mut pose = entry.last_good;
+        if entry.on_floor {
+            pose.position[1] += locator.floor;
+        }
+        if let Some(offset) = entry.offset {
+            let arm = Vec3::from(pose.rotate(offset.position));
+            let swing =
+                location.angular_velocity.map_or(Vec3::ZERO, |spin| Vec3::from(spin).cross(arm));
+            location.linear_velocity =
+                location.linear_velocity.map(|linear| (Vec3::from(linear) + swing).into());
+            pose = pose * offset;
+        }
+        location.pose = origin.to_world(pose);
+        location.linear_velocity = location
+            .linear_velocity
+            .map(|linear| origin.pose.rotate(linear).map(|axis| axis * origin.scale));
+        location.angular_velocity = location.angular_velocity.map(|spin| origin.pose.rotate(spin));
+        location
+    }
+}
+
+/// A location with every claim withdrawn that its numbers do not bear out.
+fn checked(mut location: Location) -> Location {
+    let finite = |vector: &[f32; 3]| Vec3::from(*vector).is_finite();
+    match unit_orientation(location.pose.orientation) {
+        Some(orientation) => location.pose.orientation = orientation,
+        None => location.orientation_valid = false,
+    }
+    location.position_valid &= finite(&location.pose.position);
+    location.position_tracked &= location.position_valid;
+    location.orientation_tracked &= location.orientation_valid;
+    location.linear_velocity = location.linear_velocity.filter(finite);
+    location.angular_velocity = location.angular_velocity.filter(finite);
+    location
+}

@@ -1,0 +1,98 @@
+use super::TrackedSession;
+use crate::{backend::ViewTracking, lifecycle::Shared, submission::Layout};
+use arrayvec::ArrayVec;
+use glam::{Quat, Vec3};
+use xr_interface::{FrameState, MAX_VIEWS, Pose, Time, View};
+
+type Views = ArrayVec<View, MAX_VIEWS>;
+
+/// The last views that could be trusted, in the runtime's space.
+#[derive(Default)]
+pub(super) struct ViewTracker {
+    last_good: Views,
+}
+
+impl ViewTracker {
+    /// Locates the views, and says whether they may be drawn for `time`.
+    pub(super) fn locate(
+        &mut self,
+        tracked: &mut TrackedSession,
+        time: Option<Time>,
+        shared: &Shared,
+    ) -> bool {
+        let Some((mut views, tracking)) = time.and_then(|time| fetch(tracked, time, shared)) else {
+            return false;
+        };
+        if !tracking.position_valid {
+            if self.last_good.len() != views.len() {
+                return false;
+            }
+            turn_in_place(&mut views, &self.last_good);
+        }
+        self.last_good = views;
+        true
+    }
+
+    pub(super) fn write(&self, layout: &Layout, frame: &mut FrameState) {
+        frame.views.clear();
+        for (index, &rect) in layout.rects.iter().enumerate() {
+            let mut view = self.last_good.get(index).copied().unwrap_or_default();
+            view.runtime_pose = view.pose;
+            view.pose = frame.runtime_origin.to_world(view.pose);
+            view.rect = rect;
+            frame.views.push(view);
+        }
+    }
+}
+
+/// Moves a frame's views to a new sample of their poses, and says whether it is a full one.
+pub(super) fn relocate(
+    tracked: &mut TrackedSession,
+    frame: &mut FrameState,
+    shared: &Shared,
+) -> bool {
+    let Some((later, tracking)) = fetch(tracked, frame.display_time, shared) else { return false };
+    for (view, later) in frame.views.iter_mut().zip(later) {
+        view.runtime_pose = later.pose;
+        view.pose = frame.runtime_origin.to_world(later.pose);
+    }
+    tracking.position_valid
+}
+
+/// The views, if at least their orientations and fields of view are what the flags claim.
+fn fetch(
+    tracked: &mut TrackedSession,
+    time: Time,
+    shared: &Shared,
+) -> Option<(Views, ViewTracking)> {
+    let mut views: Views = tracked.layout.rects.iter().map(|_| View::default()).collect();
+    let mut tracking =
+        shared.essential(tracked.locator.space.locate_views(time, &mut views)).ok()?;
+    for view in &mut views {
+        view.pose.orientation = unit_orientation(view.pose.orientation)?;
+        tracking.orientation_valid &= view.fov.is_sound();
+        // A position that is flagged valid and is not shows that none of the answer can be trusted.
+        tracking.orientation_valid &= !tracking.position_valid || view.pose.is_sound();
+    }
+    tracking.orientation_valid.then_some((views, tracking))
+}
+
+/// With orientation alone, the eyes turn about the point where the head was last seen.
+fn turn_in_place(views: &mut [View], last_good: &[View]) {
+    let positions = last_good.iter().map(|view| Vec3::from(view.pose.position));
+    let center = positions.sum::<Vec3>() / last_good.len() as f32;
+    for (view, last) in views.iter_mut().zip(last_good) {
+        let turn = Quat::from_array(view.pose.orientation)
+            * Quat::from_array(last.pose.orientation).conjugate();
+        view.pose.position = (center + turn * (Vec3::from(last.pose.position) - center)).into();
+    }
+}
+
+/// A quaternion that is near enough to unit length to be one, made so.
+pub(super) fn unit_orientation(orientation: [f32; 4]) -> Option<[f32; 4]> {
+    let rotation = Quat::from_array(orientation);
+    if rotation.is_normalized() {
+        return Some(orientation);
+    }
+    Pose::new([0.0; 3], orientation).is_sound().then(|| rotation.normalize().into())
+}
