@@ -1,0 +1,251 @@
+use crate::{
+    Check, Graphics, RawInstance, RawSystem, convert, enumerate,
+    instance::InstanceOwner,
+    raw::{Blank, text},
+    session::OpenXrSession,
+};
+use openxr_sys::{self as sys, ViewConfigurationType as Views};
+use std::{ffi::c_void, ptr, sync::Arc};
+use xr_core::backend::{Device, Session};
+use xr_interface::{
+    BlendMode, DeviceDescriptor, Error, GraphicsBindingDescriptor, GraphicsNeed,
+    InstanceDescriptor, NativeHandle, Result, ResultCode, SystemInfo, ViewInfo,
+};
+
+/// The view configurations that we can serve, most views first.
+const VIEW_CONFIGURATIONS: [(Views, usize); 3] =
+    [(Views::PRIMARY_QUAD_VARJO, 4), (Views::PRIMARY_STEREO, 2), (Views::PRIMARY_MONO, 1)];
+/// What the specification promises, whatever a runtime reports.
+const MIN_LAYERS: usize = 16;
+
+pub(crate) struct OpenXrDevice<G> {
+    owner: Arc<InstanceOwner>,
+    graphics: Arc<G>,
+    id: sys::SystemId,
+    view_configuration: Views,
+    info: Arc<SystemInfo>,
+}
+
+impl<G: Graphics> OpenXrDevice<G> {
+    pub(crate) fn find(
+        owner: Arc<InstanceOwner>,
+        graphics: Arc<G>,
+        max_views: usize,
+    ) -> Result<Self> {
+        let instance = &owner.raw;
+        let request = sys::SystemGetInfo {
+            form_factor: sys::FormFactor::HEAD_MOUNTED_DISPLAY,
+            ..Blank::blank()
+        };
+        let mut id = sys::SystemId::NULL;
+        // SAFETY: the instance is live, and both pointers are to locals.
+        unsafe { (instance.core.get_system)(instance.handle, &request, &mut id) }
+            .check("xrGetSystem")?;
+        let system = RawSystem { instance, id };
+
+        let properties = system.properties(ptr::null_mut())?;
+        let (view_configuration, count) = choose_view_configuration(system, max_views)?;
+        let mut info = SystemInfo::default();
+        info.runtime = runtime_name(instance)?;
+        info.headset = text(&properties.system_name);
+        info.layer_names.clone_from(&owner.layer_names);
+        info.extension_names =
+            instance.enabled.iter().map(|name| name.to_string_lossy().into_owned()).collect();
+        info.views = views(system, view_configuration, count, properties.graphics_properties)?;
+        info.blend_modes = blend_modes(system, view_configuration)?;
+        info.max_layers = (properties.graphics_properties.max_layer_count as usize).max(MIN_LAYERS);
+        info.capabilities.passthrough =
+            info.blend_modes.iter().any(|&mode| mode != BlendMode::Opaque);
+        owner.hooks.lock().system_found(system, &mut info.capabilities)?;
+        Ok(Self { owner, graphics, id, view_configuration, info: Arc::new(info) })
+    }
+
+    fn system(&self) -> RawSystem<'_> {
+        RawSystem { instance: &self.owner.raw, id: self.id }
+    }
+}
+
+impl<G: Graphics> Device for OpenXrDevice<G> {
+    fn info(&self) -> Arc<SystemInfo> {
+        self.info.clone()
+    }
+
+    fn instance_descriptor(&self) -> Result<InstanceDescriptor> {
+        self.graphics.instance_descriptor(self.system())
+    }
+
+    unsafe fn create_vulkan_instance(
+        &self,
+        get_instance_proc_addr: NativeHandle,
+        create_info: *const c_void,
+    ) -> Result<NativeHandle> {
+        // SAFETY: the caller gives the same promises.
+        unsafe {
+            self.graphics.create_vulkan_instance(self.system(), get_instance_proc_addr, create_info)
+        }
+    }
+
+    unsafe fn device_descriptor(
+        &self,
+        vulkan_instance: Option<NativeHandle>,
+    ) -> Result<DeviceDescriptor> {
+        // SAFETY: the caller gives the same promises.
+        unsafe { self.graphics.device_descriptor(self.system(), vulkan_instance) }
+    }
+
+    unsafe fn create_vulkan_device(
+        &self,
+        get_instance_proc_addr: NativeHandle,
+        physical_device: NativeHandle,
+        create_info: *const c_void,
+    ) -> Result<NativeHandle> {
+        // SAFETY: the caller gives the same promises.
+        unsafe {
+            self.graphics.create_vulkan_device(
+                self.system(),
+                get_instance_proc_addr,
+                physical_device,
+                create_info,
+            )
+        }
+    }
+
+    unsafe fn graphics_need(&self, binding: &GraphicsBindingDescriptor) -> Result<GraphicsNeed> {
+        // SAFETY: the caller gives the same promises.
+        unsafe { self.graphics.graphics_need(self.system(), binding) }
+    }
+
+    unsafe fn create_session(
+        &self,
+        binding: &GraphicsBindingDescriptor,
+    ) -> Result<Arc<dyn Session>> {
+        let (owner, graphics) = (self.owner.clone(), self.graphics.as_ref());
+        // SAFETY: the caller keeps the binding's handles valid.
+        let session = unsafe {
+            OpenXrSession::new(owner, graphics, self.id, self.view_configuration, binding)
+        }?;
+        Ok(Arc::new(session))
+    }
+}
+
+impl RawSystem<'_> {
+    /// Fills one extension's part of the system's properties.
+    pub(crate) fn extension_properties<T: Blank>(self) -> Result<T> {
+        let mut extension = T::blank();
+        self.properties((&raw mut extension).cast())?;
+        Ok(extension)
+    }
+
+    fn properties(self, next: *mut c_void) -> Result<sys::SystemProperties> {
+        let mut properties = sys::SystemProperties { next, ..Blank::blank() };
+        // SAFETY: the instance is live, and `next` is null or a blank structure that outlives the call.
+        unsafe {
+            (self.instance.core.get_system_properties)(
+                self.instance.handle,
+                self.id,
+                &mut properties,
+            )
+        }
+        .check("xrGetSystemProperties")?;
+        Ok(properties)
+    }
+}
+
+fn runtime_name(instance: &RawInstance) -> Result<String> {
+    let mut properties = sys::InstanceProperties::blank();
+    // SAFETY: the instance is live, and the structure has its type set.
+    unsafe { (instance.core.get_instance_properties)(instance.handle, &mut properties) }
+        .check("xrGetInstanceProperties")?;
+    Ok(format!("{} {}", text(&properties.runtime_name), properties.runtime_version))
+}
+
+fn choose_view_configuration(
+    RawSystem { instance, id }: RawSystem<'_>,
+    max_views: usize,
+) -> Result<(Views, usize)> {
+    // SAFETY: the instance is live, and `enumerate` passes a buffer of that capacity.
+    let offered = enumerate(
+        "xrEnumerateViewConfigurations",
+        Views::PRIMARY_MONO,
+        |capacity, count, items| unsafe {
+            (instance.core.enumerate_view_configurations)(
+                instance.handle,
+                id,
+                capacity,
+                count,
+                items,
+            )
+        },
+    )?;
+    let fitting = VIEW_CONFIGURATIONS
+        .into_iter()
+        .find(|(kind, count)| *count <= max_views && offered.contains(kind));
+    fitting.ok_or_else(|| {
+        let message = format!(
+            "the headset offers only {offered:?}, and the engine draws at most {max_views} views"
+        );
+        Error::new(ResultCode::Unimplemented, message)
+    })
+}
+
+fn views(
+    RawSystem { instance, id }: RawSystem<'_>,
+    configuration: Views,
+    expected: usize,
+    limits: sys::SystemGraphicsProperties,
+) -> Result<Vec<ViewInfo>> {
+    let blank = sys::ViewConfigurationView::blank();
+    // SAFETY: the instance is live, and `enumerate` passes a buffer of that capacity.
+    let views =
+        enumerate("xrEnumerateViewConfigurationViews", blank, |capacity, count, items| unsafe {
+            (instance.core.enumerate_view_configuration_views)(
+                instance.handle,
+                id,
+                configuration,
+                capacity,
+                count,
+                items,
+            )
+        })?;
+    if views.len() != expected {
+        let message = format!(
+            "the runtime lists {} views for {configuration:?}, which has {expected}",
+            views.len()
+        );
+        return Err(Error::new(ResultCode::Fail, message));
+    }
+    // A limit of zero is one that the runtime left unset.
+    let lower = |a: u32, b: u32| if a == 0 || b == 0 { a.max(b) } else { a.min(b) };
+    let describe = |view: &sys::ViewConfigurationView| {
+        let mut info = ViewInfo::default();
+        info.recommended_extent =
+            [view.recommended_image_rect_width, view.recommended_image_rect_height];
+        info.max_extent = [
+            lower(view.max_image_rect_width, limits.max_swapchain_image_width),
+            lower(view.max_image_rect_height, limits.max_swapchain_image_height),
+        ];
+        info.max_samples = view.max_swapchain_sample_count.max(1);
+        info
+    };
+    Ok(views.iter().map(describe).collect())
+}
+
+fn blend_modes(
+    RawSystem { instance, id }: RawSystem<'_>,
+    configuration: Views,
+) -> Result<Vec<BlendMode>> {
+    let blank = sys::EnvironmentBlendMode::OPAQUE;
+    // SAFETY: the instance is live, and `enumerate` passes a buffer of that capacity.
+    let modes =
+        enumerate("xrEnumerateEnvironmentBlendModes", blank, |capacity, count, items| unsafe {
+            (instance.core.enumerate_environment_blend_modes)(
+                instance.handle,
+                id,
+                configuration,
+                capacity,
+                count,
+                items,
+            )
+        })?;
+    Ok(modes.into_iter().filter_map(|mode| convert::from_xr(&convert::BLEND_MODES, mode)).collect())
+}

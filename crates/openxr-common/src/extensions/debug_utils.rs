@@ -1,0 +1,87 @@
+//! Sends the messages of the runtime, the loader and API layers to `log`.
+
+use super::Extension;
+use crate::{
+    Check, RawInstance,
+    raw::{Blank, extension_functions},
+};
+use openxr_sys::{
+    self as sys, DebugUtilsMessageSeverityFlagsEXT as Severity,
+    DebugUtilsMessageTypeFlagsEXT as Kind, Handle,
+};
+use std::ffi::{CStr, c_char, c_void};
+use xr_interface::Result;
+
+extension_functions!(Functions {
+    create: CreateDebugUtilsMessengerEXT = c"xrCreateDebugUtilsMessengerEXT",
+    destroy: DestroyDebugUtilsMessengerEXT = c"xrDestroyDebugUtilsMessengerEXT",
+});
+
+#[derive(Default)]
+pub(super) struct DebugUtils {
+    messenger: Option<(Functions, sys::DebugUtilsMessengerEXT)>,
+}
+
+// SAFETY: it chains nothing, and gives up its messenger with the instance.
+unsafe impl Extension for DebugUtils {
+    fn names(&self) -> &[&'static CStr] {
+        &[c"XR_EXT_debug_utils"]
+    }
+
+    fn instance_created(&mut self, instance: &RawInstance) -> Result<()> {
+        let functions = Functions::load(instance)?;
+        let chatter =
+            if log::log_enabled!(log::Level::Debug) { Severity::INFO } else { Severity::EMPTY };
+        let info = sys::DebugUtilsMessengerCreateInfoEXT {
+            message_severities: Severity::ERROR | Severity::WARNING | chatter,
+            message_types: Kind::GENERAL | Kind::VALIDATION | Kind::PERFORMANCE | Kind::CONFORMANCE,
+            user_callback: Some(log_message),
+            ..Blank::blank()
+        };
+        let mut messenger = sys::DebugUtilsMessengerEXT::NULL;
+        // SAFETY: the instance is live, and the callback needs no data.
+        unsafe { (functions.create)(instance.handle, &info, &mut messenger) }
+            .check("xrCreateDebugUtilsMessengerEXT")?;
+        self.messenger = Some((functions, messenger));
+        Ok(())
+    }
+
+    fn instance_destroying(&mut self, _: &RawInstance) {
+        if let Some((functions, messenger)) = self.messenger.take() {
+            // SAFETY: the messenger is live, and no other call is under way.
+            unsafe { (functions.destroy)(messenger) }
+                .log_failure("xrDestroyDebugUtilsMessengerEXT");
+        }
+    }
+}
+
+unsafe extern "system" fn log_message(
+    severity: Severity,
+    _: Kind,
+    data: *const sys::DebugUtilsMessengerCallbackDataEXT,
+    _: *mut c_void,
+) -> sys::Bool32 {
+    let level = match severity {
+        Severity::ERROR => log::Level::Error,
+        Severity::WARNING => log::Level::Warn,
+        _ => log::Level::Debug,
+    };
+    let text = |text: *const c_char| {
+        // SAFETY: a string of the data is null or terminated, and lasts for this call.
+        (!text.is_null())
+            .then(|| unsafe { CStr::from_ptr(text) })
+            .unwrap_or_default()
+            .to_string_lossy()
+    };
+    // SAFETY: the data is null or valid for this call.
+    if let Some(data) = unsafe { data.as_ref() } {
+        log::log!(
+            level,
+            "[{}] {}: {}",
+            text(data.message_id),
+            text(data.function_name),
+            text(data.message)
+        );
+    }
+    sys::FALSE
+}

@@ -1,0 +1,73 @@
+use crate::{
+    Extension, Graphics, Runtime, extensions,
+    instance::{InstanceOwner, OpenXrInstance},
+};
+use parking_lot::Mutex;
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering},
+};
+use xr_core::backend::{Factory, Instance};
+use xr_interface::{GraphicsApi, Result, SystemDescriptor};
+
+type ExtensionMaker = Box<dyn Fn() -> Box<dyn Extension> + Send + Sync>;
+
+/// The OpenXR backend on one graphics API, to be registered with `xr_core::Registry`.
+pub struct OpenXrFactory<G> {
+    name: String,
+    runtime: Mutex<Runtime>,
+    graphics: Arc<G>,
+    extensions: Vec<ExtensionMaker>,
+    instances_made: AtomicU64,
+}
+
+impl<G: Graphics> OpenXrFactory<G> {
+    /// The backend that `-xr=name` picks.
+    pub fn new(name: &str, runtime: Runtime, graphics: G) -> Self {
+        Self {
+            name: name.into(),
+            runtime: Mutex::new(runtime),
+            graphics: Arc::new(graphics),
+            extensions: Vec::new(),
+            instances_made: AtomicU64::new(0),
+        }
+    }
+
+    /// Adds an extension. `make` is called for each instance, so again after a runtime was lost.
+    #[must_use]
+    pub fn with_extension<E: Extension>(
+        mut self,
+        make: impl Fn() -> E + Send + Sync + 'static,
+    ) -> Self {
+        self.extensions.push(Box::new(move || Box::new(make())));
+        self
+    }
+}
+
+impl<G: Graphics> Factory for OpenXrFactory<G> {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn graphics_api(&self) -> GraphicsApi {
+        G::API
+    }
+
+    fn create_instance(&self, descriptor: &SystemDescriptor) -> Result<Box<dyn Instance>> {
+        let (entry_point, runtime) = {
+            let mut runtime = self.runtime.lock();
+            (runtime.entry_point()?, runtime.clone())
+        };
+        let mut candidates = extensions::built_in(descriptor);
+        #[cfg(target_os = "android")]
+        candidates.extend(extensions::android::start(&runtime, entry_point)?);
+        candidates.extend(self.extensions.iter().map(|make| make()));
+
+        let serial = self.instances_made.fetch_add(1, Ordering::Relaxed);
+        let binding = self.graphics.binding_extensions(descriptor);
+        let mut owner =
+            InstanceOwner::new(runtime, entry_point, serial, descriptor, binding, candidates)?;
+        owner.chains_frames = !self.extensions.is_empty();
+        Ok(Box::new(OpenXrInstance::new(owner, self.graphics.clone(), descriptor.max_views)))
+    }
+}

@@ -1,0 +1,38 @@
+use openxr_sys as sys;
+
+/// A structure with its type set and all else zero.
+pub(crate) trait Blank {
+    fn blank() -> Self;
+}
+
+macro_rules! blank {
+    ($($name:ident)*) => {$(
+        impl Blank for sys::$name {
+            #[inline]
+            fn blank() -> Self {
+                // SAFETY: it holds only numbers, raw pointers and optional function pointers.
+                Self { ty: Self::TYPE, ..unsafe { std::mem::zeroed() } }
+            }
+        }
+    )*};
+}
+
+blank! {
+    ActionCreateInfo ActionSetCreateInfo ActionSpaceCreateInfo ActionStateBoolean ActionStateFloat
+    ActionStateGetInfo ActionStatePose ActionStateVector2f ActionsSyncInfo ApiLayerProperties
+    BoundSourcesForActionEnumerateInfo CompositionLayerCylinderKHR CompositionLayerDepthInfoKHR
+    CompositionLayerEquirect2KHR CompositionLayerPassthroughFB CompositionLayerProjection
+    CompositionLayerProjectionView CompositionLayerQuad DebugUtilsMessengerCreateInfoEXT
+    ExtensionProperties FoveationLevelProfileCreateInfoFB FoveationProfileCreateInfoFB FrameBeginInfo
+    FrameEndInfo FrameState FrameWaitInfo HandJointLocationsEXT HandJointsLocateInfoEXT
+    HandTrackerCreateInfoEXT HapticActionInfo HapticVibration InputSourceLocalizedNameGetInfo
+    InstanceCreateInfo InstanceProperties InteractionProfileState InteractionProfileSuggestedBinding
+    PassthroughCreateInfoFB PassthroughLayerCreateInfoFB ReferenceSpaceCreateInfo
+    SessionActionSetsAttachInfo SessionBeginInfo SessionCreateInfo SpaceLocation SpaceLocations
+    SpaceVelocities SpaceVelocity SpacesLocateInfo SwapchainCreateInfo SwapchainCreateInfoFoveationFB
+    SwapchainImageAcquireInfo SwapchainImageReleaseInfo SwapchainImageWaitInfo
+    SwapchainStateFoveationFB SystemEyeGazeInteractionPropertiesEXT SystemGetInfo
+    SystemHandTrackingPropertiesEXT SystemPassthroughPropertiesFB SystemProperties
+    SystemUserPresencePropertiesEXT View ViewConfigurationView ViewLocateInfo ViewState
+    VisibilityMaskKHR
+}

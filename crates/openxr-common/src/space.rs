@@ -1,0 +1,223 @@
+use crate::{
+    Check, convert,
+    extensions::{
+        hand_tracking::{HandTracking, Hands},
+        locate_spaces::{Batch, LocateSpaces},
+    },
+    input::ActionHandles,
+    raw::{Blank, is_loss},
+    session::SessionOwner,
+};
+use openxr_sys::{self as sys, Handle};
+use std::sync::Arc;
+use xr_core::backend::{Space, Target, ViewTracking};
+use xr_interface::{
+    Error, Hand, HandJoints, Location, MAX_VIEWS, ReferenceSpace, Result, ResultCode, Time, View,
+};
+
+/// The spaces that layers are placed in.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ComposingSpaces {
+    pub(crate) base: sys::Space,
+    pub(crate) view: sys::Space,
+}
+
+pub(crate) struct OpenXrSpace {
+    base: sys::Space,
+    /// Every space made so far. A target that the runtime refused has a null handle.
+    made: Vec<(Target, sys::Space)>,
+    /// The handles of the targets that are being located.
+    handles: Vec<sys::Space>,
+    batch: Option<Batch>,
+    hands: Option<Hands>,
+    actions: Option<Arc<ActionHandles>>,
+    session: Arc<SessionOwner>,
+}
+
+impl OpenXrSpace {
+    pub(crate) fn new(
+        session: Arc<SessionOwner>,
+        actions: Option<Arc<ActionHandles>>,
+        base: ReferenceSpace,
+    ) -> Result<Self> {
+        let spaces = ComposingSpaces {
+            base: create_reference(&session, base)?,
+            view: create_reference(&session, ReferenceSpace::View)?,
+        };
+        let _ = session.spaces.set(spaces);
+        Ok(Self {
+            base: spaces.base,
+            made: vec![(Target::Reference(ReferenceSpace::View), spaces.view)],
+            handles: Vec::new(),
+            batch: session.extension::<LocateSpaces>().and_then(LocateSpaces::batch),
+            hands: session.extension::<HandTracking>().and_then(HandTracking::hands),
+            actions,
+            session,
+        })
+    }
+
+    /// A target's space, or null while the runtime will not make it.
+    fn handle(&mut self, target: Target) -> Result<sys::Space> {
+        let known = self.made.iter().position(|(made, _)| *made == target);
+        if let Some(handle) =
+            known.map(|index| self.made[index].1).filter(|&handle| handle != sys::Space::NULL)
+        {
+            return Ok(handle);
+        }
+        let handle = match self.create(target) {
+            Err(error) if !is_loss(&error) => {
+                if known.is_none() {
+                    log::warn!("{target:?} cannot be tracked: {error}");
+                }
+                sys::Space::NULL
+            }
+            result => result?,
+        };
+        match known {
+            Some(index) => self.made[index].1 = handle,
+            None => self.made.push((target, handle)),
+        }
+        Ok(handle)
+    }
+
+    fn create(&self, target: Target) -> Result<sys::Space> {
+        let (action, subaction_path) = match (target, &self.actions) {
+            (Target::Reference(space), _) => return create_reference(&self.session, space),
+            (Target::Action(source), Some(actions)) => match actions.get(source) {
+                Some(found) => (found.handle, found.user),
+                None => return Ok(sys::Space::NULL),
+            },
+            _ => return Ok(sys::Space::NULL),
+        };
+        let info = sys::ActionSpaceCreateInfo {
+            action,
+            subaction_path,
+            pose_in_action_space: sys::Posef::IDENTITY,
+            ..Blank::blank()
+        };
+        let mut space = sys::Space::NULL;
+        // SAFETY: the session and the action are live, and both pointers are to locals.
+        unsafe {
+            (self.session.core().create_action_space)(self.session.handle, &info, &mut space)
+        }
+        .check("xrCreateActionSpace")?;
+        Ok(space)
+    }
+
+    fn locate_one(&self, space: sys::Space, time: sys::Time) -> Result<Location> {
+        let mut motion = sys::SpaceVelocity::blank();
+        let mut place = sys::SpaceLocation { next: (&raw mut motion).cast(), ..Blank::blank() };
+        // SAFETY: both spaces live as long as the session, and the chain is of locals.
+        unsafe { (self.session.core().locate_space)(space, self.base, time, &mut place) }
+            .check("xrLocateSpace")?;
+        let sys::SpaceVelocity { velocity_flags, linear_velocity, angular_velocity, .. } = motion;
+        Ok(convert::location(
+            sys::SpaceLocationData { location_flags: place.location_flags, pose: place.pose },
+            sys::SpaceVelocityData { velocity_flags, linear_velocity, angular_velocity },
+        ))
+    }
+}
+
+fn create_reference(session: &SessionOwner, space: ReferenceSpace) -> Result<sys::Space> {
+    let kind = convert::to_xr(&convert::REFERENCE_SPACES, space);
+    let info = sys::ReferenceSpaceCreateInfo {
+        reference_space_type: kind.ok_or_else(|| Error::unimplemented("this reference space"))?,
+        pose_in_reference_space: sys::Posef::IDENTITY,
+        ..Blank::blank()
+    };
+    let mut handle = sys::Space::NULL;
+    // SAFETY: the session is live, and both pointers are to locals.
+    unsafe { (session.core().create_reference_space)(session.handle, &info, &mut handle) }
+        .check("xrCreateReferenceSpace")?;
+    Ok(handle)
+}
+
+impl Space for OpenXrSpace {
+    fn locate(&mut self, targets: &[Target], time: Time, locations: &mut [Location]) -> Result<()> {
+        let time = convert::xr_time(time);
+        self.handles.clear();
+        for &target in targets {
+            let handle = self.handle(target)?;
+            self.handles.push(handle);
+        }
+        if let Some(batch) =
+            self.batch.as_mut().filter(|_| !self.handles.contains(&sys::Space::NULL))
+        {
+            match batch.locate(self.session.handle, self.base, &self.handles, time, locations) {
+                Err(error) if !is_loss(&error) => {
+                    log::warn!("spaces are located one by one from now on: {error}");
+                    self.batch = None;
+                }
+                result => return result,
+            }
+        }
+        for (&space, location) in self.handles.iter().zip(locations) {
+            *location = if space == sys::Space::NULL {
+                Location::default()
+            } else {
+                self.locate_one(space, time)?
+            };
+        }
+        Ok(())
+    }
+
+    fn locate_views(&mut self, time: Time, views: &mut [View]) -> Result<ViewTracking> {
+        let info = sys::ViewLocateInfo {
+            view_configuration_type: self.session.view_configuration,
+            display_time: convert::xr_time(time),
+            space: self.base,
+            ..Blank::blank()
+        };
+        let (mut state, mut count) = (sys::ViewState::blank(), 0);
+        let mut located = [sys::View::blank(); MAX_VIEWS];
+        let capacity = views.len().min(MAX_VIEWS) as u32;
+        // SAFETY: the session is live, and `located` has at least that capacity.
+        unsafe {
+            (self.session.core().locate_views)(
+                self.session.handle,
+                &info,
+                &mut state,
+                capacity,
+                &mut count,
+                located.as_mut_ptr(),
+            )
+        }
+        .check("xrLocateViews")?;
+        if count as usize != views.len() {
+            return Err(Error::new(
+                ResultCode::Fail,
+                format!("xrLocateViews gave {count} views, not {}", views.len()),
+            ));
+        }
+        for (view, located) in views.iter_mut().zip(located) {
+            *view = View::new(convert::pose(located.pose), convert::fov(located.fov));
+        }
+        Ok(ViewTracking {
+            position_valid: state.view_state_flags.contains(sys::ViewStateFlags::POSITION_VALID),
+            orientation_valid: state
+                .view_state_flags
+                .contains(sys::ViewStateFlags::ORIENTATION_VALID),
+        })
+    }
+
+    fn locate_hand(&mut self, hand: Hand, time: Time) -> Result<Option<HandJoints>> {
+        let Some(hands) = &mut self.hands else { return Ok(None) };
+        hands.locate(self.session.handle, self.base, hand, convert::xr_time(time))
+    }
+
+    fn play_area(&mut self) -> Result<Option<[f32; 2]>> {
+        let mut bounds = sys::Extent2Df::default();
+        let stage = sys::ReferenceSpaceType::STAGE;
+        // SAFETY: the session is live, and `bounds` is a local.
+        let result = unsafe {
+            (self.session.core().get_reference_space_bounds_rect)(
+                self.session.handle,
+                stage,
+                &mut bounds,
+            )
+        };
+        let known =
+            result.check("xrGetReferenceSpaceBoundsRect")? != sys::Result::SPACE_BOUNDS_UNAVAILABLE;
+        Ok(known.then_some([bounds.width, bounds.height]))
+    }
+}
