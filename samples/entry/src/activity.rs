@@ -1,0 +1,57 @@
+//! The life of an Android activity, free of Android's own types so that it can be tested anywhere.
+//!
+//! Android stops an app that leaves its queues unserved for five seconds. So the activity's thread
+//! does nothing else, and the engine, which loads and waits for frames, runs on another.
+
+use std::time::Duration;
+use std::{panic, thread};
+
+use anyhow::Result;
+use sample_launch::Signals;
+
+/// How soon the activity notices that the engine has returned.
+const POLL_PERIOD: Duration = Duration::from_millis(100);
+
+/// What Android tells an activity, as far as it matters here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lifecycle {
+    /// The app is in the foreground.
+    Resume,
+    /// The app is in the background.
+    Pause,
+    /// The activity is ending, and Android waits for that.
+    Destroy,
+}
+
+/// An activity's looper and input queue.
+pub trait Activity {
+    /// Waits at most `timeout` for something to happen, reports it, and empties the input queue.
+    fn serve_queues(&mut self, timeout: Duration, report: &mut dyn FnMut(Lifecycle));
+}
+
+/// A sample's arguments on a headset: the defaults there, then the words of its system property.
+pub fn arguments(property: &str) -> impl Iterator<Item = &str> {
+    ["-xr=openxr", "--no-window", "--profile=quest"].into_iter().chain(property.split_whitespace())
+}
+
+/// Serves `activity` until `engine` returns. The caller then finishes the activity.
+///
+/// `engine` must own the XR system, so that nothing is left for a second launch in this process.
+pub fn serve(
+    activity: &mut impl Activity,
+    signals: &Signals,
+    engine: impl FnOnce() -> Result<()> + Send,
+) -> Result<()> {
+    signals.set_paused(true);
+    thread::scope(|scope| {
+        let engine = thread::Builder::new().name("frames".into()).spawn_scoped(scope, engine)?;
+        while !engine.is_finished() {
+            activity.serve_queues(POLL_PERIOD, &mut |event| match event {
+                Lifecycle::Resume => signals.set_paused(false),
+                Lifecycle::Pause => signals.set_paused(true),
+                Lifecycle::Destroy => signals.quit(),
+            });
+        }
+        engine.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
+    })
+}

@@ -1,0 +1,88 @@
+//! A sample as a desktop program: flags, log, Ctrl-C and exit status.
+
+use std::io::Write;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use log::Level;
+use sample_launch::{BadInput, Launch, Options, Signals, parse_arguments};
+
+/// What a shell reports for a program that Ctrl-C ended.
+const INTERRUPTED: i32 = 130;
+
+/// Runs an engine with the process's arguments: the shared [`Options`], and its own flags `A`.
+///
+/// Call it first thing in `main`. The status is 0, 1 for a failed run, or 2 for bad usage or a [`BadInput`].
+pub fn main<A: clap::Args>(
+    name: &'static str,
+    run: impl FnOnce(Launch, A) -> Result<()>,
+) -> ExitCode {
+    let arguments = std::env::args_os().skip(1);
+    let (options, own) = parse_arguments(name, arguments).unwrap_or_else(|error| error.exit());
+    start_log();
+    quieten_loader();
+    match launch(name, options, |launch| run(launch, own)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(if error.is::<BadInput>() { 2 } else { 1 })
+        }
+    }
+}
+
+fn launch(
+    name: &'static str,
+    mut options: Options,
+    run: impl FnOnce(Launch) -> Result<()>,
+) -> Result<()> {
+    if !options.no_window && !has_display() {
+        log::info!("there is no display, so there is no window");
+        options.no_window = true;
+    }
+    let (launch, simulator) = crate::connect(name, options)?;
+    quit_on_ctrl_c(launch.signals.clone())?;
+    let outcome = run(launch);
+
+    let violations = simulator.map(|simulator| simulator.violations()).unwrap_or_default();
+    violations.iter().for_each(|violation| log::error!("{violation}"));
+    outcome?;
+    ensure!(violations.is_empty(), "the simulator saw OpenXR's rules broken");
+    Ok(())
+}
+
+fn has_display() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}
+
+/// The first Ctrl-C leaves through the runtime's exit sequence, and a second does not wait for it.
+fn quit_on_ctrl_c(signals: Arc<Signals>) -> Result<()> {
+    let mut interrupted = false;
+    Ok(ctrlc::set_handler(move || {
+        if std::mem::replace(&mut interrupted, true) {
+            std::process::exit(INTERRUPTED);
+        }
+        signals.quit();
+    })?)
+}
+
+/// The Khronos loader would print the same lines at every retry, where XR says it once.
+fn quieten_loader() {
+    const LEVEL: &str = "XR_LOADER_DEBUG";
+    if std::env::var_os(LEVEL).is_none() {
+        // SAFETY: this runs at the start of `main`, before there is a second thread.
+        unsafe { std::env::set_var(LEVEL, "none") };
+    }
+}
+
+fn start_log() {
+    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("info"))
+        .format(|out, record| match record.level() {
+            Level::Error => writeln!(out, "error: {}", record.args()),
+            Level::Warn => writeln!(out, "warning: {}", record.args()),
+            Level::Info => writeln!(out, "{}", record.args()),
+            Level::Debug | Level::Trace => writeln!(out, "{}: {}", record.target(), record.args()),
+        })
+        .init();
+}
