@@ -1,6 +1,6 @@
 macro_rules! formats {
     ($($name:ident = $vulkan:literal, $dxgi:literal, $description:literal;)*) => {
-        /// The pixel format of a swapchain image.
+        /// The pixel format of an image.
         ///
         /// Shaders write linear light to every colour format. The GPU encodes it into the sRGB ones
         /// and the runtime decodes only those, so gamma is applied exactly once. Never encode by hand.
@@ -40,6 +40,10 @@ formats! {
     Rg11B10Float = 122, 26, "Packed floating-point RGB.";
     Rgba16Float = 97, 10, "Half-float RGBA.";
     Rg8Unorm = 16, 49, "Two 8-bit channels, as in a density map.";
+    R8Unorm = 9, 61, "One 8-bit channel.";
+    R8Uint = 13, 62, "One 8-bit integer, as in a shading-rate image.";
+    Rg16Float = 83, 34, "Two half floats, as in motion vectors.";
+    R32Float = 100, 41, "One float.";
     Depth32Float = 126, 40, "Floating-point depth.";
     Depth32FloatStencil8 = 130, 20, "Floating-point depth with stencil.";
     Depth24UnormStencil8 = 129, 45, "24-bit depth with stencil.";
