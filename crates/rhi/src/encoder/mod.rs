@@ -1,0 +1,226 @@
+mod barriers;
+mod bound;
+mod compute;
+mod copies;
+mod render;
+mod timing;
+mod xr;
+
+pub use compute::ComputePass;
+pub use copies::Readback;
+pub use render::RenderPass;
+pub use timing::{FrameTimings, Profiling, ScopeTiming};
+
+use crate::{
+    Device, Error, FRAMES_IN_FLIGHT, Result,
+    backend::{self, Phase, Raw},
+    texture::Image,
+};
+use std::sync::Arc;
+
+/// What has been recorded since the frame began.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counters {
+    /// Draw calls.
+    pub draws: u32,
+    /// Compute dispatches.
+    pub dispatches: u32,
+    /// Render passes.
+    pub render_passes: u32,
+    /// Batches of barriers.
+    pub barriers: u32,
+    /// Queue submissions.
+    pub submits: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Commands {
+    None,
+    Open,
+    Closed,
+}
+
+/// What one frame in flight holds until the GPU has finished it.
+#[derive(Default)]
+struct Slot {
+    dead: Vec<Raw>,
+    staging: copies::Staging,
+}
+
+/// Records a device's commands and submits them, in order.
+///
+/// A frame is [`begin_frame`](Self::begin_frame), passes and copies, and [`submit`](Self::submit).
+/// Commands may also come before the first frame, to load things. Dropping the encoder submits what
+/// is recorded and waits for the GPU.
+pub struct Encoder {
+    raw: Box<dyn backend::Encoder>,
+    device: Device,
+    commands: Commands,
+    frame: u64,
+    slots: [Slot; FRAMES_IN_FLIGHT],
+    counters: Counters,
+    /// The first wrong call that could not return an error.
+    mistake: Option<Error>,
+    /// The images that may be away from their home state.
+    displaced: Vec<Arc<Image>>,
+    phase: Phase,
+    barriers_pending: bool,
+    timer: timing::Timer,
+    xr_chains: Vec<xr::Chain>,
+    compute_uses: compute::Uses,
+}
+
+debug_by_name!(Encoder, device);
+
+impl Encoder {
+    pub(crate) fn new(device: Device, raw: Box<dyn backend::Encoder>) -> Self {
+        Self {
+            raw,
+            device,
+            commands: Commands::None,
+            frame: 0,
+            slots: Default::default(),
+            counters: Counters::default(),
+            mistake: None,
+            displaced: Vec::new(),
+            phase: Phase::Draw,
+            barriers_pending: false,
+            timer: timing::Timer::default(),
+            xr_chains: Vec::new(),
+            compute_uses: compute::Uses::default(),
+        }
+    }
+
+    /// Its device.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// How many frames have begun.
+    pub fn frame(&self) -> u64 {
+        self.frame
+    }
+
+    /// What this frame has recorded so far.
+    pub fn counters(&self) -> Counters {
+        self.counters
+    }
+
+    /// Submits anything left over, waits for the frame [`FRAMES_IN_FLIGHT`] back, destroys what was
+    /// dropped before it, and moves per-frame buffers on to their next copy.
+    pub fn begin_frame(&mut self) -> Result<()> {
+        self.submit()?;
+        let slot = (self.slot() + 1) % FRAMES_IN_FLIGHT;
+        self.device.attempt(|| self.raw.select_slot(slot))?;
+        self.frame += 1;
+        self.counters = Counters::default();
+        self.slots[slot].dead.clear();
+        self.slots[slot].staging.rewind();
+        let read = self.read_timings(slot);
+        self.timer.begin_frame(slot, self.frame);
+        read
+    }
+
+    /// Closes the recorded commands, so that [`submit`](Self::submit) has nothing left to do but
+    /// hand them over. Per-frame buffers can still be written in between.
+    pub fn finish(&mut self) -> Result<()> {
+        if self.commands != Commands::Open {
+            return Ok(());
+        }
+        self.end_scopes_above(0);
+        self.hand_back();
+        self.end_span();
+        self.commands = Commands::None;
+        self.device.attempt(|| self.raw.close())?;
+        self.commands = Commands::Closed;
+        Ok(())
+    }
+
+    /// Sends the recorded commands to the GPU. A frame may do so more than once.
+    ///
+    /// If a call inside a pass was wrong, the rest of that pass drew nothing. Everything else is
+    /// submitted all the same, and the first such mistake is returned.
+    pub fn submit(&mut self) -> Result<()> {
+        self.submit_for(None)?;
+        self.take_mistake()
+    }
+
+    /// Submits what is recorded, waits until the GPU has nothing left to do, and destroys all that
+    /// has been dropped. On a lost device it still destroys them.
+    pub fn wait_idle(&mut self) -> Result<()> {
+        let submitted = self.submit_for(None);
+        // A loss may be only simulated, so wait in any case.
+        let waited = self.raw.wait_idle();
+        let current = self.slot();
+        let oldest_first = (1..=FRAMES_IN_FLIGHT).map(|age| (current + age) % FRAMES_IN_FLIGHT);
+        self.displaced.retain(|image| Arc::strong_count(image) > 1);
+        self.device.0.graveyard.drain_into(&mut self.slots[current].dead);
+        for slot in oldest_first.clone() {
+            self.slots[slot].dead.clear();
+            self.slots[slot].staging.rewind();
+        }
+        submitted?;
+        self.device.attempt(|| waited.and_then(|()| self.raw.select_slot(current)))?;
+        oldest_first.into_iter().try_for_each(|slot| self.read_timings(slot))
+    }
+
+    pub(crate) fn submit_for(&mut self, present: Option<&dyn backend::Surface>) -> Result<()> {
+        self.finish()?;
+        let closed = std::mem::replace(&mut self.commands, Commands::None) == Commands::Closed;
+        self.device.attempt(|| if closed { self.raw.submit(present) } else { Ok(()) })?;
+        if closed {
+            self.counters.submits += 1;
+            let slot = self.slot();
+            self.device.0.graveyard.drain_into(&mut self.slots[slot].dead);
+        }
+        Ok(())
+    }
+
+    /// Makes sure that commands can be recorded.
+    pub(crate) fn record(&mut self) -> Result<()> {
+        match self.commands {
+            Commands::Open => return self.device.attempt(|| Ok(())),
+            Commands::Closed => self.submit_for(None)?,
+            Commands::None => {}
+        }
+        self.device.attempt(|| self.raw.open())?;
+        self.commands = Commands::Open;
+        self.begin_span()
+    }
+
+    #[inline]
+    fn slot(&self) -> usize {
+        (self.frame % FRAMES_IN_FLIGHT as u64) as usize
+    }
+
+    #[cold]
+    fn note_mistake(&mut self, error: Error) {
+        self.mistake.get_or_insert(error);
+    }
+
+    pub(crate) fn take_mistake(&mut self) -> Result<()> {
+        self.mistake.take().map_or(Ok(()), Err)
+    }
+
+    fn begin_label(&mut self, name: &str) {
+        if self.device.0.labels {
+            self.raw.begin_label(name);
+        }
+    }
+
+    fn end_label(&mut self) {
+        if self.device.0.labels {
+            self.raw.end_label();
+        }
+    }
+}
+
+impl Drop for Encoder {
+    fn drop(&mut self) {
+        if let Err(error) = self.wait_idle() {
+            log::debug!("while dropping the encoder: {error}");
+        }
+        self.device.0.graveyard.close();
+    }
+}

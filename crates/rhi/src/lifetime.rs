@@ -1,0 +1,66 @@
+//! Deferred destruction. Using a resource costs no reference count: a dropped one simply outlives
+//! the next submission, and so every command that could name it.
+
+use crate::backend::Raw;
+use parking_lot::Mutex;
+use std::{any::Any, sync::Arc};
+
+/// The objects that were dropped since the last submission. Its address identifies the device.
+pub(crate) struct Graveyard(Mutex<Option<Vec<Raw>>>);
+
+impl Graveyard {
+    pub(crate) fn new() -> Arc<Self> {
+        Arc::new(Self(Mutex::new(Some(Vec::new()))))
+    }
+
+    pub(crate) fn own(self: &Arc<Self>, raw: Raw) -> Owned {
+        Owned { raw, graveyard: self.clone() }
+    }
+
+    /// Moves the dead to a list that is cleared when the GPU has passed this point.
+    pub(crate) fn drain_into(&self, list: &mut Vec<Raw>) {
+        if let Some(dead) = &mut *self.0.lock() {
+            list.append(dead);
+        }
+    }
+
+    /// With the encoder gone and the GPU idle, nothing needs to wait any more.
+    pub(crate) fn close(&self) {
+        let dead = self.0.lock().take();
+        drop(dead);
+    }
+}
+
+/// A backend object that goes to the graveyard when dropped.
+pub(crate) struct Owned {
+    raw: Raw,
+    graveyard: Arc<Graveyard>,
+}
+
+impl Owned {
+    /// The backend's own type. Every entry point checks [`Self::belongs_to`] before a backend asks.
+    #[inline]
+    pub(crate) fn get<T: Any>(&self) -> &T {
+        self.raw.downcast_ref().expect("a backend sees only its own device's objects")
+    }
+
+    #[inline]
+    pub(crate) fn belongs_to(&self, graveyard: &Arc<Graveyard>) -> bool {
+        Arc::ptr_eq(&self.graveyard, graveyard)
+    }
+
+    /// A number that no other object has until the commands being recorded have run.
+    #[inline]
+    pub(crate) fn id(&self) -> usize {
+        std::ptr::from_ref(&*self.raw).addr()
+    }
+}
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        let raw = std::mem::replace(&mut self.raw, Box::new(()));
+        if let Some(dead) = &mut *self.graveyard.0.lock() {
+            dead.push(raw);
+        }
+    }
+}
