@@ -67,11 +67,9 @@ unsafe extern "system" fn log_message(
         _ => log::Level::Debug,
     };
     let text = |text: *const c_char| {
-        // SAFETY: a string of the data is null or terminated, and lasts for this call.
-        (!text.is_null())
-            .then(|| unsafe { CStr::from_ptr(text) })
-            .unwrap_or_default()
-            .to_string_lossy()
+        let text = if text.is_null() { c"".as_ptr() } else { text };
+        // SAFETY: a string of the data is terminated, and lasts for this call.
+        unsafe { CStr::from_ptr(text) }.to_string_lossy()
     };
     // SAFETY: the data is null or valid for this call.
     if let Some(data) = unsafe { data.as_ref() } {
