@@ -1,6 +1,7 @@
 //! Set-up, the test lab and packaging: `cargo xtask --help`.
 
 mod android;
+mod bench;
 mod cargo;
 mod cross;
 mod demo;
@@ -66,6 +67,8 @@ enum Task {
         #[arg(last = true, required = true)]
         arguments: Vec<OsString>,
     },
+    /// Print each performance figure beside its baseline and target
+    Bench(bench::Options),
     /// Package the crates, and install and run cubes from outside the checkout
     PackageCheck,
     /// Regenerate the table of interaction profiles from the Khronos registry
@@ -77,6 +80,7 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::Demo { arguments } => demo::run(&arguments),
         Task::Test(options) => test::run(&options),
         Task::Monado(options) => monado::run(options),
+        Task::Bench(options) => bench::run(&options),
         Task::PackageCheck => package::check().map(|()| ExitCode::SUCCESS),
         Task::Profiles => profiles::run(),
         Task::Lab { command } => lab::run(&command),
