@@ -28,6 +28,8 @@ pub(crate) fn loader_folder() -> Result<PathBuf> {
         format!("-DCMAKE_C_COMPILER={C_COMPILER}"),
         format!("-DCMAKE_CXX_COMPILER={CPP_COMPILER}"),
         "-DCMAKE_BUILD_TYPE=MinSizeRel".to_owned(),
+        // MinGW's headers lack this macro, and the SDK makes an error of that.
+        "-DCMAKE_CXX_FLAGS=-DWINAPI_PARTITION_SYSTEM=0".to_owned(),
         "-DCMAKE_SHARED_LINKER_FLAGS=-static -s".to_owned(),
         "-DDYNAMIC_LOADER=ON".to_owned(),
         "-DBUILD_WITH_SYSTEM_JSONCPP=OFF".to_owned(),

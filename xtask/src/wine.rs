@@ -33,7 +33,7 @@ pub(crate) struct Options {
 pub(crate) fn run(options: &Options) -> Result<ExitCode> {
     let mut command = cargo()?;
     if options.openxr {
-        command.envs(openxr_environment(&["build", "--package", "xr-sim"])?);
+        command.envs(openxr_environment(&["build", "--package", "xr-sim-runtime"])?);
     }
     command.args(&options.arguments).hand_over()
 }
@@ -48,7 +48,7 @@ pub(crate) fn cargo() -> Result<Command> {
 /// The environment in which a Windows program finds the loader and, through it, the simulator
 /// that cargo makes when given `build`.
 pub(crate) fn openxr_environment(build: &[&str]) -> Result<[(&'static str, OsString); 2]> {
-    let library = cargo::artifact(cargo()?.args(build), "xr_sim.dll")?;
+    let library = cargo::artifact(cargo()?.args(build), "xr_sim_runtime.dll")?;
     let runtime = json!({ "library_path": windows_path(&library) });
     let manifest = cargo::output_folder("windows")?.join("xr_sim.json");
     fs::write(
