@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
 /// How patient the system is. The defaults suit a real headset.
 #[derive(Clone, Debug)]
@@ -14,6 +14,9 @@ pub struct Config {
     /// Hold frames that are not drawn to the display's pace, which some runtimes fail to do. The
     /// default is `true`; turn it off on a virtual clock.
     pub throttle_idle_frames: bool,
+    /// A file to save every frame's tracking and input in, for the simulator to replay. It is
+    /// replaced when the system is made. Unlike a steady frame, recording allocates.
+    pub record: Option<PathBuf>,
 }
 
 impl Default for Config {
@@ -23,6 +26,7 @@ impl Default for Config {
             max_retry_delay: Duration::from_secs(1),
             exit_timeout: Duration::from_secs(2),
             throttle_idle_frames: true,
+            record: None,
         }
     }
 }

@@ -21,6 +21,7 @@ mod action_map;
 pub mod backend;
 mod config;
 mod lifecycle;
+mod recorder;
 mod registry;
 mod submission;
 mod system;

@@ -11,6 +11,7 @@ mod spaces;
 use crate::{
     Config, Registry, backend_from_args,
     lifecycle::{Link, Shared},
+    recorder::Recorder,
     submission::{LayerTable, Submitter},
     tracking::Tracker,
 };
@@ -38,12 +39,15 @@ pub struct XRSystem {
 impl XRSystem {
     /// A system on the backend called `backend`. Nothing is loaded until the engine initialises it.
     pub fn new(registry: Registry, backend: &str, config: Config) -> Result<Self> {
+        let backends = registry.named(backend)?;
+        let mut tracker = Tracker::default();
+        tracker.recorder = config.record.as_deref().map(Recorder::create).transpose()?;
         Ok(Self {
-            backends: registry.named(backend)?,
+            backends,
             shared: Arc::new(Shared::new(config.clone())),
             config,
             submitter: Mutex::default(),
-            tracker: Mutex::default(),
+            tracker: Mutex::new(tracker),
             layers: Mutex::default(),
             foveation: Mutex::default(),
         })

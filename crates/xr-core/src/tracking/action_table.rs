@@ -99,6 +99,12 @@ impl ActionTable {
         }
     }
 
+    /// A slot's action as `set/name`, and its user.
+    pub(crate) fn name(&self, action: ActionId) -> (String, Option<&str>) {
+        let slot = &self.slots[action.index()];
+        (format!("{}/{}", self.map.sets[slot.set].name, slot.action), slot.user.as_deref())
+    }
+
     pub(crate) fn plan(&self) -> ActionPlan {
         let source = |slot: &Slot| {
             let actions = &self.map.sets[slot.set].actions;

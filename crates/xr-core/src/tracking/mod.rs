@@ -13,11 +13,12 @@ mod wishes;
 pub(crate) use action_reader::ActionReader;
 pub(crate) use action_table::{ActionPlan, ActionTable};
 pub(crate) use pool::FramePool;
-pub(crate) use spaces::{SpaceLocator, SpaceTable};
+pub(crate) use spaces::{Root, SpaceLocator, SpaceTable};
 
 use crate::{
     backend::{FrameTiming, Session},
     lifecycle::{Link, Shared},
+    recorder::{Recorder, Sample},
     submission::Layout,
 };
 use clock::FrameClock;
@@ -50,6 +51,7 @@ pub(crate) struct Tracker {
     pub(crate) clock: FrameClock,
     /// Events have been fetched since the last frame, so `wait_frame` need not.
     pub(crate) pumped: bool,
+    pub(crate) recorder: Option<Recorder>,
     views: ViewTracker,
     recentering: Recentering,
     pool: FramePool,
@@ -78,8 +80,9 @@ impl Tracker {
         self.last_frame.0 += 1;
         self.pumped = false;
         self.wishes.apply(tracked, shared);
-        if let Some(event) = time.and_then(|time| self.recentering.take_due(time)) {
-            shared.lock().push_event(event);
+        let recentered = time.and_then(|time| self.recentering.take_due(time));
+        if let Some(event) = &recentered {
+            shared.lock().push_event(event.clone());
         }
         let focused = shared.lock().is_focused();
 
@@ -108,6 +111,15 @@ impl Tracker {
             let hands_at = time.filter(|_| self.wishes.hand_tracking && frame.focused);
             locate_hands(&mut tracked.locator, hands_at, shared, frame);
         });
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record(&Sample {
+                frame: &state,
+                spaces: &self.spaces,
+                locator: &tracked.locator,
+                actions: &self.actions,
+                recentered: recentered.as_ref(),
+            });
+        }
         Some((state, tick.display_time))
     }
 

@@ -53,13 +53,17 @@ impl SpaceLocator {
         WorldOrigin { pose: origin.to_world(Pose::at([0.0, -self.floor, 0.0])), ..origin }
     }
 
+    pub(crate) fn tracking_space(&self) -> ReferenceSpace {
+        if self.base.on_floor { ReferenceSpace::LocalFloor } else { self.base.space }
+    }
+
     pub(super) fn is_base(&self, space: ReferenceSpace) -> bool {
         self.base.space == space
     }
 }
 
 /// What a space follows, before its offset.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Root {
     Reference(ReferenceSpace),
     Action(ActionId),
@@ -196,6 +200,19 @@ impl SpaceTable {
         origin: WorldOrigin,
     ) -> Result<Location> {
         Ok(self.world_location(&mut self.entry(id)?, locator, origin))
+    }
+
+    /// Each root once, in the tracking space, as of the last [`locate`](Self::locate).
+    pub(crate) fn roots(&self, locator: &SpaceLocator) -> Vec<(Root, Location)> {
+        let origin = locator.runtime_origin(WorldOrigin::default());
+        let mut roots: Vec<(Root, Location)> = Vec::new();
+        for entry in self.entries.iter().flatten() {
+            if roots.iter().all(|(root, _)| *root != entry.root) {
+                let mut bare = Entry { offset: None, ..*entry };
+                roots.push((entry.root, self.world_location(&mut bare, locator, origin)));
+            }
+        }
+        roots
     }
 
     fn add(&mut self, root: Root, offset: Option<Pose>) -> SpaceId {
