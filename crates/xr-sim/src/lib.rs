@@ -41,6 +41,7 @@ mod picture;
 mod pose;
 mod quirks;
 mod registry;
+mod replay;
 mod report;
 mod slots;
 mod state;
@@ -59,6 +60,7 @@ pub use headset::{BlendMode, FileError, Headset, HiddenArea, Mesh, TakeOff, View
 pub use picture::{DepthPicture, Picture, PictureError};
 pub use pose::{Fov, Pose};
 pub use quirks::{FrameTiming, Quirks};
+pub use replay::Recording;
 pub use report::{
     Depth, Frame, Haptic, Layer, LiveHandles, LoggedCall, ProjectionView, ProjectionViews, Shape,
     SubImage, SwapchainInfo, Violation,

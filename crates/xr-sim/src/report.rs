@@ -19,6 +19,11 @@ pub struct Violation {
     pub explanation: String,
 }
 
+impl Violation {
+    /// The target under which each violation is also logged, as a warning.
+    pub const LOG_TARGET: &str = "xr_sim::violation";
+}
+
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { call, result, frame, explanation } = self;

@@ -8,6 +8,7 @@ use crate::clock::Clock;
 use crate::compositor::Capture;
 use crate::control::Lease;
 use crate::fault::Faults;
+use crate::replay::Replay;
 use crate::world::World;
 use crate::{Call, Frame, FrameTiming, Haptic, Headset, LoggedCall, Quirks, Violation, XrResult};
 
@@ -29,6 +30,7 @@ pub(crate) struct State {
     pub conditions: Conditions,
     pub faults: Faults,
     pub frame_rewrite: Option<FrameRewrite>,
+    pub replay: Option<Replay>,
     pub instance: Option<Instance>,
     pub session: Option<Session>,
     pub queue: QueueUse,
@@ -89,6 +91,7 @@ impl State {
             },
             faults: Faults::default(),
             frame_rewrite: None,
+            replay: None,
             instance: None,
             session: None,
             queue: QueueUse { runtime: Vec::with_capacity(4), application: 0 },
@@ -110,7 +113,7 @@ impl State {
     pub(crate) fn keep_violation(&mut self, call: Call, result: XrResult, explanation: String) {
         let violation = Violation { call, result, frame: self.seen.frames_waited, explanation };
         if self.seen.violations.len() < HISTORY_LIMIT {
-            log::warn!("{violation}");
+            log::warn!(target: Violation::LOG_TARGET, "{violation}");
             self.seen.violations.push(violation);
         }
     }

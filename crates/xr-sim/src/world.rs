@@ -8,7 +8,7 @@ use crate::Pose;
 use crate::controller::Controller;
 use crate::hand::Joints;
 
-const EYE_HEIGHT: f32 = 1.6;
+pub(crate) const EYE_HEIGHT: f32 = 1.6;
 
 /// Left or right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -174,6 +174,8 @@ pub(crate) struct World {
     /// Relative to each hand's grip, while the hand is tracked.
     pub joints: [Option<Joints>; 2],
     pub local: Origin,
+    /// Set by a replay. Otherwise the local floor follows from the local space and the stage.
+    pub local_floor: Option<Pose>,
     pub stage: Origin,
     pub stage_tracking: Tracking,
     /// The sRGB colour of the real world, seen through passthrough.
@@ -191,6 +193,7 @@ impl World {
             controllers: Default::default(),
             joints: [None; 2],
             local: Origin::new(head),
+            local_floor: None,
             stage: Origin::new(Pose::IDENTITY),
             stage_tracking: Tracking::Tracked,
             surroundings: [96, 112, 128],
@@ -224,7 +227,7 @@ impl World {
             Reference::LocalFloor => {
                 let mut pose = self.local.at(time);
                 pose.position[1] = self.stage.at(time).position[1];
-                Motion::still(pose)
+                Motion::still(self.local_floor.unwrap_or(pose))
             }
             Reference::Stage => {
                 Motion { tracking: self.stage_tracking, ..Motion::still(self.stage.at(time)) }

@@ -2,6 +2,7 @@
 //!
 //! [`Client`] takes the ordinary steps and panics if one fails. [`call!`] makes any call with any
 //! arguments and returns its result, so that a test can break a rule on purpose.
+#![allow(clippy::macro_metavars_in_unsafe, reason = "tests hand over pointers to their own locals")]
 
 mod frame;
 mod input;
@@ -36,7 +37,6 @@ macro_rules! new {
 
 /// Makes an OpenXR call, named without its `xr`. It is test equipment, and trusts its pointers.
 #[macro_export]
-#[allow(clippy::macro_metavars_in_unsafe, reason = "tests hand over pointers to their own locals")]
 macro_rules! call {
     ($client:expr, $name:ident($($argument:expr),* $(,)?)) => {{
         let name = concat!("xr", stringify!($name), "\0");

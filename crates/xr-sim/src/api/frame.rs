@@ -10,6 +10,7 @@ use super::prelude::*;
 use super::system::blend_mode_type;
 use crate::compositor::{Capture, Eye};
 use crate::headset::MAX_VIEWS;
+use crate::replay::Replay;
 use crate::{Device, Frame, FrameTiming, Pose, Shape, SubImage};
 
 /// How many answers of `xrLocateViews` are remembered.
@@ -85,6 +86,7 @@ pub(super) fn wait(
             xr::SessionState::VISIBLE | xr::SessionState::FOCUSED
         ),
     };
+    cx.play_frame(&mut timing);
     if let Some(rewrite) = &mut cx.frame_rewrite {
         rewrite(&mut timing);
     }
@@ -119,8 +121,8 @@ fn throttle(cx: &mut Context, handle: xr::Session) -> Checked<i64> {
         );
         still_running(cx)?;
     }
-    let period = cx.period();
-    let (tick, sleep) = cx.clock.next_tick(period);
+    let step = cx.replay.as_ref().and_then(Replay::step).unwrap_or(cx.period());
+    let (tick, sleep) = cx.clock.next_tick(step);
     if !sleep.is_zero() {
         cx.locked.unlocked(|| std::thread::sleep(sleep));
         still_running(cx)?;

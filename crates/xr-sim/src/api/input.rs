@@ -9,6 +9,7 @@ use super::bindings::{Input, Source};
 use super::paths::User;
 use super::prelude::*;
 use crate::controller::PRESS_THRESHOLD;
+use crate::replay::Replay;
 use crate::state::HISTORY_LIMIT;
 use crate::world::{Motion, World};
 use crate::{Device, Haptic, Tracking};
@@ -16,7 +17,8 @@ use crate::{Device, Haptic, Tracking};
 /// An action as of the last sync.
 #[derive(Clone, Copy, Default)]
 pub(super) struct ActionState {
-    /// The source that gave the value. `None` while the action is inactive.
+    active: bool,
+    /// The source that gave the value, unless it came from a recording.
     source: Option<Source>,
     value: [f32; 2],
     changed: bool,
@@ -27,18 +29,18 @@ impl ActionState {
     /// Several sources combine by taking the one that is pushed furthest.
     fn offer(&mut self, source: Source, value: [f32; 2]) {
         let length = |[x, y]: [f32; 2]| x * x + y * y;
-        if self.source.is_none() || length(value) > length(self.value) {
-            (self.source, self.value) = (Some(source), value);
+        if !self.active || length(value) > length(self.value) {
+            (self.active, self.source, self.value) = (true, Some(source), value);
         }
     }
 
     fn follow(&mut self, before: &Self, now: i64) {
-        let stays_active = self.source.is_some() && before.source.is_some();
+        let stays_active = self.active && before.active;
         self.changed = stays_active && self.value != before.value;
-        self.changed_at = match self.source {
-            None => 0,
-            Some(_) if stays_active && !self.changed => before.changed_at,
-            Some(_) => now,
+        self.changed_at = match self.active {
+            false => 0,
+            true if stays_active && !self.changed => before.changed_at,
+            true => now,
         };
     }
 }
@@ -55,7 +57,7 @@ fn read(world: &World, source: Source, kind: ActionType) -> [f32; 2] {
 }
 
 impl Instance {
-    fn sample_actions(&mut self, world: &World, now: i64) -> Checked {
+    fn sample_actions(&mut self, world: &World, replay: Option<&Replay>, now: i64) -> Checked {
         // Each input goes to the active sets of the highest priority that bind it.
         let mut claims = [[0; Input::CONTESTED]; User::ALL.len()];
         for action in self.actions.values() {
@@ -79,6 +81,15 @@ impl Instance {
                     states[User::ALL.len()].offer(source, value);
                 }
             }
+            if let Some(replay) = replay.filter(|_| action.kind != ActionType::VIBRATION_OUTPUT) {
+                let users = User::ALL.map(|user| Some(user.path())).into_iter().chain([None]);
+                for (state, user) in states.iter_mut().zip(users) {
+                    let value = replay.value(&set.names.name, &action.names.name, user);
+                    let value = value.filter(|_| set.active.contains(&true));
+                    let (active, value) = (value.is_some(), value.unwrap_or_default());
+                    *state = ActionState { active, value, ..ActionState::default() };
+                }
+            }
             for (state, before) in states.iter_mut().zip(&action.states) {
                 state.follow(before, now);
             }
@@ -90,10 +101,11 @@ impl Instance {
 
 impl State {
     /// A fault can make a call behave as if focus were gone.
-    fn is_focused(&self, injected: Option<XrResult>) -> Checked<bool> {
+    pub(super) fn is_focused(&self, injected: Option<XrResult>) -> Checked<bool> {
         let session = self.session()?;
+        let live = session.state == xr::SessionState::FOCUSED;
         Ok(session.running
-            && session.state == xr::SessionState::FOCUSED
+            && self.replay.as_ref().map_or(live, Replay::is_focused)
             && injected != Some(XrResult::SESSION_NOT_FOCUSED))
     }
 
@@ -127,6 +139,10 @@ impl State {
     ) -> Checked<Motion> {
         let attached = &self.session()?.attached_sets;
         let action = self.instance()?.actions.find(action).filter(|it| attached.contains(&it.set));
+        if let Some((replay, action)) = self.replay.as_ref().zip(action) {
+            let set = &self.instance()?.action_sets.get(action.set)?.names.name;
+            return Ok(replay.locate(set, &action.names.name, user.map(User::path), time));
+        }
         let source = action.and_then(|action| action.state(user).source);
         let device = match source.map(|source| source.user).or(user) {
             Some(User::Eyes) => Some(Device::Gaze),
@@ -161,7 +177,7 @@ pub(super) fn sync(cx: &mut Context, _: xr::Session, info: In<xr::ActionsSyncInf
     if focused {
         cx.update_profiles()?;
     }
-    let State { instance: Some(instance), world, clock, .. } = &mut **cx else {
+    let State { instance: Some(instance), world, clock, replay, .. } = &mut **cx else {
         return Err(super::instance::destroyed_meanwhile());
     };
     instance.action_sets.values_mut().for_each(|set| set.active = [false; _]);
@@ -172,7 +188,7 @@ pub(super) fn sync(cx: &mut Context, _: xr::Session, info: In<xr::ActionsSyncInf
             None => set.active = [true; _],
         }
     }
-    instance.sample_actions(world, clock.now())?;
+    instance.sample_actions(world, replay.as_ref(), clock.now())?;
     Ok(if focused { XrResult::SUCCESS } else { XrResult::SESSION_NOT_FOCUSED })
 }
 
@@ -190,7 +206,7 @@ macro_rules! getter {
             out.current_state = $converted;
             out.changed_since_last_sync = state.changed.into();
             out.last_change_time = xr::Time::from_nanos(state.changed_at);
-            out.is_active = state.source.is_some().into();
+            out.is_active = state.active.into();
             SUCCESS
         }
     };
@@ -206,8 +222,7 @@ pub(super) fn pose(
     info: In<xr::ActionStateGetInfo>,
     mut out: Out<xr::ActionStatePose>,
 ) -> Outcome {
-    let source = state.action_state(&info, ActionType::POSE_INPUT)?.source;
-    out.get()?.is_active = source.is_some().into();
+    out.get()?.is_active = state.action_state(&info, ActionType::POSE_INPUT)?.active.into();
     SUCCESS
 }
 
@@ -219,8 +234,7 @@ fn haptic_hands(
     let info = info.get()?;
     let (action, wanted) =
         cx.attached_action(info.action, ActionType::VIBRATION_OUTPUT, info.subaction_path)?;
-    let reaches =
-        |user| wanted.is_none_or(|it| it == user) && action.state(Some(user)).source.is_some();
+    let reaches = |user| wanted.is_none_or(|it| it == user) && action.state(Some(user)).active;
     let hands = [User::Left, User::Right].map(|user| user.hand().filter(|_| reaches(user)));
     Ok(cx.is_focused(cx.injected)?.then_some(hands))
 }

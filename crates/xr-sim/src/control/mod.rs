@@ -14,7 +14,7 @@ pub use user::OriginChange;
 
 use crate::api::Event;
 use crate::state::State;
-use crate::{Call, Fault, FrameTiming, Headset, Pacing, Quirks, XrResult, api, slots};
+use crate::{Call, Fault, FrameTiming, Headset, Pacing, Quirks, Recording, XrResult, api, slots};
 
 /// A simulated headset with its runtime. Clones are handles to the same one, for any thread.
 ///
@@ -118,6 +118,19 @@ impl Simulator {
     /// Jumps ahead, as when the application misses frames.
     pub fn skip_time(&self, duration: Duration) {
         self.with(|state| state.clock.skip(duration.as_nanos().try_into().unwrap_or(i64::MAX)));
+    }
+
+    /// Plays a recording, one of its frames for each `xrWaitFrame`: its times, focus, views, poses
+    /// and actions take the place of the user's. After the last, the session is asked to exit.
+    ///
+    /// Call it before the session begins, for the frames to line up with those of the recorded run.
+    pub fn replay(&self, recording: Recording) {
+        self.with(|state| state.start_replay(recording));
+    }
+
+    /// How many frames of the recording have yet to be played.
+    pub fn replay_frames_left(&self) -> usize {
+        self.with(|state| state.replay.as_ref().map_or(0, |replay| replay.frames_left()))
     }
 
     /// Arms a fault. Any number can be armed at once.

@@ -26,7 +26,10 @@ fn a_quest_stops_when_taken_off_and_is_ready_when_put_on() {
     client.poll();
     assert_eq!(client.states.last(), Some(&State::IDLE));
     sim.put_on();
-    assert!(presence(&mut client).is_empty(), "no presence events while the session is not running");
+    assert!(
+        presence(&mut client).is_empty(),
+        "no presence events while the session is not running"
+    );
     client.start();
     assert_eq!(presence(&mut client), [true]);
     sim.assert_no_violations();

@@ -1,5 +1,6 @@
 //! What only a simulator can do, driven through raw OpenXR. What any runtime must do is checked,
 //! against Monado too, by the workspace's conformance tests.
+#![allow(clippy::needless_update, reason = "`new!` zeroes whichever fields are left")]
 
 mod allocation;
 #[cfg(windows)]

@@ -48,7 +48,7 @@ pub(in crate::api) fn locate(
     let hand = *session.hand_trackers.get(handle)?;
     let palm =
         state.world.device(hand.into(), time).relative_to(state.locate(info.base_space, time)?);
-    let seen = session.state == xr::SessionState::FOCUSED
+    let seen = state.is_focused(None)?
         && !matches!(palm.tracking, Tracking::Lost | Tracking::OrientationOnly);
     let joints = state.world.joints[hand as usize].as_ref().filter(|_| seen);
     let joint = |index: usize| {
