@@ -1,0 +1,72 @@
+//! Sets the simulator up from the environment.
+
+use std::env;
+use std::error::Error;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use xr_sim::{Call, Fault, Headset, Pacing, Picture, Recording, Simulator};
+
+use crate::logger;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const DEFAULT_PICTURE_FRAME: u64 = 30;
+
+fn path(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+fn value<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
+    let Some(given) = path(name) else { return Ok(None) };
+    let parsed = given.to_str().and_then(parse);
+    Ok(Some(parsed.ok_or_else(|| format!("{name} is {given:?}, and must be {expected}"))?))
+}
+
+pub(crate) fn simulator() -> Result<Simulator> {
+    let headset = path("XR_SIM_HEADSET").map_or_else(|| Ok(Headset::quest2()), Headset::load)?;
+    let scale = value("XR_SIM_SCALE", "a number from 0.01 to 4", |text| {
+        text.parse().ok().filter(|scale| (0.01..=4.0).contains(scale))
+    })?;
+    let pacing = value("XR_SIM_CLOCK", "`real` or `virtual`", |text| match text {
+        "real" => Some(Pacing::RealTime),
+        "virtual" => Some(Pacing::Virtual),
+        _ => None,
+    })?;
+    let frames = value("XR_SIM_FRAMES", "a whole number above 0", |text| {
+        text.parse::<u64>().ok().filter(|&frames| frames > 0)
+    })?;
+    let recording = path("XR_SIM_REPLAY").map(Recording::load).transpose()?;
+    // Added to, because the loader opens this library afresh for each instance.
+    let violations = path("XR_SIM_VIOLATIONS").map(|file| {
+        let opened = File::options().create(true).append(true).open(&file);
+        opened.map_err(|error| format!("XR_SIM_VIOLATIONS: {}: {error}", file.display()))
+    });
+    logger::install(violations.transpose()?);
+
+    let simulator = Simulator::new(headset.scaled(scale.unwrap_or(1.0)));
+    simulator.set_pacing(pacing.unwrap_or(Pacing::RealTime));
+    if let Some(recording) = recording {
+        simulator.replay(recording);
+    }
+    if let Some(file) = path("XR_SIM_PICTURE") {
+        let frame = frames.unwrap_or(DEFAULT_PICTURE_FRAME);
+        let keep = Fault::run(Call::EndFrame, |simulator| simulator.keep_pictures(true));
+        let save = Fault::run(Call::BeginFrame, move |simulator| {
+            simulator.keep_pictures(false);
+            if let Err(error) = save_picture(simulator, &file) {
+                log::error!("XR_SIM_PICTURE: {}: {error}", file.display());
+            }
+        });
+        simulator.inject(keep.after_calls(frame - 1));
+        simulator.inject(save.after_calls(frame));
+    }
+    if let Some(frames) = frames {
+        simulator.inject(Fault::run(Call::BeginFrame, Simulator::request_exit).after_calls(frames));
+    }
+    Ok(simulator)
+}
+
+fn save_picture(simulator: &Simulator, file: &Path) -> Result<()> {
+    Ok(Picture::save_side_by_side(&simulator.pictures()?, file)?)
+}
