@@ -1,0 +1,3 @@
+//! The whole subsystem, driven through its interface on the simulator.
+
+mod lifecycle;
