@@ -56,8 +56,8 @@ pub use display::{
 pub use error::{Error, Result, ResultCode};
 pub use event::{Event, SessionState};
 pub use frame::{
-    BegunFrame, FrameId, FrameState, LatchMargin, MAX_VIEWS, Rect, Time, View, ViewGroup,
-    WaitedFrame, XRFrames,
+    BegunFrame, FrameHandOver, FrameId, FrameKey, FrameKeys, FrameState, LatchMargin, MAX_VIEWS,
+    Rect, Time, View, ViewGroup, WaitedFrame, XRFrames,
 };
 pub use graphics::{
     AcquiredImage, Adapter, D3D12Binding, DeviceDescriptor, Format, GraphicsApi,

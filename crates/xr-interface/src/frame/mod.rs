@@ -1,6 +1,10 @@
+mod hand_over;
+mod keys;
 mod state;
 mod token;
 
+pub use hand_over::FrameHandOver;
+pub use keys::{FrameKey, FrameKeys};
 pub use state::{FrameId, FrameState, MAX_VIEWS, Rect, Time, View, ViewGroup};
 pub use token::{BegunFrame, FrameKeeper, FrameTicket, WaitedFrame};
 
