@@ -28,7 +28,9 @@ fn set_layout(
 }
 
 pub(super) struct Layout {
-    pub(super) object: Object<vk::PipelineLayout>,
+    graphics: Object<vk::PipelineLayout>,
+    /// Only where there are constants, whose stages are all that differs.
+    compute: Option<Object<vk::PipelineLayout>>,
     _sets: Vec<Object<vk::DescriptorSetLayout>>,
 }
 
@@ -37,19 +39,36 @@ impl Layout {
         let sets: Vec<_> =
             groups.iter().map(|kinds| set_layout(shared, kinds)).collect::<Result<_>>()?;
         let handles: Vec<_> = sets.iter().map(|set| set.handle).collect();
-        let constants =
-            [vk::PushConstantRange { stage_flags: convert::ALL_STAGES, offset: 0, size }];
-        let info = vk::PipelineLayoutCreateInfo::default()
-            .set_layouts(&handles)
-            .push_constant_ranges(if size > 0 { &constants } else { &[] });
-        // SAFETY: Four sets and 128 bytes are within every device's limits.
-        let created = unsafe { shared.raw.create_pipeline_layout(&info, None) };
-        Ok(Self { object: Object::new(shared, created, "vkCreatePipelineLayout")?, _sets: sets })
+        let create = |bind_point| {
+            let constants = [vk::PushConstantRange {
+                stage_flags: constant_stages(bind_point),
+                offset: 0,
+                size,
+            }];
+            let info = vk::PipelineLayoutCreateInfo::default()
+                .set_layouts(&handles)
+                .push_constant_ranges(if size > 0 { &constants } else { &[] });
+            // SAFETY: Four sets and 128 bytes are within every device's limits.
+            let created = unsafe { shared.raw.create_pipeline_layout(&info, None) };
+            Object::new(shared, created, "vkCreatePipelineLayout")
+        };
+        let compute = (size > 0).then(|| create(vk::PipelineBindPoint::COMPUTE)).transpose()?;
+        Ok(Self { graphics: create(vk::PipelineBindPoint::GRAPHICS)?, compute, _sets: sets })
     }
 
     #[inline]
-    pub(super) fn of(layout: &crate::pipeline::Layout) -> vk::PipelineLayout {
-        layout.raw.get::<Self>().object.handle
+    pub(super) fn of(layout: &crate::pipeline::Layout, compute: bool) -> vk::PipelineLayout {
+        let layout = layout.raw.get::<Self>();
+        layout.compute.as_ref().filter(|_| compute).unwrap_or(&layout.graphics).handle
+    }
+}
+
+/// lavapipe 22.3 crashes in a query that follows constants for a stage with no pipeline bound.
+#[inline]
+pub(super) fn constant_stages(bind_point: vk::PipelineBindPoint) -> vk::ShaderStageFlags {
+    match bind_point {
+        vk::PipelineBindPoint::COMPUTE => vk::ShaderStageFlags::COMPUTE,
+        _ => vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT,
     }
 }
 

@@ -101,7 +101,7 @@ impl backend::Encoder for Encoder {
     }
 
     fn set_layout(&mut self, layout: &Layout, compute: bool) {
-        self.layout = binding::Layout::of(layout);
+        self.layout = binding::Layout::of(layout, compute);
         self.bind_point =
             if compute { vk::PipelineBindPoint::COMPUTE } else { vk::PipelineBindPoint::GRAPHICS };
     }
@@ -134,7 +134,7 @@ impl backend::Encoder for Encoder {
             self.shared.raw.cmd_push_constants(
                 self.commands,
                 self.layout,
-                convert::ALL_STAGES,
+                binding::constant_stages(self.bind_point),
                 0,
                 bytes,
             )

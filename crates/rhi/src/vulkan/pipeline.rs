@@ -148,7 +148,7 @@ pub(super) fn render(
         .depth_stencil_state(&depth)
         .color_blend_state(&blend)
         .dynamic_state(&dynamic)
-        .layout(binding::Layout::of(layout))
+        .layout(binding::Layout::of(layout, false))
         .render_pass(compatible.handle);
     if pass.foveation == Some(TextureKind::ShadingRate) {
         info = info.push_next(&mut rate);
@@ -169,7 +169,7 @@ pub(super) fn compute(
     let module = Module::new(shared, name, stage)?;
     let info = vk::ComputePipelineCreateInfo::default()
         .stage(module.stage(vk::ShaderStageFlags::COMPUTE))
-        .layout(binding::Layout::of(layout));
+        .layout(binding::Layout::of(layout, true));
     // SAFETY: The shader fits the layout.
     let created =
         unsafe { shared.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
