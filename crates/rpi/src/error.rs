@@ -19,6 +19,9 @@ pub enum Error {
     /// A setting, an asset or a pass's option cannot be used.
     #[error("{0}")]
     Invalid(String),
+    /// The GPU layer failed.
+    #[error(transparent)]
+    Gpu(#[from] rhi::Error),
     /// XR failed. This costs the frame and no more.
     #[error(transparent)]
     Xr(#[from] xr_interface::Error),
@@ -28,6 +31,11 @@ impl Error {
     /// Whether the fault lies in a pipeline file.
     pub fn is_bad_file(&self) -> bool {
         matches!(self, Self::BadFile { .. })
+    }
+
+    /// Whether the device is gone, and must be replaced together with the renderer.
+    pub fn is_device_lost(&self) -> bool {
+        matches!(self, Self::Gpu(rhi::Error::DeviceLost))
     }
 }
 

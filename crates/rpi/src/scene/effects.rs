@@ -68,6 +68,8 @@ pub struct Label {
 }
 
 impl Label {
+    pub(crate) const BACKGROUND: [f32; 4] = [0.004, 0.006, 0.012, 0.92];
+
     /// White text on a dark panel.
     pub fn new(text: impl Into<Arc<str>>, pose: Pose, line_height: f32) -> Self {
         Self {
@@ -75,7 +77,7 @@ impl Label {
             pose,
             line_height,
             color: [1.0; 3],
-            background: [0.004, 0.006, 0.012, 0.88],
+            background: Self::BACKGROUND,
             attached_to: None,
         }
     }

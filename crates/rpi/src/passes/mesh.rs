@@ -1,0 +1,139 @@
+//! The passes that draw the scene's objects.
+
+use super::{SHADOW, TONE_CURVE};
+use crate::{
+    InputKind, Pass, PassContext, PassSetup, PassType, PipelineCache, Result, Scope, Vertex, Work,
+    world::{Draw, INSTANCES, MATERIAL_GROUP, Variant},
+};
+use rhi::{
+    Blend, Cull, IndexFormat, RenderPass, RenderPipelineDescriptor, Shader, VertexFormat,
+    VertexLayout,
+};
+
+const COMMON: &str = include_str!("../shaders/mesh.wgsl");
+const VERTICES: VertexLayout<'_> = {
+    use VertexFormat::{Float32x2, Float32x3, Unorm8x4};
+    let attributes =
+        &[(0, Float32x3, 0), (1, Float32x3, 12), (2, Float32x2, 24), (3, Unorm8x4, 32)];
+    VertexLayout::new(size_of::<Vertex>() as u32, attributes)
+};
+
+#[derive(Clone, Copy)]
+enum List {
+    Opaque,
+    Transparent,
+    Shadow,
+}
+
+struct MeshPass {
+    list: List,
+    shader: Shader,
+    pipelines: PipelineCache<Variant>,
+}
+
+pub(super) fn shadow() -> PassType {
+    let kind = PassType::new(SHADOW, Scope::Frame, Work::Depth, |setup| {
+        let shader = setup.shader(&[include_str!("../shaders/shadow.wgsl"), COMMON].concat())?;
+        Ok(MeshPass { list: List::Shadow, shader, pipelines: PipelineCache::default() })
+    });
+    kind.lit().optional_input("skinned", InputKind::Buffer)
+}
+
+pub(super) fn forward() -> PassType {
+    shaded("ForwardPass", List::Opaque)
+}
+
+pub(super) fn transparent() -> PassType {
+    shaded("TransparentPass", List::Transparent)
+}
+
+fn shaded(name: &'static str, list: List) -> PassType {
+    let kind = PassType::new(name, Scope::View, Work::ColorAndDepth, move |setup| {
+        Ok(MeshPass { list, shader: shading(setup)?, pipelines: PipelineCache::default() })
+    });
+    kind.lit()
+        .optional_input("shadow_map", InputKind::FrameDepth)
+        .optional_input("skinned", InputKind::Buffer)
+        .flag("tone_map", false)
+        .flag("analytic_brdf", false)
+        .flag("half_floats", false)
+        .flag("point_lights", true)
+        .integer("shadow_filter", 4, 1..=8)
+}
+
+fn shading(setup: &PassSetup<'_>) -> Result<Shader> {
+    let halves = setup.option("half_floats") == Some(1.0) && setup.device().capabilities().f16;
+    let precision = if halves { "enable f16; alias real = f16;" } else { "alias real = f32;" };
+    let shadows = if setup.has_input("shadow_map") {
+        include_str!("../shaders/shadow_filter.wgsl")
+    } else {
+        "fn sunlit(position: vec3f, normal: vec3f) -> f32 { return 1.0; }"
+    };
+    setup.shader(
+        &[precision, include_str!("../shaders/pbr.wgsl"), shadows, COMMON, TONE_CURVE].concat(),
+    )
+}
+
+impl List {
+    fn specialize<'a>(
+        self,
+        mut descriptor: RenderPipelineDescriptor<'a>,
+        Variant { cull, has_holes }: Variant,
+    ) -> RenderPipelineDescriptor<'a> {
+        if has_holes {
+            descriptor.fragment = Some("fragment_with_holes");
+        }
+        match self {
+            Self::Opaque => descriptor.cull(cull).depth_write(true),
+            Self::Transparent => descriptor.cull(cull).blend(Blend::Premultiplied),
+            Self::Shadow => {
+                descriptor.fragment = descriptor.fragment.filter(|_| has_holes);
+                // An open surface casts a shadow whichever side the sun is on.
+                descriptor.cull(Cull::None).depth_write(true).depth_bias((-2, -1.5))
+            }
+        }
+    }
+}
+
+impl Pass for MeshPass {
+    fn draw(&mut self, pass: &mut RenderPass<'_>, context: &PassContext<'_>) -> Result<()> {
+        let Some(world) = context.world else { return Ok(()) };
+        let draws: &[Draw] = match self.list {
+            List::Opaque => &world.draws.opaque,
+            List::Transparent => &world.draws.transparent,
+            List::Shadow => &world.draws.shadow,
+        };
+        let (Some(geometry), Some(instances), false) =
+            (&world.assets.geometry, world.draws.instances(), draws.is_empty())
+        else {
+            return Ok(());
+        };
+        let groups = [context.groups[0], context.groups[1], MATERIAL_GROUP];
+        let descriptor =
+            context.pipeline(&self.shader).groups(&groups).vertex_buffers(&[VERTICES, INSTANCES]);
+        let skinned_buffer = context.buffer("skinned");
+
+        pass.set_index_buffer(&geometry.indices, 0, IndexFormat::U32);
+        let (mut variant, mut material, mut is_skinned) = (None, None, None);
+        for draw in draws {
+            if variant.replace(draw.variant) != Some(draw.variant) {
+                let descriptor = self.list.specialize(descriptor, draw.variant);
+                context.bind(pass, self.pipelines.get(context, draw.variant, &descriptor)?);
+                pass.set_vertex_buffer(1, instances, 0);
+            }
+            if material.replace(draw.material) != Some(draw.material) {
+                pass.set_bind_group(2, &world.assets.materials[draw.material as usize], &[]);
+            }
+            let skinned = skinned_buffer.zip(draw.skinned_vertex);
+            let (vertices, base) =
+                skinned.unwrap_or((&geometry.vertices, draw.mesh.vertices.start));
+            if is_skinned.replace(skinned.is_some()) != Some(skinned.is_some()) {
+                pass.set_vertex_buffer(0, vertices, 0);
+            }
+            super::draw_instances(context, draw.instances.clone(), |instances| {
+                pass.draw_indexed(draw.mesh.indices.clone(), base as i32, instances);
+            });
+        }
+        Ok(())
+    }
+}

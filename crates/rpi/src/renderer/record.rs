@@ -1,0 +1,262 @@
+//! Records a frame's stages.
+
+use super::{
+    Frame, Group, Renderer,
+    hidden_area::Mark,
+    images::{Images, ViewShape},
+};
+use crate::{
+    PassContext, Prepare, Result, Scope,
+    graph::{ImageUse, OUTPUT, Plan, Stage},
+};
+use arrayvec::ArrayVec;
+use rhi::{
+    Attachment, BindGroup, BindingKind, Encoder, Load, PassLayout, RenderPass,
+    RenderPassDescriptor, Texture,
+};
+use xr_interface::LatchMargin;
+
+const BLACK: [f32; 3] = [0.0; 3];
+const FRAME_GROUP: &[BindingKind] = &[BindingKind::DynamicUniform];
+
+/// An attachment of a render pass, before it is given a value to be cleared to.
+struct Target {
+    texture: Texture,
+    resolve: Option<Texture>,
+    clear: bool,
+    store: bool,
+}
+
+impl Target {
+    fn attachment<T>(&self, value: T) -> Attachment<'_, T> {
+        let load = if self.clear { Load::Clear(value) } else { Load::Keep };
+        let mut attachment = Attachment::new(&self.texture, load).store(self.store);
+        attachment.resolve = self.resolve.as_ref();
+        attachment
+    }
+
+    /// What stands behind one of a stage's images, for a group of views.
+    fn new(
+        images: &mut Images,
+        plan: &Plan,
+        group: &Group,
+        ImageUse { image, clear, continued }: ImageUse,
+        msaa: bool,
+    ) -> Result<Self> {
+        let is_depth = plan.images[image].is_depth();
+        let external = match image {
+            OUTPUT => Some(group.color.clone()),
+            _ if plan.submitted_depth == Some(image) => group.depth.clone(),
+            _ => None,
+        };
+        if msaa {
+            let resolve = match external {
+                _ if continued => None,
+                None if !is_depth => Some(images.texture(plan, image, false)?),
+                external => external,
+            };
+            let texture = images.texture(plan, image, true)?;
+            return Ok(Self { texture, resolve, clear, store: continued });
+        }
+        let store = !is_depth || continued || external.is_some() || plan.is_sampled(image);
+        let texture = external.map_or_else(|| images.texture(plan, image, false), Ok)?;
+        Ok(Self { texture, resolve: None, clear, store })
+    }
+}
+
+/// One run of a stage: the frame, and the index of a group of its views.
+#[derive(Clone, Copy)]
+pub(super) struct Run<'a> {
+    pub frame: &'a Frame<'a>,
+    pub group: usize,
+}
+
+impl Renderer {
+    /// Culls, uploads and records every pass. The views' matrices are written later.
+    pub(super) fn record(&mut self, encoder: &mut Encoder, frame: &Frame<'_>) -> Result<()> {
+        self.prepare(encoder, frame)?;
+
+        profiling::scope!("rpi record");
+        self.stats.reset_counts();
+        for (index, group) in frame.groups.iter().enumerate() {
+            let shape = ViewShape {
+                extent: group.color.extent(),
+                layers: group.color.layers(),
+                color: group.color.format(),
+                submitted_depth: self.submitted_depth_format,
+            };
+            self.images.select(&self.plan, shape, encoder.frame());
+            let runs_frame_passes = index == 0 || self.settings.repeat_frame_passes;
+            for stage in 0..self.plan.stages.len() {
+                if runs_frame_passes || self.plan.stages[stage].scope == Scope::View {
+                    self.record_stage(encoder, stage, Run { frame, group: index })?;
+                }
+            }
+        }
+
+        let stats = &mut self.stats;
+        for boundary in [self.begin_pass, self.plan.passes.len() - 1] {
+            stats.passes[boundary].runs = frame.groups.len() as u32;
+        }
+        stats.draw_calls = stats.passes.iter().map(|pass| pass.draw_calls).sum();
+        stats.views.clear();
+        stats.views.extend(frame.view_regions().map(|region| region.rect.extent));
+        Ok(())
+    }
+
+    fn prepare(&mut self, encoder: &mut Encoder, frame: &Frame<'_>) -> Result<()> {
+        profiling::scope!("rpi prepare");
+        self.anchors.reset(frame.latching);
+        if let Some(world) = &mut self.world {
+            let margin = if frame.latching { LatchMargin::default() } else { LatchMargin::NONE };
+            world.prepare(encoder, frame.scene, frame.views, margin, &mut self.anchors)?;
+            self.stats.visible_objects = world.draws.visible_objects;
+        }
+        let mut prepare = Prepare {
+            encoder,
+            scene: frame.scene,
+            views: frame.views,
+            anchors: &mut self.anchors,
+            world: self.world.as_ref(),
+            overlay: self.settings.overlay.then_some(&self.overlay),
+        };
+        let mut buffers = self.buffers.iter_mut();
+        for (pass, node) in self.passes.iter_mut().zip(&self.plan.passes) {
+            pass.prepare(&mut prepare)?;
+            if let Some((_, buffer)) = node.output.as_ref().and_then(|_| buffers.next()) {
+                *buffer = pass.output().cloned();
+            }
+        }
+        Ok(())
+    }
+
+    fn record_stage(&mut self, encoder: &mut Encoder, index: usize, run: Run<'_>) -> Result<()> {
+        let stage = &self.plan.stages[index];
+        let passes = stage.passes.clone();
+        if stage.color.or(stage.depth).is_none() {
+            return self.run_compute(encoder, passes.start, run);
+        }
+
+        let (frame, group) = (run.frame, &run.frame.groups[run.group]);
+        let is_view = stage.scope == Scope::View;
+        let masked = is_view && frame.masked && self.hidden_area.covers_any(&group.views);
+        let msaa = stage.multisampled && self.settings.samples > 1;
+        let mut target = |used| Target::new(&mut self.images, &self.plan, group, used, msaa);
+        let color = stage.color.map(&mut target).transpose()?;
+        let mut depth = stage.depth.map(&mut target).transpose()?;
+        if masked && depth.is_none() {
+            let texture = self.images.mask_depth()?;
+            depth = Some(Target { texture, resolve: None, clear: true, store: false });
+        }
+
+        let background = background(stage, frame);
+        let [red, green, blue] = background;
+        let alpha = if frame.see_through || !is_view { 0.0 } else { 1.0 };
+        let mut descriptor = RenderPassDescriptor::new(&stage.name);
+        descriptor.color = color.as_ref().map(|color| color.attachment([red, green, blue, alpha]));
+        descriptor.depth = depth.as_ref().map(|depth| depth.attachment(0.0));
+        descriptor.area = is_view.then_some(group.rect);
+        descriptor.foveation = group.foveation.as_ref().filter(|_| is_view && stage.foveated);
+
+        let is_cleared = |target: &Option<Target>| target.as_ref().is_some_and(|own| own.clear);
+        let first_mark = if is_cleared(&color) && background != BLACK {
+            Some(Mark::NearAndBlack)
+        } else {
+            is_cleared(&depth).then_some(Mark::Near)
+        };
+        let is_submitted = |used: ImageUse| {
+            !used.continued
+                && self.plan.submitted_depth == Some(used.image)
+                && group.depth.is_some()
+        };
+        let last_mark = stage.depth.is_some_and(is_submitted).then_some(Mark::Far);
+
+        let mut pass = encoder.render_pass(&descriptor)?;
+        if masked && first_mark.is_some() {
+            self.run_draw(&mut pass, self.begin_pass, first_mark, run)?;
+        }
+        for index in passes {
+            self.run_draw(&mut pass, index, None, run)?;
+            self.stats.passes[index].runs += 1;
+        }
+        if masked && last_mark.is_some() {
+            self.run_draw(&mut pass, self.begin_pass, last_mark, run)?;
+        }
+        Ok(())
+    }
+
+    /// Records a pass, or with a `mark` the hidden area under that pass's name.
+    fn run_draw(
+        &mut self,
+        pass: &mut RenderPass<'_>,
+        index: usize,
+        mark: Option<Mark>,
+        run: Run<'_>,
+    ) -> Result<()> {
+        let draws = pass.counters().draws;
+        pass.begin_scope(&self.plan.passes[index].name);
+        let result =
+            self.with_context(index, pass.layout(), run, |own, mask, context| match mark {
+                Some(mark) => mask.draw(pass, context, mark),
+                None => own.draw(pass, context),
+            });
+        pass.end_scope();
+        self.stats.passes[index].draw_calls += pass.counters().draws - draws;
+        result
+    }
+
+    fn run_compute(&mut self, encoder: &mut Encoder, index: usize, run: Run<'_>) -> Result<()> {
+        encoder.begin_scope(&self.plan.passes[index].name);
+        let result = self.with_context(index, PassLayout::default(), run, |own, _, context| {
+            own.compute(encoder, context)
+        });
+        encoder.end_scope();
+        self.stats.passes[index].runs += 1;
+        result
+    }
+
+    pub(super) fn with_context(
+        &mut self,
+        index: usize,
+        layout: PassLayout,
+        Run { frame, group }: Run<'_>,
+        record: impl FnOnce(
+            &mut dyn crate::Pass,
+            &mut super::HiddenArea,
+            &PassContext<'_>,
+        ) -> Result<()>,
+    ) -> Result<()> {
+        let node = &self.plan.passes[index];
+        profiling::scope!("rpi pass", node.name.as_str());
+        let mut groups = ArrayVec::<_, 2>::from_iter([FRAME_GROUP]);
+        let mut inputs: Option<BindGroup> = None;
+        if !self.input_layouts[index].is_empty() {
+            groups.push(&self.input_layouts[index]);
+            let lighting = self.world.as_ref().map(|world| world.lighting.buffer());
+            inputs = Some(self.images.inputs(&self.plan, index, lighting)?);
+        }
+        let size = node.color.or(node.depth).and_then(|image| self.plan.images[image].size);
+        let own_rect = size.map(|extent| rhi::Rect { offset: [0; 2], extent });
+        let context = PassContext {
+            device: &self.device,
+            scene: frame.scene,
+            settings: &self.settings,
+            views: frame.groups[group].views.clone(),
+            rect: own_rect.unwrap_or(frame.groups[group].rect),
+            see_through: frame.see_through,
+            groups: &groups,
+            node,
+            layout,
+            frame: self.uniforms.binding(group),
+            inputs: inputs.as_ref(),
+            buffers: &self.buffers,
+            world: self.world.as_ref(),
+        };
+        record(&mut *self.passes[index], &mut self.hidden_area, &context)
+    }
+}
+
+fn background(stage: &Stage, frame: &Frame<'_>) -> [f32; 3] {
+    let shows = stage.scope == Scope::View && !stage.filled && !frame.see_through;
+    if shows { frame.scene.background } else { BLACK }
+}

@@ -1,0 +1,167 @@
+//! A frame for a headset.
+
+use super::{Frame, Group, Renderer, head, output};
+use crate::{FrameOptions, Result, Scene, error::ensure};
+use arrayvec::ArrayVec;
+use rhi::Encoder;
+use std::time::Instant;
+use xr_interface::{
+    AcquiredImage, BegunFrame, FrameState, LatchMargin, MAX_VIEWS, Rect, View, XRSystemInterface,
+};
+
+type Groups = ArrayVec<Group, MAX_VIEWS>;
+
+impl Renderer {
+    /// Draws every view of a frame in one submit, between the host's `begin_frame` and `end_frame`.
+    ///
+    /// Returns `false` if the runtime wants no picture, or has no image for one. The frame must be
+    /// ended or dropped either way, and after an error too.
+    pub fn render_xr(
+        &mut self,
+        encoder: &mut Encoder,
+        xr: &dyn XRSystemInterface,
+        frame: &mut BegunFrame,
+        scene: &Scene,
+        mut options: FrameOptions<'_>,
+    ) -> Result<bool> {
+        profiling::scope!("rpi XR frame");
+        ensure!(
+            self.settings.copy_views || !(options.capture || options.window.is_some()),
+            "render_xr: a mirror or a capture needs Settings::copy_views"
+        );
+        let is_sound = frame.views.len() <= MAX_VIEWS
+            && (1..=MAX_VIEWS).contains(&frame.groups.len())
+            && (0..frame.groups.len()).all(|group| !frame.group_views(group).is_empty());
+        if !(frame.should_render && is_sound) {
+            return Ok(false);
+        }
+        if self.settings.submit_depth && !options.scene_stalled {
+            frame.submit_depth(self.depth_range())?;
+        }
+        self.begin_gpu_frame(encoder)?;
+        let Some(mut groups) = self.begin_views(encoder, xr, frame)? else { return Ok(false) };
+
+        let start = Instant::now();
+        options.sampled_at.get_or_insert(start);
+        let drawn = self.draw_views(encoder, xr, frame, scene, &mut groups, options);
+        self.stats.record = start.elapsed();
+        if drawn.is_err() {
+            // What was recorded names the runtime's images, and must not outlast their frame.
+            let _ = encoder.submit();
+        }
+        drawn?;
+
+        profiling::scope!("EndXRViewPass");
+        for group in 0..groups.len() {
+            xr.end_xr_view(frame, group)?;
+        }
+        Ok(true)
+    }
+
+    /// Acquires the images of every group. `None` if one cannot be drawn.
+    fn begin_views(
+        &mut self,
+        encoder: &mut Encoder,
+        xr: &dyn XRSystemInterface,
+        frame: &mut BegunFrame,
+    ) -> Result<Option<Groups>> {
+        profiling::scope!("BeginXRViewPass");
+        let mut scale = 1.0;
+        if self.settings.dynamic_resolution {
+            let budget = self.settings.gpu_budget.unwrap_or(frame.display_period.mul_f32(0.9));
+            let measured = encoder.timings().map(|timings| (timings.frame, timings.gpu));
+            scale = self.resolution.scale_for(encoder.frame(), measured, budget);
+        }
+        let mut groups = Groups::new();
+        for index in 0..frame.groups.len() {
+            let Some(target) = xr.begin_xr_view(frame, index)? else { return Ok(None) };
+            let views = frame.groups[index].views.clone();
+            // A multiview pass has one viewport, so the views of a group share one rectangle.
+            let extent = frame.groups[index].extent.map(|side| (side as f32 * scale).ceil() as u32);
+            let rect = Rect { offset: [0; 2], extent };
+            for view in views.clone() {
+                frame.set_view_rect(view, rect)?;
+            }
+            let color = encoder.xr_texture(&target.color)?;
+            let mut adopt = |image: Option<AcquiredImage>| {
+                image.map(|image| encoder.xr_texture(&image)).transpose()
+            };
+            let (depth, foveation) = (adopt(target.depth)?, adopt(target.density_map)?);
+            if let Some(depth) = &depth {
+                self.submitted_depth_format = Some(depth.format());
+            }
+            groups.push(Group { views, rect, color, depth, foveation });
+        }
+        Ok(Some(groups))
+    }
+
+    fn draw_views(
+        &mut self,
+        encoder: &mut Encoder,
+        xr: &dyn XRSystemInterface,
+        token: &mut BegunFrame,
+        scene: &Scene,
+        groups: &mut Groups,
+        options: FrameOptions<'_>,
+    ) -> Result<()> {
+        let settings = self.settings;
+        if settings.hidden_area {
+            self.hidden_area.update(encoder, xr, token)?;
+        }
+        self.foveation.apply(encoder, xr, token, &settings, groups)?;
+        if settings.overlay {
+            self.overlay.update(&self.stats, Some(token));
+        }
+        let mut views = viewpoints(token, options.scene_stalled);
+        let frame = Frame {
+            scene,
+            views: &views,
+            groups,
+            see_through: token.see_through,
+            masked: settings.hidden_area,
+            latching: settings.late_latch,
+        };
+        self.record(encoder, &frame)?;
+        if options.capture {
+            self.capture.keep(encoder, &frame)?;
+        }
+        let mut window = None;
+        if let Some(surface) = options.window
+            && let Some(image) = encoder.acquire(surface)?
+        {
+            output::mirror(encoder, &frame, options.mirror, &image)?;
+            self.draw_caption(encoder, &frame, &image, options.caption)?;
+            window = Some(surface);
+        }
+
+        let mut sampled_at = options.sampled_at;
+        let mut motions = ArrayVec::new();
+        self.stats.latched = false;
+        // Presenting has a barrier to add, and closes the commands itself.
+        if window.is_none() {
+            encoder.finish()?;
+        }
+        if settings.late_latch {
+            profiling::scope!("rpi late latch");
+            let (before, now) = (token.snapshot(), Instant::now());
+            self.stats.latched = xr.late_latch(token, LatchMargin::default());
+            if self.stats.latched {
+                (views, sampled_at) = (viewpoints(token, options.scene_stalled), Some(now));
+            }
+            motions = self.anchors.motions(&before, token);
+        }
+        self.uniforms.write(encoder, scene, (&views, groups), self.depth_range(), &motions)?;
+        self.stats.pose_age = sampled_at.map(|instant| instant.elapsed()).unwrap_or_default();
+        output::submit(encoder, window)
+    }
+}
+
+/// The cameras that a frame is drawn with.
+fn viewpoints(frame: &FrameState, scene_stalled: bool) -> ArrayVec<View, MAX_VIEWS> {
+    let mut views: ArrayVec<_, MAX_VIEWS> = frame.views.iter().copied().collect();
+    if scene_stalled {
+        let source = head(&views).position;
+        views.iter_mut().for_each(|view| view.pose.position = source);
+    }
+    views
+}

@@ -1,0 +1,44 @@
+struct Quad {
+    // The top left corner, and the glyph's place in the atlas, or -1 for a plain panel.
+    @location(0) corner_and_glyph: vec4f,
+    @location(1) across: vec3f,
+    @location(2) down: vec3f,
+    @location(3) color: vec4f,
+    @location(4) anchor: u32,
+}
+
+struct Fragment {
+    @builtin(position) position: vec4f,
+    @location(0) uv: vec2f,
+    @location(1) @interpolate(flat) color: vec4f,
+    @location(2) @interpolate(flat) least_coverage: f32,
+}
+
+// The anchor of quads that are placed in clip space.
+const ON_SCREEN = 0xffffffffu;
+
+@group(1) @binding(0) var atlas: texture_2d<f32>;
+@group(1) @binding(1) var atlas_sampler: sampler;
+
+@vertex
+fn vertex(quad: Quad, @builtin(vertex_index) index: u32, @builtin(view_index) view: u32) -> Fragment {
+    let corner = vec2f(f32(index >> 1u), f32(index & 1u));
+    let place = quad.corner_and_glyph.xyz + quad.across * corner.x + quad.down * corner.y;
+    var clip = vec4f(place, 1.0);
+    if quad.anchor != ON_SCREEN {
+        clip = project(view, latched(quad.anchor, clip));
+    }
+    // In front of the whole scene, and just behind the hidden area.
+    clip.z = clip.w * 0.999;
+
+    // Each glyph fills the middle half of its cell, so that mip levels keep glyphs apart.
+    let glyph = u32(max(quad.corner_and_glyph.w, 0.0));
+    let cell = vec2f(f32(glyph % 16u), f32(glyph / 16u));
+    let uv = (cell + 0.25 + 0.5 * corner) / vec2f(16.0, 6.0);
+    return Fragment(clip, uv, quad.color, f32(quad.corner_and_glyph.w < 0.0));
+}
+
+@fragment
+fn fragment(in: Fragment) -> @location(0) vec4f {
+    return in.color * max(textureSampleBias(atlas, atlas_sampler, in.uv, -0.5).r, in.least_coverage);
+}

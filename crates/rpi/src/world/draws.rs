@@ -1,0 +1,324 @@
+//! Culls the objects once for every view and the shadow map, and sorts them into draws.
+//!
+//! It is a counting sort, so time is linear in the objects. A model's instances are laid out as
+//! those that are only seen, those that are seen and cast a shadow, and those that only cast one:
+//! the views and the shadow map each draw one range, and no instance is written twice.
+
+use super::assets::{Model, Placement};
+use crate::{Object, Result, Scene, pass::GrowingBuffer, renderer::Anchors};
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Mat4, Vec3A, Vec4};
+use rhi::{Buffer, Cull, Encoder, VertexFormat, VertexLayout};
+use std::ops::Range;
+use xr_interface::{CullingVolume, Matrix};
+
+const ONLY_SEEN: usize = 0;
+const SEEN_AND_CASTING: usize = 1;
+const ONLY_CASTING: usize = 2;
+const CLASSES: usize = 3;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Instance {
+    rows: [Vec4; 3],
+    color: [f32; 3],
+    anchor: u32,
+}
+
+pub(crate) const INSTANCES: VertexLayout<'_> = {
+    use VertexFormat::{Float32x3, Float32x4, Uint32};
+    let mut layout = VertexLayout::new(
+        size_of::<Instance>() as u32,
+        &[
+            (4, Float32x4, 0),
+            (5, Float32x4, 16),
+            (6, Float32x4, 32),
+            (7, Float32x3, 48),
+            (8, Uint32, 60),
+        ],
+    );
+    layout.per_instance = true;
+    layout
+};
+
+/// What needs a pipeline of its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Variant {
+    pub cull: Cull,
+    /// Discarding fragments costs early depth tests, so only materials with holes do it.
+    pub has_holes: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Draw {
+    pub variant: Variant,
+    pub material: u32,
+    pub mesh: Placement,
+    pub instances: Range<u32>,
+    /// Where its vertices start in the skinning pass's output.
+    pub skinned_vertex: Option<u32>,
+    /// The square of its distance from the head, for transparent objects.
+    distance: f32,
+}
+
+/// One object's work for the skinning pass, as its shader takes it.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct SkinJob {
+    first_vertex: u32,
+    first_weight: u32,
+    first_joint: u32,
+    first_output: u32,
+    pub vertex_count: u32,
+}
+
+/// Four planes, each in a lane, so that a sphere is tested against all at once.
+struct Planes(Mat4);
+
+impl Planes {
+    fn new(planes: impl IntoIterator<Item = Vec4>) -> Self {
+        let mut columns = [Vec4::ZERO; 4];
+        columns.iter_mut().zip(planes).for_each(|(column, plane)| *column = plane);
+        Self(Mat4::from_cols(columns[0], columns[1], columns[2], columns[3]).transpose())
+    }
+
+    #[inline]
+    fn touch(&self, center: Vec3A, radius: f32) -> bool {
+        (self.0 * center.extend(1.0)).cmpge(Vec4::splat(-radius)).all()
+    }
+}
+
+pub(super) struct Volumes {
+    views: Planes,
+    shadow: Option<Planes>,
+    head: Vec3A,
+}
+
+impl Volumes {
+    pub(super) fn new(views: &CullingVolume, shadow_from_world: Option<Mat4>, head: Vec3A) -> Self {
+        let shadow = shadow_from_world.map(|matrix| {
+            let [x, y] = [matrix.row(0), matrix.row(1)];
+            let sides = [x, -x, y, -y].map(|side| (side + Vec4::W) / side.truncate().length());
+            Planes::new(sides)
+        });
+        Self { views: Planes::new(views.planes().iter().copied().map(Vec4::from)), shadow, head }
+    }
+}
+
+pub(crate) struct DrawLists {
+    pub opaque: Vec<Draw>,
+    /// From far to near.
+    pub transparent: Vec<Draw>,
+    pub shadow: Vec<Draw>,
+    pub skin_jobs: Vec<SkinJob>,
+    pub skinned_vertices: u32,
+    pub visible_objects: u32,
+    instances: GrowingBuffer,
+    /// For each model as it is and then mirrored, and each class: the count, and later the next
+    /// free instance. Objects that need a draw of their own add buckets at the end.
+    buckets: Vec<u32>,
+    /// The objects that passed culling, each with its bucket.
+    survivors: Vec<(u32, u32)>,
+}
+
+impl Default for DrawLists {
+    fn default() -> Self {
+        Self {
+            opaque: Vec::new(),
+            transparent: Vec::new(),
+            shadow: Vec::new(),
+            skin_jobs: Vec::new(),
+            skinned_vertices: 0,
+            visible_objects: 0,
+            instances: GrowingBuffer::instances("objects"),
+            buckets: Vec::new(),
+            survivors: Vec::new(),
+        }
+    }
+}
+
+impl DrawLists {
+    pub(crate) fn instances(&self) -> Option<&Buffer> {
+        self.instances.get()
+    }
+
+    pub(super) fn build(
+        &mut self,
+        encoder: &mut Encoder,
+        scene: &Scene,
+        models: &[Model],
+        volumes: &Volumes,
+        anchors: &mut Anchors,
+    ) -> Result<()> {
+        profiling::scope!("rpi cull");
+        // Room for the whole scene, so that turning the head never allocates.
+        self.instances.reserve::<Instance>(encoder.device(), scene.objects.len())?;
+        self.reset(scene.objects.len(), models);
+        let singles = self.cull(scene, models, volumes, anchors);
+        self.batch(models, singles);
+
+        let instances = self.instances.map::<Instance>(encoder, self.survivors.len())?;
+        for &(object, bucket) in &self.survivors {
+            let (object, next) =
+                (&scene.objects[object as usize], &mut self.buckets[bucket as usize]);
+            let rows = Mat4::from_cols_array_2d(&object.transform).transpose();
+            instances[*next as usize] = Instance {
+                rows: [rows.x_axis, rows.y_axis, rows.z_axis],
+                color: object.color,
+                anchor: anchors.slot(object.attached_to),
+            };
+            *next += 1;
+        }
+        Ok(())
+    }
+
+    fn reset(&mut self, objects: usize, models: &[Model]) {
+        for draws in [&mut self.opaque, &mut self.transparent, &mut self.shadow] {
+            draws.clear();
+            draws.reserve(2 * models.len());
+        }
+        self.skin_jobs.clear();
+        self.survivors.clear();
+        self.survivors.reserve(objects);
+        self.buckets.clear();
+        self.buckets.resize(2 * models.len() * CLASSES, 0);
+        (self.skinned_vertices, self.visible_objects) = (0, 0);
+    }
+
+    /// Counts each surviving object in its bucket. Skinned and transparent ones get their draws and
+    /// the first instances at once; the result is how many.
+    fn cull(
+        &mut self,
+        scene: &Scene,
+        models: &[Model],
+        volumes: &Volumes,
+        anchors: &mut Anchors,
+    ) -> u32 {
+        let mut singles = 0;
+        for (index, object) in (0..).zip(&scene.objects) {
+            let Some(model) = models.get(object.model.0 as usize) else { continue };
+            let transform = affine(&object.transform);
+            let joints = joints_of(object, model, scene);
+            let (center, radius) = match joints {
+                Some(joints) => skinned_bounds(model, joints),
+                None => (model.center, model.radius),
+            };
+            let (center, radius) =
+                (transform.transform_point3a(center), radius * stretch(&transform));
+            // Late latching may carry an attached object anywhere.
+            let is_seen =
+                volumes.views.touch(center, radius) || anchors.slot(object.attached_to) != 0;
+            let casts = object.casts_shadow
+                && !model.is_blended
+                && volumes.shadow.as_ref().is_some_and(|planes| planes.touch(center, radius));
+            let class = match (is_seen, casts) {
+                (true, false) => ONLY_SEEN,
+                (true, true) => SEEN_AND_CASTING,
+                (false, true) => ONLY_CASTING,
+                (false, false) => continue,
+            };
+            self.visible_objects += u32::from(is_seen);
+            let is_mirrored = transform.matrix3.determinant() < 0.0;
+            if joints.is_none() && !model.is_blended {
+                let bucket =
+                    (2 * object.model.0 as usize + usize::from(is_mirrored)) * CLASSES + class;
+                self.buckets[bucket] += 1;
+                self.survivors.push((index, bucket as u32));
+                continue;
+            }
+
+            self.survivors.push((index, self.buckets.len() as u32));
+            self.buckets.push(singles);
+            let mut draw = Draw::new(model, is_mirrored, singles..singles + 1);
+            singles += 1;
+            draw.distance = center.distance_squared(volumes.head);
+            draw.skinned_vertex =
+                joints.and(object.first_joint).map(|first| self.skin(model, first));
+            self.shadow.extend(casts.then(|| draw.clone()));
+            let list = if model.is_blended { &mut self.transparent } else { &mut self.opaque };
+            list.extend(is_seen.then_some(draw));
+        }
+        singles
+    }
+
+    fn skin(&mut self, model: &Model, first_joint: u32) -> u32 {
+        let (first_output, vertices) = (self.skinned_vertices, &model.mesh.vertices);
+        let vertex_count = vertices.len() as u32;
+        self.skin_jobs.push(SkinJob {
+            first_vertex: vertices.start,
+            first_weight: model.mesh.first_weight,
+            first_joint,
+            first_output,
+            vertex_count,
+        });
+        self.skinned_vertices = first_output.saturating_add(vertex_count);
+        first_output
+    }
+
+    /// Turns the buckets' counts into places from `next` on, and makes their draws.
+    fn batch(&mut self, models: &[Model], mut next: u32) {
+        let batches = models.iter().flat_map(|model| [(model, false), (model, true)]);
+        for ((model, is_mirrored), classes) in batches.zip(self.buckets.chunks_exact_mut(CLASSES)) {
+            for count in classes.iter_mut() {
+                next += std::mem::replace(count, next);
+            }
+            let seen = classes[ONLY_SEEN]..classes[ONLY_CASTING];
+            let casting = classes[SEEN_AND_CASTING]..next;
+            for (list, instances) in [(&mut self.opaque, seen), (&mut self.shadow, casting)] {
+                if !instances.is_empty() {
+                    list.push(Draw::new(model, is_mirrored, instances));
+                }
+            }
+        }
+        for list in [&mut self.opaque, &mut self.shadow] {
+            list.sort_unstable_by_key(|Draw { variant, material, instances, .. }| {
+                (variant.has_holes, variant.cull as u8, *material, instances.start)
+            });
+        }
+        self.transparent.sort_unstable_by(|a, b| {
+            b.distance.total_cmp(&a.distance).then(a.instances.start.cmp(&b.instances.start))
+        });
+    }
+}
+
+impl Draw {
+    fn new(model: &Model, is_mirrored: bool, instances: Range<u32>) -> Self {
+        let mut variant = model.variant;
+        if is_mirrored && variant.cull == Cull::Back {
+            variant.cull = Cull::Front;
+        }
+        let (material, mesh) = (model.material, model.mesh.clone());
+        Self { variant, material, mesh, instances, skinned_vertex: None, distance: 0.0 }
+    }
+}
+
+#[inline]
+fn affine(matrix: &Matrix) -> Affine3A {
+    let [x, y, z, translation] = matrix.map(|column| Vec3A::from_vec4(column.into()));
+    Affine3A::from_cols(x, y, z, translation)
+}
+
+/// A bound on how much a transform lengthens anything. It is exact unless the transform shears.
+#[inline]
+fn stretch(transform: &Affine3A) -> f32 {
+    let squared = (transform.matrix3.transpose() * transform.matrix3).abs();
+    (squared.x_axis + squared.y_axis + squared.z_axis).max_element().sqrt()
+}
+
+/// An object's joints, if it is skinned and the scene holds them all.
+#[inline]
+fn joints_of<'a>(object: &Object, model: &Model, scene: &'a Scene) -> Option<&'a [Matrix]> {
+    let first = object.first_joint.filter(|_| model.joint_count > 0)?;
+    scene.joints.get(first as usize..)?.get(..model.joint_count)
+}
+
+/// A skinned vertex is a mean of where its joints would put it, so a sphere around what every joint
+/// makes of the bind pose's sphere holds it.
+fn skinned_bounds(model: &Model, joints: &[Matrix]) -> (Vec3A, f32) {
+    let spheres = joints
+        .iter()
+        .map(affine)
+        .map(|joint| (joint.transform_point3a(model.center), model.radius * stretch(&joint)));
+    let center = spheres.clone().map(|sphere| sphere.0).sum::<Vec3A>() / joints.len() as f32;
+    (center, spheres.map(|(own, radius)| own.distance(center) + radius).fold(0.0, f32::max))
+}

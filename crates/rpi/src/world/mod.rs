@@ -1,0 +1,44 @@
+//! What the scene passes share: uploaded assets, lighting, and one culling of the objects.
+
+mod assets;
+mod brdf;
+mod draws;
+mod lighting;
+
+pub(crate) use assets::{GpuAssets, MATERIAL_GROUP, upload_with_mips};
+pub(crate) use draws::{Draw, DrawLists, INSTANCES, Variant};
+
+use crate::{Result, Scene, renderer::Anchors};
+use lighting::Lighting;
+use rhi::{Device, Encoder};
+use xr_interface::{CullingVolume, LatchMargin, View};
+
+pub(crate) struct World {
+    pub assets: GpuAssets,
+    pub lighting: Lighting,
+    pub draws: DrawLists,
+}
+
+impl World {
+    /// `shadow_size` is that of the pipeline's shadow map, if it has one.
+    pub(crate) fn new(device: &Device, shadow_size: Option<[u32; 2]>) -> Result<Self> {
+        let lighting = Lighting::new(device, shadow_size)?;
+        Ok(Self { assets: GpuAssets::default(), lighting, draws: DrawLists::default() })
+    }
+
+    pub(crate) fn prepare(
+        &mut self,
+        encoder: &mut Encoder,
+        scene: &Scene,
+        views: &[View],
+        margin: LatchMargin,
+        anchors: &mut Anchors,
+    ) -> Result<()> {
+        self.assets.update(encoder, &scene.assets)?;
+        let head = crate::renderer::head(views);
+        let shadows = self.lighting.update(encoder, scene, head)?;
+        let volume = CullingVolume::enclosing(views, margin);
+        let volumes = draws::Volumes::new(&volume, shadows, head.position.into());
+        self.draws.build(encoder, scene, &self.assets.models, &volumes, anchors)
+    }
+}
