@@ -21,6 +21,8 @@ pub(super) struct Adapter {
     pub(super) capabilities: Capabilities,
     pub(super) limits: vk::PhysicalDeviceLimits,
     pub(super) anisotropy: bool,
+    /// Multiview draws need [`view_flush`](super::view_flush).
+    pub(super) flushes_views: bool,
     pub(super) extensions: Vec<&'static CStr>,
 }
 
@@ -106,6 +108,11 @@ impl Adapter {
             .min(limits.max_framebuffer_width)
             .min(limits.max_framebuffer_height);
 
+        let mut flushes_views = super::view_flush::is_needed(&properties);
+        if flushes_views && !lists(&offered, ext::multi_draw::NAME) {
+            (flushes_views, capabilities.max_views) = (false, 1);
+        }
+
         let window = instance.extensions.contains(&khr::surface::NAME);
         let extensions = [
             (khr::create_renderpass2::NAME, true),
@@ -114,6 +121,7 @@ impl Adapter {
             (khr::shader_float16_int8::NAME, capabilities.f16),
             (khr::fragment_shading_rate::NAME, capabilities.shading_rate_texel.is_some()),
             (ext::fragment_density_map::NAME, capabilities.density_map),
+            (ext::multi_draw::NAME, flushes_views),
         ];
         Ok(Self {
             raw,
@@ -121,6 +129,7 @@ impl Adapter {
             queue_family: family as u32,
             capabilities,
             limits,
+            flushes_views,
             anisotropy: features.sampler_anisotropy == vk::TRUE,
             extensions: extensions
                 .iter()
@@ -148,6 +157,9 @@ impl Adapter {
         let mut density = vk::PhysicalDeviceFragmentDensityMapFeaturesEXT::default()
             .fragment_density_map(true)
             .fragment_density_map_non_subsampled_images(true);
+        let mut multi_draw = vk::PhysicalDeviceMultiDrawFeaturesEXT::default().multi_draw(true);
+        let mut draw_index =
+            vk::PhysicalDeviceShaderDrawParametersFeatures::default().shader_draw_parameters(true);
         let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&names)
@@ -161,6 +173,9 @@ impl Adapter {
         }
         if self.capabilities.density_map {
             info = info.push_next(&mut density);
+        }
+        if self.flushes_views {
+            info = info.push_next(&mut multi_draw).push_next(&mut draw_index);
         }
         let Some(xr) = xr else {
             // SAFETY: `info` asks only for what the GPU offers.

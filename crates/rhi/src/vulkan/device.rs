@@ -39,6 +39,7 @@ pub(super) struct Shared {
     pub(super) surfaces: khr::surface::Instance,
     pub(super) swapchains: khr::swapchain::Device,
     pub(super) debug: Option<ext::debug_utils::Device>,
+    pub(super) view_flush: Option<ext::multi_draw::Device>,
     _owner: DeviceOwner,
     pub(super) instance: Instance,
 }
@@ -81,6 +82,9 @@ pub(crate) fn open(
         surfaces: khr::surface::Instance::new(&instance.entry, &instance.raw),
         swapchains: khr::swapchain::Device::new(&instance.raw, &raw),
         debug: labels.then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
+        view_flush: adapter
+            .flushes_views
+            .then(|| ext::multi_draw::Device::new(&instance.raw, &raw)),
         raw,
         adapter,
         _owner: owner,

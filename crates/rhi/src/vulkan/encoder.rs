@@ -181,6 +181,10 @@ impl backend::Encoder for Encoder {
     }
 
     fn draw(&mut self, vertices: Range<u32>, instances: Range<u32>) {
+        if let Some(device) = self.shared.view_flush.as_ref().filter(|_| self.views > 1) {
+            // SAFETY: All that the pipeline reads is bound.
+            return unsafe { super::view_flush::draw(device, self.commands, vertices, instances) };
+        }
         let (count, copies) = (vertices.end - vertices.start, instances.end - instances.start);
         // SAFETY: All that the pipeline reads is bound.
         unsafe {
@@ -189,6 +193,18 @@ impl backend::Encoder for Encoder {
     }
 
     fn draw_indexed(&mut self, indices: Range<u32>, base_vertex: i32, instances: Range<u32>) {
+        if let Some(device) = self.shared.view_flush.as_ref().filter(|_| self.views > 1) {
+            // SAFETY: As below.
+            return unsafe {
+                super::view_flush::draw_indexed(
+                    device,
+                    self.commands,
+                    indices,
+                    base_vertex,
+                    instances,
+                )
+            };
+        }
         let (count, copies) = (indices.end - indices.start, instances.end - instances.start);
         let device = &self.shared.raw;
         // SAFETY: All that the pipeline reads is bound, and the indices lie within their buffer.

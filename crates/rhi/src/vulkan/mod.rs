@@ -18,6 +18,7 @@ mod queries;
 mod queue;
 mod resource;
 mod surface;
+mod view_flush;
 
 pub(crate) use device::open;
 

@@ -74,7 +74,10 @@ pub(super) fn render(
     fragment: Option<&Stage>,
 ) -> Result<Pipeline> {
     let RenderPipelineDescriptor { name, pass, depth_bias: (bias, slope), .. } = *descriptor;
-    let vertex = Module::new(shared, name, vertex)?;
+    let flushes_views = shared.view_flush.is_some() && pass.views > 1;
+    let flushing =
+        flushes_views.then(|| super::view_flush::collapse_later_draws(vertex)).transpose()?;
+    let vertex = Module::new(shared, name, flushing.as_ref().unwrap_or(vertex))?;
     let fragment = fragment.map(|stage| Module::new(shared, name, stage)).transpose()?;
     let mut stages = vec![vertex.stage(vk::ShaderStageFlags::VERTEX)];
     stages.extend(fragment.as_ref().map(|module| module.stage(vk::ShaderStageFlags::FRAGMENT)));
