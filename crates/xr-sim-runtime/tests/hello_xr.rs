@@ -60,7 +60,9 @@ fn its_cubes_appear_in_both_eyes_with_either_vulkan_binding() -> Result<()> {
 #[test]
 #[ignore = "needs the lab: cargo xtask test --all"]
 fn a_wrong_setting_is_named() -> Result<()> {
-    let error = Process::run(hello_xr("Vulkan2")?.env("XR_SIM_FRAMES", "many")).unwrap_err();
+    let mut program = Process::spawn(hello_xr("Vulkan2")?.env("XR_SIM_FRAMES", "many"))?;
+    program.close_input();
+    let error = program.finish().unwrap_err();
     assert!(format!("{error:#}").contains("XR_SIM_FRAMES is \"many\", and must be a whole number"));
     Ok(())
 }
