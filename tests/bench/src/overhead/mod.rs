@@ -23,8 +23,9 @@ const BUTTON_INPUT: &str = "input/a/click";
 const TRIGGER_INPUT: &str = "input/trigger/value";
 
 const WARM_UP_FRAMES: usize = 20;
-const BATCHES: usize = 101;
-const FRAMES_PER_BATCH: usize = 500;
+/// Many short batches, in turns, so that whatever else the machine does leaves the medians alone.
+const BATCHES: usize = 1001;
+const FRAMES_PER_BATCH: usize = 100;
 
 trait FrameLoop {
     fn frame(&mut self) -> Result<()>;
