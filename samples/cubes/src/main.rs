@@ -1,3 +1,5 @@
-//! A cube for each XR space.
+//! The `cubes` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    sample_entry::main("cubes", cubes::run)
+}

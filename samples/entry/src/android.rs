@@ -80,7 +80,9 @@ fn xr_system(app: AndroidApp, options: &Options) -> Result<Option<Arc<dyn XRSyst
     let runtime = unsafe { openxr_vk::Runtime::android(app.vm_as_ptr(), app.activity_as_ptr()) };
     let mut registry = Registry::default();
     registry.register(openxr_vk::factory("openxr", runtime.keep_alive(app)));
-    Ok(Some(Arc::new(XRSystem::new(registry, "openxr", Config::default())?)))
+    let mut config = Config::default();
+    config.record = options.record.clone();
+    Ok(Some(Arc::new(XRSystem::new(registry, "openxr", config)?)))
 }
 
 impl Activity for AndroidApp {

@@ -78,6 +78,7 @@ fn quieten_loader() {
 
 fn start_log() {
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("info"))
+        .filter_module("naga", log::LevelFilter::Warn)
         .format(|out, record| match record.level() {
             Level::Error => writeln!(out, "error: {}", record.args()),
             Level::Warn => writeln!(out, "warning: {}", record.args()),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use sample_launch::{BadInput, Launch, Options, Rhi};
 use xr_core::{Config, Registry, XRSystem};
-use xr_sim::{Headset, Pacing, Simulator};
+use xr_sim::{Headset, Pacing, Recording, Simulator};
 
 use crate::puppet::SimulatedUser;
 
@@ -17,7 +17,10 @@ pub fn connect(name: &'static str, options: Options) -> Result<(Launch, Option<S
     let mut launch = Launch::new(name, options);
     if launch.options.xr != "none" {
         let registry = registry(simulator.as_ref());
-        let system = XRSystem::new(registry, &launch.options.xr, Config::default())?;
+        let mut config = Config::default();
+        config.record = launch.options.record.clone();
+        let system =
+            XRSystem::new(registry, &launch.options.xr, config).map_err(BadInput::error)?;
         launch.xr = Some(Arc::new(system));
     }
     if let (Some(simulator), None) = (&simulator, &launch.options.replay) {
@@ -46,6 +49,9 @@ fn simulator(options: &Options) -> Result<Simulator> {
     let headset = options.headset.as_ref().map(Headset::load).transpose();
     let simulator =
         Simulator::new(headset.map_err(BadInput::error)?.unwrap_or_else(Headset::quest2));
+    if let Some(path) = &options.replay {
+        simulator.replay(Recording::load(path).map_err(BadInput::error)?);
+    }
     if !options.no_window {
         simulator.set_pacing(Pacing::RealTime);
     }

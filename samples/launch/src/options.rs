@@ -5,6 +5,7 @@ use xr_interface::GraphicsApi;
 
 /// The flags that every sample takes.
 #[derive(Args, Clone, Debug)]
+#[group(skip)]
 #[non_exhaustive]
 pub struct Options {
     /// The installed runtime, the simulator, or flat. Also written -xr=VALUE

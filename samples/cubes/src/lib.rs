@@ -1,0 +1,16 @@
+//! A cube for each XR space: in front of the head, local, local floor, stage and both hands.
+//!
+//! Squeezing shrinks that hand's cube and vibrates its controller, and the menu button quits.
+
+mod world;
+
+pub use world::Cubes;
+
+use sample_host::{Launch, Options};
+
+/// Runs the sample.
+pub fn run(launch: Launch, options: Options) -> anyhow::Result<()> {
+    sample_host::run(launch, options, Cubes::new)
+}
+
+sample_entry::android_main!("cubes", run);

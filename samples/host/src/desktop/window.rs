@@ -1,0 +1,191 @@
+//! The window itself, on winit.
+
+use std::sync::{Arc, mpsc};
+use std::{panic, thread};
+
+use anyhow::Result;
+use glam::Vec2;
+use rpi::Mirror;
+use sample_launch::Launch;
+use winit::application::ApplicationHandler;
+use winit::dpi::PhysicalSize;
+use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
+use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::window::{Window, WindowId};
+
+use super::controls::Hold;
+use super::{Desktop, Request, WINDOW_EXTENT};
+
+const PIXELS_PER_NOTCH: f32 = 40.0;
+
+/// The keys that do something in this run.
+fn keys(launch: &Launch) -> String {
+    let (has_xr, has_puppet) = (launch.xr.is_some(), launch.puppet.is_some());
+    let lines = [
+        (true, "WASD walk   Q E down, up   right drag or arrows look"),
+        (true, "mouse move hand   wheel reach   Tab other hand"),
+        (true, "click trigger   Space squeeze   1 2 buttons   IJKL stick   M menu"),
+        (has_puppet, "H headset off, on   R recentre"),
+        (has_xr, "V mirror one eye, both   X leave, enter XR"),
+        (true, "F1 hide keys   Esc quit"),
+    ];
+    let shown: Vec<_> = lines.iter().filter(|(applies, _)| *applies).map(|(_, it)| *it).collect();
+    shown.join("\n")
+}
+
+/// Serves a window on this thread while `engine` runs on another.
+pub(super) fn serve(
+    launch: &Launch,
+    engine: impl FnOnce(Option<&Desktop>) -> Result<()> + Send,
+) -> Result<()> {
+    let event_loop = match EventLoop::new() {
+        Ok(event_loop) => event_loop,
+        Err(error) => {
+            log::warn!("running with no window: {error}");
+            return engine(None);
+        }
+    };
+    let ends_loop = EndLoopOnDrop(event_loop.create_proxy());
+    let (opened, desktop) = mpsc::channel::<Arc<Desktop>>();
+    thread::scope(|scope| {
+        let frames = thread::Builder::new().name("frames".into()).spawn_scoped(scope, || {
+            let (_ends_loop, desktop) = (ends_loop, desktop);
+            engine(desktop.recv().ok().as_deref())
+        })?;
+        let mut server = Server { launch, opened: Some(opened), desktop: None, cursor: None };
+        let served = event_loop.run_app(&mut server);
+        // The engine has returned by now, unless it was the display that went away.
+        launch.signals.quit();
+        drop(server);
+        frames.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?;
+        Ok(served?)
+    })
+}
+
+struct EndLoopOnDrop(EventLoopProxy<()>);
+
+impl Drop for EndLoopOnDrop {
+    fn drop(&mut self) {
+        self.0.send_event(()).ok();
+    }
+}
+
+struct Server<'a> {
+    launch: &'a Launch,
+    /// The engine starts when this delivers a window, or is dropped.
+    opened: Option<mpsc::Sender<Arc<Desktop>>>,
+    desktop: Option<Arc<Desktop>>,
+    cursor: Option<Vec2>,
+}
+
+impl ApplicationHandler for Server<'_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(opened) = self.opened.take() else { return };
+        let attributes = Window::default_attributes()
+            .with_title(format!("{} -xr={}", self.launch.name, self.launch.options.xr))
+            .with_inner_size(PhysicalSize::<u32>::from(WINDOW_EXTENT));
+        match event_loop.create_window(attributes) {
+            Ok(window) => {
+                let (extent, keys) = (window.inner_size().into(), keys(self.launch));
+                log::info!("keys:\n{keys}");
+                let desktop = Arc::new(Desktop::new(Arc::new(window), extent, keys));
+                opened.send(desktop.clone()).ok();
+                self.desktop = Some(desktop);
+            }
+            Err(error) => log::warn!("running with no window: {error}"),
+        }
+    }
+
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, (): ()) {
+        event_loop.exit();
+    }
+
+    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(desktop) = &self.desktop else { return };
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.launch.signals.quit(),
+            WindowEvent::Resized(size) => desktop.state.lock().extent = size.into(),
+            WindowEvent::Occluded(hidden) => desktop.state.lock().hidden = hidden,
+            WindowEvent::Focused(false) => desktop.controls.lock().release_all(),
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
+                self.follow_key(desktop, &event);
+            }
+            WindowEvent::MouseInput { state, button, .. } => {
+                let hold = match button {
+                    MouseButton::Left => Hold::Trigger,
+                    MouseButton::Middle => Hold::Squeeze,
+                    MouseButton::Right => Hold::MouseLook,
+                    _ => return,
+                };
+                desktop.controls.lock().hold(hold, state.is_pressed());
+            }
+            WindowEvent::MouseWheel { delta, .. } => {
+                desktop.controls.lock().turn_wheel(match delta {
+                    MouseScrollDelta::LineDelta(_, notches) => notches,
+                    MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / PIXELS_PER_NOTCH,
+                });
+            }
+            WindowEvent::CursorMoved { position, .. } => {
+                let position = Vec2::new(position.x as f32, position.y as f32);
+                if let Some(previous) = self.cursor.replace(position) {
+                    desktop.controls.lock().move_mouse(position - previous);
+                }
+            }
+            WindowEvent::CursorLeft { .. } => self.cursor = None,
+            _ => {}
+        }
+    }
+}
+
+impl Server<'_> {
+    fn follow_key(&self, desktop: &Desktop, event: &KeyEvent) {
+        let PhysicalKey::Code(key) = event.physical_key else { return };
+        if let Some(hold) = hold_of(key) {
+            return desktop.controls.lock().hold(hold, event.state.is_pressed());
+        }
+        if event.repeat || !event.state.is_pressed() {
+            return;
+        }
+        let mut state = desktop.state.lock();
+        match key {
+            KeyCode::Escape => self.launch.signals.quit(),
+            KeyCode::Tab => desktop.controls.lock().swap_hands(),
+            KeyCode::KeyH => state.requests.push_back(Request::ToggleWorn),
+            KeyCode::KeyR => state.requests.push_back(Request::Recenter),
+            KeyCode::KeyX => state.requests.push_back(Request::ToggleXR),
+            KeyCode::F1 => state.shows_keys = !state.shows_keys,
+            KeyCode::KeyV => {
+                state.mirror = match state.mirror {
+                    Mirror::AllViews => Mirror::View(0),
+                    _ => Mirror::AllViews,
+                };
+            }
+            _ => {}
+        }
+    }
+}
+
+fn hold_of(key: KeyCode) -> Option<Hold> {
+    Some(match key {
+        KeyCode::KeyW => Hold::Forward,
+        KeyCode::KeyS => Hold::Back,
+        KeyCode::KeyA => Hold::Left,
+        KeyCode::KeyD => Hold::Right,
+        KeyCode::KeyQ => Hold::Down,
+        KeyCode::KeyE => Hold::Up,
+        KeyCode::ArrowLeft => Hold::TurnLeft,
+        KeyCode::ArrowRight => Hold::TurnRight,
+        KeyCode::ArrowUp => Hold::LookUp,
+        KeyCode::ArrowDown => Hold::LookDown,
+        KeyCode::Space => Hold::Squeeze,
+        KeyCode::Digit1 => Hold::Primary,
+        KeyCode::Digit2 => Hold::Secondary,
+        KeyCode::KeyM => Hold::Menu,
+        KeyCode::KeyI => Hold::StickForward,
+        KeyCode::KeyK => Hold::StickBack,
+        KeyCode::KeyJ => Hold::StickLeft,
+        KeyCode::KeyL => Hold::StickRight,
+        _ => return None,
+    })
+}

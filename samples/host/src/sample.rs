@@ -1,0 +1,73 @@
+use std::{sync::Arc, time::Duration};
+
+use sample_launch::{Body, Signals};
+use xr_ecs::{StandardControls, XREvent, XRFrame, bevy_ecs::world::World};
+use xr_interface::{Event, FrameState, Pose, XRSystemInterface};
+
+use crate::Profile;
+
+/// A world that is stepped and drawn each frame.
+///
+/// It holds no GPU object, so it outlives the device, and runs beside the render thread.
+pub trait Sample {
+    /// Steps the world, and describes it in `scene`. That is one of two scenes which take turns,
+    /// and still holds what an earlier call left there.
+    fn update(&mut self, tick: &Tick, scene: &mut rpi::Scene);
+
+    /// Where the flat view looks from, given the [head](Tick::body) that mouse and keyboard move.
+    fn flat_camera(&self, head: Pose) -> Pose {
+        head
+    }
+}
+
+/// What a sample is built from, and may change, before there is a GPU device.
+#[non_exhaustive]
+pub struct Setup {
+    /// The XR system, unless the run is flat throughout. It may not have found a headset yet.
+    pub xr: Option<Arc<dyn XRSystemInterface>>,
+    /// The standard actions, and those of `--actions`. Without XR none is bound.
+    pub controls: StandardControls,
+    /// The kind of machine that the defaults suit.
+    pub profile: Profile,
+    /// The passes to draw with. The default draws cubes.
+    pub pipeline: rpi::Pipeline,
+    /// The renderer's settings, as the flags gave them.
+    pub settings: rpi::Settings,
+    /// Called on the render thread with each GPU device, also those that replace the first.
+    pub on_device: Box<dyn FnMut(&rhi::Device) + Send>,
+}
+
+/// One step of a sample.
+#[non_exhaustive]
+pub struct Tick<'a> {
+    /// The XR frame, while a session gives any. It may be one that nobody sees.
+    pub frame: Option<Arc<FrameState>>,
+    /// Whether this step is shown flat, and not in the headset.
+    pub flat: bool,
+    /// How far to step.
+    pub delta: Duration,
+    /// What XR has reported since the last step.
+    pub events: &'a [Event],
+    /// The user that mouse and keyboard move, to stand in for tracking while the view is flat.
+    pub body: &'a Body,
+    pub(crate) signals: &'a Signals,
+}
+
+impl Tick<'_> {
+    /// Gives the frame and the events to a world that [`xr_ecs::install`] has set up.
+    pub fn feed(&self, world: &mut World) {
+        for event in self.events {
+            world.write_message(XREvent(event.clone()));
+        }
+        let mut current = world.resource_mut::<XRFrame>();
+        match &self.frame {
+            Some(frame) => current.set(frame.clone()),
+            None => current.set_flat(self.delta),
+        }
+    }
+
+    /// Makes this the last frame.
+    pub fn quit(&self) {
+        self.signals.quit();
+    }
+}
