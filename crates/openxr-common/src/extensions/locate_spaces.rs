@@ -11,6 +11,14 @@ use xr_interface::{Location, Result};
 
 extension_functions!(Functions { locate: LocateSpacesKHR = c"xrLocateSpacesKHR" });
 
+/// Khronos's validation layer takes this output for an input, and fails the call if its flags are
+/// empty. A NaN velocity is discarded like a missing one, should a runtime leave it as it is.
+const UNWRITTEN_MOTION: sys::SpaceVelocityData = sys::SpaceVelocityData {
+    velocity_flags: sys::SpaceVelocityFlags::LINEAR_VALID,
+    linear_velocity: sys::Vector3f { x: f32::NAN, y: f32::NAN, z: f32::NAN },
+    angular_velocity: sys::Vector3f { x: 0.0, y: 0.0, z: 0.0 },
+};
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct LocateSpaces(Option<Functions>);
 
@@ -48,7 +56,8 @@ impl Batch {
         locations: &mut [Location],
     ) -> Result<()> {
         self.places.resize(spaces.len(), Default::default());
-        self.motions.resize(spaces.len(), Default::default());
+        self.motions.clear();
+        self.motions.resize(spaces.len(), UNWRITTEN_MOTION);
         let count = spaces.len() as u32;
         let info = sys::SpacesLocateInfo {
             base_space,
