@@ -1,3 +1,5 @@
-//! A small engine on wgpu that does XR through xr-interface.
+//! The entry point, which alone knows the XR backends.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    sample_entry::main("wgpu-engine", wgpu_engine::run)
+}
