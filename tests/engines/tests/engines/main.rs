@@ -1,0 +1,7 @@
+//! wgpu-engine, raw-ash and xr-ecs on the whole subsystem.
+
+mod drawing;
+mod game;
+mod input;
+mod running;
+mod systems;
