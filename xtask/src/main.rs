@@ -7,6 +7,8 @@ mod cross;
 mod demo;
 mod host;
 mod lab;
+#[cfg(test)]
+mod layering;
 mod monado;
 mod package;
 mod profiles;
