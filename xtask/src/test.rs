@@ -37,7 +37,7 @@ const BY_HAND: &str = "by_hand";
 const UNDER_WINE: &str = "under_wine";
 
 /// The packages that have Windows code of their own, or draw with it.
-const WINE_PACKAGES: [&str; 8] = [
+const WINE_PACKAGES: [&str; 9] = [
     "--package=cubes",
     "--package=openxr-dx12",
     "--package=rhi",
@@ -46,6 +46,7 @@ const WINE_PACKAGES: [&str; 8] = [
     "--package=showcase",
     "--package=system-tests",
     "--package=xr-sim",
+    "--package=xr-sim-runtime",
 ];
 
 /// Runs every chosen part, also after one has failed.

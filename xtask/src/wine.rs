@@ -1,12 +1,10 @@
 //! Running Windows programs under Wine, whose Direct3D 12 draws through Vulkan.
 
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use anyhow::Result;
-use serde_json::json;
+use anyhow::{Context, Result};
 use xr_lab::Display;
 
 use crate::lab::Root;
@@ -49,14 +47,10 @@ pub(crate) fn cargo() -> Result<Command> {
 /// that cargo makes when given `build`.
 pub(crate) fn openxr_environment(build: &[&str]) -> Result<[(&'static str, OsString); 2]> {
     let library = cargo::artifact(cargo()?.args(build), "xr_sim_runtime.dll")?;
-    let runtime = json!({ "library_path": windows_path(&library) });
-    let manifest = cargo::output_folder("windows")?.join("xr_sim.json");
-    fs::write(
-        &manifest,
-        json!({ "file_format_version": "1.0.0", "runtime": runtime }).to_string(),
-    )?;
-    let loader = windows_path(&windows::loader_folder()?);
-    Ok([("XR_RUNTIME_JSON", manifest.into()), ("WINEPATH", loader.into())])
+    let simulator = library.parent().context("the simulator lies in no folder")?;
+    let search_path = [simulator, &windows::loader_folder()?].map(windows_path).join(";");
+    let manifest = cargo::workspace().join("crates/xr-sim-runtime/windows.json");
+    Ok([("XR_RUNTIME_JSON", manifest.into()), ("WINEPATH", search_path.into())])
 }
 
 /// Runs a Windows program on a display and with a registry of its own.
