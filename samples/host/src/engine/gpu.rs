@@ -125,9 +125,7 @@ impl<'a> GpuKeeper<'a> {
                 outcome?
             }
         };
-        let device = gpu.encoder.device();
-        log::info!("drawing with {} on {}", device.api(), device.adapter_name());
-        (self.setup.on_device)(device);
+        (self.setup.on_device)(gpu.encoder.device());
         self.gpu = Some(gpu);
         Ok(())
     }

@@ -95,7 +95,7 @@ fn start_xr(xr: &dyn XRSystemInterface, launch: &Launch, options: &Options) -> R
         if error.code() == ResultCode::InvalidArgument {
             return Err(error.into());
         }
-        // XR has logged the cause and the cure.
+        log::warn!("{error}");
         log::info!("running flat until XR can start");
     }
 
