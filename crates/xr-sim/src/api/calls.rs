@@ -1,6 +1,7 @@
 //! The table of calls: each one's name, extension, C signature and body.
 
 use std::ffi::c_char;
+use std::sync::LazyLock;
 
 #[cfg(unix)]
 use libc::timespec;
@@ -252,7 +253,10 @@ calls! {
 impl Call {
     /// The results that the Khronos registry allows this call, successes first.
     pub fn allowed_results(self) -> impl Iterator<Item = XrResult> {
-        registry::results(self.name())
+        static ALLOWED: LazyLock<Vec<Vec<XrResult>>> = LazyLock::new(|| {
+            Call::ALL.iter().map(|call| registry::results(call.name()).collect()).collect()
+        });
+        ALLOWED[self as usize].iter().copied()
     }
 
     /// The errors among [`Call::allowed_results`].

@@ -30,6 +30,8 @@ fn a_higher_set_takes_an_input_only_while_it_is_active() {
     assert_eq!(client.vector(walk, ""), [0.5, -1.0]);
     client.sync([game]);
     assert_eq!(client.float(fire, "").current_state, 0.75);
+    client.sync([]);
+    assert!(!bool::from(client.float(fire, "").is_active));
     assert_eq!(
         sim.suggested_bindings(&format!("/interaction_profiles/{TOUCH}"))[0],
         ("game/fire".into(), TRIGGER.into())
@@ -70,6 +72,7 @@ fn controllers_fall_back_to_the_simple_profile_and_can_be_switched_off() {
     let (sim, mut client) = focused(Headset::quest2(), &[]);
     let set = client.action_set("game", "Game", 0).unwrap();
     let aim = client.action(set, "aim", Type::POSE_INPUT, &[LEFT]).unwrap();
+    assert_eq!(client.action_space(aim, RIGHT), Err(XrResult::ERROR_PATH_UNSUPPORTED));
     client.suggest("khr/simple_controller", &[(aim, "/user/hand/left/input/aim")]);
     client.attach(&[set]);
     let (space, time) = (client.action_space(aim, LEFT).unwrap(), client.empty_frame());

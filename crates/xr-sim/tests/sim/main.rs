@@ -11,6 +11,7 @@ mod headsets;
 mod input;
 mod lifecycle;
 mod pictures;
+mod recordings;
 mod registry;
 mod strictness;
 mod tracking;
