@@ -11,7 +11,7 @@ use std::{
     thread,
     time::Duration,
 };
-use xr_interface::{Result, SystemDescriptor};
+use xr_interface::{Result, ResultCode, SystemDescriptor};
 
 /// The connection to the runtime and the headset, or the search for them.
 pub(crate) struct Link {
@@ -47,7 +47,13 @@ impl Link {
     /// The first attempt, on the caller's thread.
     pub(crate) fn connect_now(&mut self) -> Result<Arc<dyn Device>> {
         let found = self.seeker.attempt(&mut self.leftovers.reusable);
-        let found = found.inspect_err(|_| self.leftovers.delay = self.config.retry_delay)?;
+        let found = found.inspect_err(|error| {
+            // A runtime that was never there is not about to be back, and some print at each try.
+            self.leftovers.delay = match error.code() {
+                ResultCode::NoLoader | ResultCode::NoRuntime => self.config.max_retry_delay,
+                _ => self.config.retry_delay,
+            };
+        })?;
         Ok(self.found.insert(found).device.clone())
     }
 

@@ -70,7 +70,7 @@ impl Search {
                     Err(error) => drop(report.send(Err(last_error.insert(error).clone()))),
                 }
                 // The wait grows with the outage, so a short one is over quickly.
-                delay = (start.elapsed() / 8).max(shortest).min(longest);
+                delay = (start.elapsed() / 8).max(shortest).max(delay).min(longest);
             }
         };
         thread::Builder::new().name("xr-search".into()).spawn(look).map_err(|error| {
