@@ -21,7 +21,7 @@ pub fn main<A: clap::Args>(
     let arguments = std::env::args_os().skip(1);
     let (options, own) = parse_arguments(name, arguments).unwrap_or_else(|error| error.exit());
     start_log();
-    quieten_loader();
+    quieten_runtime();
     match launch(name, options, |launch| run(launch, own)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -67,12 +67,13 @@ fn quit_on_ctrl_c(signals: Arc<Signals>) -> Result<()> {
     })?)
 }
 
-/// The Khronos loader would print the same lines at every retry, where XR says it once.
-fn quieten_loader() {
-    const LEVEL: &str = "XR_LOADER_DEBUG";
-    if std::env::var_os(LEVEL).is_none() {
-        // SAFETY: this runs at the start of `main`, before there is a second thread.
-        unsafe { std::env::set_var(LEVEL, "none") };
+/// The Khronos loader and Monado would print the same lines at every retry, where XR says it once.
+fn quieten_runtime() {
+    for (name, value) in [("XR_LOADER_DEBUG", "none"), ("OXR_NO_PRINTING_STDERR", "1")] {
+        if std::env::var_os(name).is_none() {
+            // SAFETY: this runs at the start of `main`, before there is a second thread.
+            unsafe { std::env::set_var(name, value) };
+        }
     }
 }
 

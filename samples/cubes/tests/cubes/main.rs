@@ -1,0 +1,13 @@
+//! `cubes` from end to end. On Windows the simulator's tests draw with Direct3D 12.
+
+mod allocation;
+mod android;
+mod command_line;
+mod input;
+#[cfg(target_os = "linux")]
+mod monado;
+mod pictures;
+mod recovery;
+mod support;
+#[cfg(target_os = "linux")]
+mod window;
