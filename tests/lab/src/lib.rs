@@ -25,6 +25,7 @@
 //! or is the client itself, through [`with_monado`].
 
 mod display;
+mod heap;
 mod isolate;
 mod monado;
 #[cfg(feature = "screen")]
@@ -36,6 +37,7 @@ pub mod validation;
 mod window;
 
 pub use display::Display;
+pub use heap::CountingAllocator;
 pub use isolate::{isolated, with_monado};
 pub use monado::{Compositor, Monado, MonadoOptions};
 pub use process::{PATIENCE, Process, wait_until};

@@ -1,34 +1,11 @@
 use crate::stage::Stage;
-use std::{
-    alloc::{GlobalAlloc, Layout, System},
-    cell::Cell,
-    sync::Arc,
-};
+use std::sync::Arc;
 use xr_ecs::{glam::Vec3, *};
 use xr_interface::Hand;
-
-thread_local! {
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: every call goes on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promises are the same.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promises are the same.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
+use xr_lab::CountingAllocator;
 
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
+static ALLOCATOR: CountingAllocator = CountingAllocator;
 
 #[test]
 fn a_steady_frame_allocates_nothing() {
@@ -45,12 +22,12 @@ fn a_steady_frame_allocates_nothing() {
     assert_eq!(stage.step().len(), 1);
     let frame = Arc::new(stage.next.clone());
 
-    let before = ALLOCATIONS.get();
+    let before = ALLOCATOR.count();
     assert!(before > 0);
     for _ in 0..10 {
         poll_events(&mut stage.world);
         stage.world.resource_mut::<XRFrame>().set(frame.clone());
         stage.schedule.run(&mut stage.world);
     }
-    assert_eq!(ALLOCATIONS.get(), before);
+    assert_eq!(ALLOCATOR.count(), before);
 }

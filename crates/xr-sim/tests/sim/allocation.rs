@@ -1,33 +1,13 @@
 //! Applications count their own allocations in the same process, so the simulator must make none.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
+use xr_lab::CountingAllocator;
 use xr_raw::{LEFT, XrResult, layers, new, ok, xr};
 use xr_sim::Headset;
 
 use crate::{COLOR, focused};
 
-thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
-
-struct Counting;
-
-// SAFETY: it passes everything on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
+static ALLOCATOR: CountingAllocator = CountingAllocator;
 
 #[test]
 fn a_steady_frame_allocates_nothing() {
@@ -58,9 +38,9 @@ fn a_steady_frame_allocates_nothing() {
     frame();
     ok!(client, PollEvent(client.instance, &mut new!(EventDataBuffer)));
 
-    let before = ALLOCATIONS.get();
+    let before = ALLOCATOR.count();
     (0..1100).for_each(|_| frame());
-    assert_eq!(ALLOCATIONS.get(), before);
+    assert_eq!(ALLOCATOR.count(), before);
     assert_eq!(sim.take_haptics().len(), 1024);
-    assert!(ALLOCATIONS.get() > before, "the counter counts");
+    assert!(ALLOCATOR.count() > before, "the counter counts");
 }
