@@ -130,7 +130,8 @@ impl Adapter {
             capabilities,
             limits,
             flushes_views,
-            anisotropy: features.sampler_anisotropy == vk::TRUE,
+            anisotropy: features.sampler_anisotropy == vk::TRUE
+                && !has_unbounded_anisotropy(&properties),
             extensions: extensions
                 .iter()
                 .filter_map(|&(name, used)| used.then_some(name))
@@ -235,4 +236,12 @@ fn optional_capabilities(
         density_map: density.fragment_density_map_non_subsampled_images == vk::TRUE,
         ..Capabilities::default()
     }
+}
+
+/// On lavapipe 22.3 the filter takes longer the more a texture is shrunk, without limit: one small
+/// picture of a distant floor takes minutes.
+fn has_unbounded_anisotropy(properties: &vk::PhysicalDeviceProperties) -> bool {
+    properties.device_type == vk::PhysicalDeviceType::CPU
+        && properties.vendor_id == vk::VendorId::MESA.as_raw() as u32
+        && vk::api_version_major(properties.driver_version) < 25
 }
