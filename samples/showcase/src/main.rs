@@ -1,3 +1,5 @@
-//! The XR render pipeline on a full scene.
+//! The `showcase` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    sample_entry::main("showcase", showcase::run)
+}

@@ -1,0 +1,24 @@
+//! The XR render pipeline on a full scene: a garden made in code, or a glTF model on its terrace.
+//!
+//! Squeezing grabs and throws, the trigger calls the toy that a hand points at, the left stick
+//! teleports, the right stick turns and the menu button quits.
+
+mod garden;
+mod model;
+mod noise;
+mod options;
+mod player;
+mod set;
+mod shape;
+mod toys;
+mod world;
+
+pub use options::{Content, Options};
+pub use world::Showcase;
+
+/// Runs the sample.
+pub fn run(launch: sample_host::Launch, options: Options) -> anyhow::Result<()> {
+    sample_host::run(launch, options.host, |setup| Showcase::new(&options.content, setup))
+}
+
+sample_entry::android_main!("showcase", run);

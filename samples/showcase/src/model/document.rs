@@ -1,0 +1,144 @@
+//! The file, its JSON and its buffers.
+//!
+//! Only the `gltf` crate's schema is used. Its validation and its readers trust the indices and
+//! lengths in a file, and panic or allocate whatever a damaged one says.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use gltf::json::{self, Index, Root, validation::Checked};
+
+use super::limits::Limits;
+
+const EXTENSIONS: [&str; 4] = [
+    "KHR_materials_emissive_strength",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+];
+
+pub(super) struct Document {
+    pub(super) root: Root,
+    pub(super) limits: Limits,
+    folder: PathBuf,
+    buffers: Vec<Vec<u8>>,
+}
+
+impl Document {
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        let limits = Limits::default();
+        let bytes = read_file(path, &limits)?;
+        let (root, mut blob) = if bytes.starts_with(b"glTF") {
+            let glb = split_glb(&bytes)?;
+            (parse(&glb.json, &limits)?, glb.bin.map(|bin| bin.into_owned()))
+        } else {
+            (parse(&bytes, &limits)?, None)
+        };
+        check_support(&root)?;
+
+        let folder = path.parent().unwrap_or(path).to_owned();
+        let mut document = Self { root, limits, folder, buffers: Vec::new() };
+        let buffers = document.root.buffers.iter().enumerate().map(|(index, buffer)| {
+            let data = match &buffer.uri {
+                Some(uri) => document.fetch(uri),
+                None => blob.take().context("it has no uri, and no binary chunk is there for it"),
+            };
+            data.with_context(|| format!("buffer {index}"))
+        });
+        document.buffers = buffers.collect::<Result<_>>()?;
+        Ok(document)
+    }
+
+    /// The item that an index names. `kind` is what glTF calls it.
+    pub(super) fn get<T>(&self, kind: &str, index: Index<T>) -> Result<&T>
+    where
+        Root: AsRef<[T]>,
+    {
+        let items = self.root.as_ref();
+        let missing = || format!("{kind} {index} does not exist: the file has {}", items.len());
+        items.get(index.value()).with_context(missing)
+    }
+
+    /// A buffer view's bytes, and its stride if it has one.
+    pub(super) fn view(&self, index: Index<json::buffer::View>) -> Result<(&[u8], Option<usize>)> {
+        let view = self.get("buffer view", index)?;
+        self.get("buffer", view.buffer)?;
+        let buffer = &self.buffers[view.buffer.value()];
+        let start = view.byte_offset.unwrap_or_default().0;
+        let end = start.saturating_add(view.byte_length.0);
+        ensure!(
+            end <= buffer.len() as u64,
+            "buffer view {index} ends at byte {end}, but buffer {} has {}",
+            view.buffer,
+            buffer.len()
+        );
+        Ok((&buffer[start as usize..end as usize], view.byte_stride.map(|stride| stride.0)))
+    }
+
+    /// The bytes of a `data:` URI, or of a file named relative to the model.
+    pub(super) fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
+        if uri.starts_with("data:") {
+            let data = gltf::buffer::Data::from_source(gltf::buffer::Source::Uri(uri), None);
+            return Ok(data.map_err(|error| anyhow!("its data URI is not base64: {error}"))?.0);
+        }
+        let name = urlencoding::decode(uri).with_context(|| format!("the uri {uri:?}"))?;
+        let name = name.replace('\\', "/");
+        ensure!(
+            !name.contains(':') && !name.starts_with('/'),
+            "the uri {uri:?} is not supported: use a path relative to the model, or a data URI"
+        );
+        read_file(&self.folder.join(&name), &self.limits).with_context(|| format!("{name:?}"))
+    }
+}
+
+/// The value of an enumeration, unless glTF has no such value.
+pub(super) fn known<T: Copy>(field: &str, value: Checked<T>) -> Result<T> {
+    match value {
+        Checked::Valid(value) => Ok(value),
+        Checked::Invalid => bail!("its {field} is not one that glTF defines"),
+    }
+}
+
+fn read_file(path: &Path, limits: &Limits) -> Result<Vec<u8>> {
+    let metadata = path.metadata()?;
+    ensure!(metadata.is_file(), "it is not a file");
+    limits.file_bytes.spend(metadata.len())?;
+    Ok(std::fs::read(path)?)
+}
+
+fn split_glb(bytes: &[u8]) -> Result<gltf::Glb<'_>> {
+    const HEADER: usize = 12;
+    let (&[_, version, length, ..], _) = bytes.as_chunks() else {
+        bail!("the file is cut short within its header");
+    };
+    let [version, length] = [version, length].map(|word| u32::from_le_bytes(word) as usize);
+    ensure!(version == 2, "this is binary glTF version {version}, and only 2 is supported");
+    ensure!(
+        (HEADER..=bytes.len()).contains(&length),
+        "the file is damaged or cut short: its header says {length} bytes, and it has {}",
+        bytes.len()
+    );
+    gltf::Glb::from_slice(&bytes[..length]).map_err(|error| anyhow!("damaged chunks: {error}"))
+}
+
+fn parse(text: &[u8], limits: &Limits) -> Result<Root> {
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    limits.json_values.spend(text.iter().filter(|&&byte| byte == b',').count() as u64)?;
+    Root::from_slice(text).context("this is not a glTF 2.0 file (.glb or .gltf)")
+}
+
+fn check_support(root: &Root) -> Result<()> {
+    let json::Asset { version, min_version, .. } = &root.asset;
+    ensure!(version.starts_with("2."), "this is glTF {version}, and only 2.0 is supported");
+    if let Some(needed) = min_version.as_deref().filter(|&needed| needed != "2.0") {
+        bail!("it needs glTF {needed}, and only 2.0 is supported");
+    }
+    let is_unknown = |name: &&String| !EXTENSIONS.contains(&name.as_str());
+    if let Some(name) = root.extensions_required.iter().find(is_unknown) {
+        bail!("it requires {name}, which is not supported: export it without that extension");
+    }
+    for name in root.extensions_used.iter().filter(is_unknown) {
+        log::warn!("the model is drawn without its extension {name}");
+    }
+    Ok(())
+}

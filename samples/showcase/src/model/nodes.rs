@@ -1,0 +1,130 @@
+//! The node hierarchy, and the joints that follow it.
+
+use anyhow::{Context, Result, bail, ensure};
+use glam::{Mat4, Quat, Vec3, Vec4};
+use gltf::json::{self, Index};
+
+use super::document::Document;
+
+/// A node's place within its parent.
+#[derive(Clone, Copy)]
+pub(super) struct Local {
+    pub(super) translation: Vec3,
+    pub(super) rotation: Quat,
+    pub(super) scale: Vec3,
+    /// Takes the place of the rest. Such a node is never animated.
+    matrix: Option<Mat4>,
+}
+
+impl Local {
+    fn new(node: &json::Node) -> Self {
+        Self {
+            translation: node.translation.map_or(Vec3::ZERO, Vec3::from),
+            rotation: unit_rotation(node.rotation.unwrap_or_default().0.into()),
+            scale: node.scale.map_or(Vec3::ONE, Vec3::from),
+            matrix: node.matrix.as_ref().map(Mat4::from_cols_array),
+        }
+    }
+
+    fn matrix(&self) -> Mat4 {
+        self.matrix.unwrap_or_else(|| {
+            Mat4::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+        })
+    }
+}
+
+pub(super) fn unit_rotation(numbers: Vec4) -> Quat {
+    Quat::from_vec4(numbers.normalize_or(Vec4::W))
+}
+
+/// Every node of a file, by its index.
+pub(super) struct Nodes {
+    pub(super) locals: Vec<Local>,
+    /// From each node to the model's frame, as of the last [`update`](Self::update).
+    pub(super) placed: Vec<Mat4>,
+    parents: Vec<Option<usize>>,
+    parents_first: Vec<usize>,
+}
+
+impl Nodes {
+    pub(super) fn read(document: &Document) -> Result<Self> {
+        let nodes = &document.root.nodes;
+        let children = |node: usize| nodes[node].children.iter().flatten();
+        let mut parents = vec![None; nodes.len()];
+        for node in 0..nodes.len() {
+            for &child in children(node) {
+                document.get("node", child).with_context(|| format!("a child of node {node}"))?;
+                if let Some(other) = parents[child.value()].replace(node) {
+                    bail!("node {child} is a child of both node {other} and node {node}");
+                }
+            }
+        }
+
+        // With one parent each, a node that no root leads to is in a cycle or hangs from one.
+        let mut parents_first: Vec<_> =
+            (0..nodes.len()).filter(|&node| parents[node].is_none()).collect();
+        let mut next = 0;
+        while let Some(&node) = parents_first.get(next) {
+            parents_first.extend(children(node).map(Index::value));
+            next += 1;
+        }
+        let stranded = nodes.len() - parents_first.len();
+        ensure!(stranded == 0, "the nodes form a cycle: {stranded} of them lead to no root");
+
+        let locals = nodes.iter().map(Local::new).collect();
+        Ok(Self { locals, placed: vec![Mat4::IDENTITY; nodes.len()], parents, parents_first })
+    }
+
+    /// The nodes of the default scene, else of the first, else all.
+    pub(super) fn shown(&self, document: &Document) -> Result<Vec<usize>> {
+        let scene = match document.root.scene {
+            Some(index) => Some(document.get("scene", index)?),
+            None => document.root.scenes.first(),
+        };
+        let mut is_shown = vec![scene.is_none(); self.locals.len()];
+        for &root in scene.into_iter().flat_map(|scene| &scene.nodes) {
+            document.get("node", root).context("the scene")?;
+            is_shown[root.value()] = true;
+        }
+        let mut shown = self.parents_first.clone();
+        shown.retain(|&node| {
+            is_shown[node] |= self.parents[node].is_some_and(|parent| is_shown[parent]);
+            is_shown[node]
+        });
+        Ok(shown)
+    }
+
+    pub(super) fn update(&mut self) {
+        for &node in &self.parents_first {
+            let parent = self.parents[node].map_or(Mat4::IDENTITY, |parent| self.placed[parent]);
+            self.placed[node] = parent * self.locals[node].matrix();
+        }
+    }
+}
+
+pub(super) struct Joint {
+    node: usize,
+    inverse_bind: Mat4,
+}
+
+impl Joint {
+    pub(super) fn read_skin(document: &Document, skin: &json::Skin) -> Result<Vec<Self>> {
+        let count = skin.joints.len();
+        let matrices = match skin.inverse_bind_matrices {
+            Some(accessor) => document.floats(accessor).context("inverseBindMatrices")?,
+            None => vec![Mat4::IDENTITY.to_cols_array(); count],
+        };
+        let found = matrices.len();
+        ensure!(found >= count, "it has {count} joints but {found} inverse bind matrices");
+        let joints = skin.joints.iter().zip(&matrices).map(|(&node, matrix)| {
+            document.get("node", node)?;
+            Ok(Self { node: node.value(), inverse_bind: Mat4::from_cols_array(matrix) })
+        });
+        joints.collect()
+    }
+
+    /// From the bind pose to the model's frame.
+    pub(super) fn matrix(&self, nodes: &Nodes) -> Mat4 {
+        nodes.placed[self.node] * self.inverse_bind
+    }
+}

@@ -1,0 +1,154 @@
+use glam::Mat4;
+
+use super::*;
+
+/// Where the vertices are at `time`, by what the model hands to the renderer.
+fn corners(model: &mut Model, time: f32) -> Vec<Vec3> {
+    let mut scene = rpi::Scene::default();
+    // As if another skinned object came first.
+    scene.joints.push([[f32::NAN; 4]; 4]);
+    scene.time = time;
+    model.draw(Mat4::IDENTITY, &mut scene);
+    let joints: Vec<_> = scene.joints.iter().map(Mat4::from_cols_array_2d).collect();
+    let points = scene.objects.iter().flat_map(|object| {
+        let primitive = model.primitives.iter().find(|each| each.model == object.model).unwrap();
+        let transform = Mat4::from_cols_array_2d(&object.transform);
+        let points = primitive.points(object.first_joint.map(|first| &joints[first as usize..]));
+        points.map(move |point| transform.transform_point3(point))
+    });
+    points.collect()
+}
+
+#[track_caller]
+fn assert_near(found: &[Vec3], expected: &[[f32; 3]]) {
+    let is_near = |(a, b): (&Vec3, &[f32; 3])| a.distance((*b).into()) < 1e-4;
+    assert!(found.len() == expected.len() && found.iter().zip(expected).all(is_near), "{found:?}");
+}
+
+const TRIANGLE: [[f32; 3]; 3] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+
+#[test]
+fn a_text_file_reads_its_buffer_from_a_file_or_a_data_uri() -> Result<()> {
+    let embedded = "data:application/octet-stream;base64,\
+        AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA";
+    let mut draft = Draft::triangle();
+    for uri in ["my%20data.bin", ".\\my data.bin", embedded] {
+        draft.json["buffers"][0]["uri"] = uri.into();
+        let text = format!("\u{feff}{:#}", draft.json).replace('\n', "\r\n");
+        let mut model = load(&[("a.gltf", text.as_bytes()), ("my data.bin", &draft.buffer)], None)?;
+        assert_near(&corners(&mut model, 0.0), &TRIANGLE);
+    }
+    Ok(())
+}
+
+#[test]
+fn nodes_compose_and_only_the_scenes_are_shown() -> Result<()> {
+    let mut draft = Draft::triangle();
+    draft.json["scenes"][0]["nodes"] = json!([2]);
+    draft.json["nodes"] = json!([
+        { "mesh": 0, "translation": [1, 0, 0], "rotation": [0, 0, FRAC_1_SQRT_2, FRAC_1_SQRT_2] },
+        { "mesh": 0 },
+        { "children": [0], "matrix": [2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 2, 0, 0, 0, 5, 1] },
+    ]);
+    let mut model = draft.load()?;
+    assert_near(&corners(&mut model, 0.0), &[[2.0, 0.0, 5.0], [2.0, 2.0, 5.0], [0.0, 0.0, 5.0]]);
+    assert_near(&model.bounds()?, &[[0.0, 0.0, 5.0], [2.0, 2.0, 5.0]]);
+    Ok(())
+}
+
+#[test]
+fn a_very_deep_hierarchy_needs_no_stack() -> Result<()> {
+    let mut draft = Draft::triangle();
+    let chain = (1..20_000).map(|next| json!({ "children": [next] }));
+    draft.json["nodes"] = chain.chain([json!({ "mesh": 0 })]).collect();
+    assert_near(&corners(&mut draft.load()?, 0.0), &TRIANGLE);
+    Ok(())
+}
+
+#[test]
+fn a_skin_follows_its_joints_and_not_its_own_node() -> Result<()> {
+    let mut with_no_normals = Draft::full();
+    with_no_normals.primitive()["attributes"].as_object_mut().unwrap().remove("NORMAL");
+    for draft in [Draft::full(), with_no_normals] {
+        let mut model = draft.load()?;
+        assert_near(&corners(&mut model, 0.0), &TRIANGLE);
+        let (sine, cosine) = 22.5f32.to_radians().sin_cos();
+        for time in [0.5, 2.5] {
+            assert_near(
+                &corners(&mut model, time),
+                &[TRIANGLE[0], TRIANGLE[1], [-sine, cosine, 0.0]],
+            );
+        }
+        assert!(model.bounds()?[0].x < -0.95, "the bounds hold the whole animation");
+    }
+    Ok(())
+}
+
+#[test]
+fn each_interpolation_gives_its_own_curve() -> Result<()> {
+    let cases: [(_, &[f32], _); 3] = [
+        ("STEP", &[1.0, 5.0], 1.0),
+        ("LINEAR", &[1.0, 5.0], 2.0),
+        // x = 1 + 4t + t^2 - t^3, whose slope is 4 at the first key and -4 at the second.
+        ("CUBICSPLINE", &[9.0, 1.0, 4.0, -4.0, 5.0, 9.0], 3.125),
+    ];
+    for (interpolation, values, expected) in cases {
+        let mut draft = Draft::triangle();
+        let values: Vec<_> = values.iter().map(|&x| [x, 0.0, 0.0]).collect();
+        let output = draft.floats("VEC3", &values);
+        draft.json["animations"] =
+            json!([draft.animation(0, "translation", interpolation, output)]);
+        assert_near(&corners(&mut draft.load()?, 0.5)[..1], &[[expected, 0.0, 0.0]]);
+    }
+    Ok(())
+}
+
+#[test]
+fn an_animation_is_chosen_by_name_or_number_and_a_walk_is_the_default() -> Result<()> {
+    let mut draft = Draft::triangle();
+    draft.json["animations"] = json!([]);
+    for (name, size) in [("Idle", 2.0), ("Walk", 3.0), ("Run", 4.0)] {
+        let output = draft.floats("VEC3", &[[size; 3]; 2]);
+        let mut animation = draft.animation(0, "scale", "STEP", output);
+        animation["name"] = name.into();
+        draft.push("animations", animation);
+    }
+    let size = |wanted| anyhow::Ok(load(&[("a.glb", &draft.glb())], wanted)?.bounds()?[1].x);
+    assert_eq!([size(None)?, size(Some("run"))?, size(Some("0"))?], [3.0, 4.0, 2.0]);
+    let refusal = size(Some("Fly")).unwrap_err().to_string();
+    assert!(refusal.contains(r#"["Idle", "Walk", "Run"]"#), "{refusal}");
+    Ok(())
+}
+
+#[test]
+fn strips_and_fans_become_triangles_that_face_one_way() -> Result<()> {
+    for (mode, order) in [(5, [0, 1, 3, 2]), (6, [0, 1, 2, 3])] {
+        let square = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
+        let mut draft = Draft::triangle();
+        let positions = draft.floats("VEC3", &order.map(|corner| square[corner]));
+        *draft.primitive() = json!({ "attributes": { "POSITION": positions }, "mode": mode });
+        let corners = corners(&mut draft.load()?, 0.0);
+        let areas = corners.as_chunks().0.iter().map(|&[a, b, c]| (b - a).cross(c - a));
+        assert_near(&areas.collect::<Vec<_>>(), &[[0.0, 0.0, 1.0]; 2]);
+    }
+    Ok(())
+}
+
+#[test]
+fn accessors_may_be_interleaved_normalised_and_sparse() -> Result<()> {
+    let mut draft = Draft::triangle();
+    let packed = draft.accessor("VEC2", 5120, 2, &[9, 127, 128, 9, 9, 0, 129, 9]);
+    draft.json["bufferViews"][1]["byteStride"] = 4.into();
+    draft.json["accessors"][packed]["byteOffset"] = 1.into();
+    draft.json["accessors"][packed]["normalized"] = true.into();
+    let places = json!({ "bufferView": draft.view(&[2, 0]), "componentType": 5123 });
+    let values = json!({ "bufferView": 0, "byteOffset": 12 });
+    let sparse = json!({ "count": 1, "indices": places, "values": values });
+    let sparse = json!({ "componentType": 5126, "count": 3, "type": "VEC3", "sparse": sparse });
+    let sparse = draft.push("accessors", sparse);
+
+    let (document, index) = (draft.open(), |index| gltf::json::Index::new(index as u32));
+    assert_eq!(document.floats(index(packed))?, [[1.0, -1.0], [0.0, -1.0]]);
+    assert_eq!(document.floats(index(sparse))?, [[0.0; 3], [0.0; 3], [1.0, 0.0, 0.0]]);
+    Ok(())
+}

@@ -1,0 +1,69 @@
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use bevy_ecs::{schedule::Schedule, world::World};
+use sample_host::{BadInput, Sample, Setup, Tick};
+use xr_interface::Pose;
+
+use crate::model::Model;
+use crate::player::Player;
+use crate::set::Set;
+use crate::toys::{self, Toys};
+use crate::{Content, garden};
+
+/// The sample: a set that was built once, and an ECS world for the player and what they can touch.
+pub struct Showcase {
+    set: Set,
+    world: World,
+    schedule: Schedule,
+    player: Player,
+    toys: Toys,
+    elapsed: Duration,
+}
+
+impl Showcase {
+    /// Builds the scene that the flags ask for. A bad model or pipeline is a [`BadInput`].
+    pub fn new(content: &Content, setup: &mut Setup) -> Result<Self> {
+        content.configure(setup)?;
+        let (mut world, mut schedule) = (World::new(), Schedule::default());
+        xr_ecs::install(&mut world, &mut schedule, setup.xr.clone());
+        xr_ecs::install_interactions(&mut world, &mut schedule);
+        world.insert_resource(setup.controls.clone());
+
+        let mut set = Set::default();
+        match &content.model {
+            Some(path) => {
+                let model = Model::load(path, content.animation.as_deref(), set.assets())
+                    .and_then(|model| garden::exhibit(&mut set, model));
+                model.with_context(|| path.display().to_string()).map_err(BadInput::error)?;
+                garden::build_surroundings(&mut set, &mut world)?;
+            }
+            None => garden::build(&mut set, &mut world)?,
+        }
+        garden::release_lanterns(&mut set, content.objects)?;
+        let player = Player::spawn(&mut set, &mut world, &mut schedule, &setup.controls)?;
+        let toys = toys::install(&mut world, &mut schedule);
+        Ok(Self { set, world, schedule, player, toys, elapsed: Duration::ZERO })
+    }
+}
+
+impl Sample for Showcase {
+    fn update(&mut self, tick: &Tick, scene: &mut rpi::Scene) {
+        tick.feed(&mut self.world);
+        self.schedule.run(&mut self.world);
+        if self.player.presses_menu(&self.world) || (tick.flat && tick.body.hands[0].menu) {
+            tick.quit();
+        }
+
+        self.elapsed += tick.delta;
+        self.set.draw(self.elapsed.as_secs_f32(), scene);
+        self.toys.draw(&self.world, scene);
+        if !tick.flat {
+            self.player.draw(&self.world, scene);
+        }
+    }
+
+    fn flat_camera(&self, head: Pose) -> Pose {
+        self.player.origin(&self.world) * head
+    }
+}
