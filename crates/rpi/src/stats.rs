@@ -3,8 +3,8 @@ use std::time::Duration;
 /// What a frame cost.
 ///
 /// CPU figures are those of the last frame drawn. GPU figures are those of the newest frame that
-/// the GPU has finished; they are `None` unless [`Settings::measure`](crate::Settings::measure) is
-/// on and the device can measure them.
+/// the GPU has finished; they are `None` until [`Settings::measure`](crate::Settings::measure),
+/// the overlay or dynamic resolution has them measured, and where the device cannot.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct FrameStats {

@@ -11,11 +11,12 @@ use crate::{
 use xr_interface::Format;
 
 const MAX_SIDE: u32 = 16384;
-const FORMATS: [(&str, Option<Format>); 7] = [
+const FORMATS: [(&str, Option<Format>); 8] = [
     ("output", None),
     ("rgba8_srgb", Some(Format::Rgba8Srgb)),
     ("rgba8", Some(Format::Rgba8Unorm)),
     ("rgb10a2", Some(Format::Rgb10A2Unorm)),
+    ("rg11b10f", Some(Format::Rg11B10Float)),
     ("rgba16f", Some(Format::Rgba16Float)),
     ("depth16", Some(Format::Depth16Unorm)),
     ("depth32", Some(Format::Depth32Float)),
@@ -44,6 +45,9 @@ pub(super) fn resolve(pipeline: &Pipeline, registry: &PassRegistry) -> Result<Pl
     let mut passes: Vec<Node> = Vec::new();
     for (entry, kind) in resolver.entries().zip(kinds) {
         let name = entry.name();
+        if name.get_ref().trim().is_empty() {
+            return Err(resolver.at(name, "`name` is empty; give one or leave it out".into()));
+        }
         if passes.iter().any(|pass| &pass.name == name.get_ref()) {
             let message = format!("two passes are called `{name}`; give each its own `name`");
             return Err(resolver.at(name, message));
@@ -272,6 +276,13 @@ impl<'a> Resolver<'a> {
                 }
                 (&Resource::Image(image), _) if plan.submitted_depth == Some(image) => {
                     "which is submitted to the runtime"
+                }
+                (Resource::Buffer(_), Some(writer))
+                    if let (Some(wanted), Some(held)) =
+                        (node.kind.buffer_holds, writer.kind.buffer_holds)
+                        && wanted != held =>
+                {
+                    &format!("which holds {held} and not {wanted}")
                 }
                 (_, Some(writer)) if node.kind.scope < writer.kind.scope => {
                     "which is written for each view, but it runs once a frame"

@@ -81,6 +81,8 @@ pub struct PassType {
     pub(crate) fills: bool,
     /// It needs the scene's lighting, or its culled objects.
     pub(crate) lit: bool,
+    /// What the buffer that a built-in type reads or writes holds.
+    pub(crate) buffer_holds: Option<&'static str>,
     pub(crate) create: Arc<Create>,
 }
 
@@ -100,6 +102,7 @@ impl PassType {
             options: Vec::new(),
             fills: false,
             lit: false,
+            buffer_holds: None,
             create: Arc::new(move |setup| Ok(Box::new(create(setup)?))),
         }
     }
@@ -146,6 +149,10 @@ impl PassType {
 
     pub(crate) fn lit(self) -> Self {
         Self { lit: true, ..self }
+    }
+
+    pub(crate) fn buffer_holds(self, contents: &'static str) -> Self {
+        Self { buffer_holds: Some(contents), ..self }
     }
 
     fn option(mut self, name: &'static str, kind: OptionKind, default: f64) -> Self {

@@ -1,13 +1,13 @@
 //! The passes that draw the scene's objects.
 
-use super::{SHADOW, TONE_CURVE};
+use super::{SHADOW, SKINNED_VERTICES, TONE_CURVE};
 use crate::{
     InputKind, Pass, PassContext, PassSetup, PassType, PipelineCache, Result, Scope, Vertex, Work,
-    world::{Draw, INSTANCES, MATERIAL_GROUP, Variant},
+    world::{Draw, INSTANCES, MATERIAL_GROUP, Model, Variant},
 };
 use rhi::{
-    Blend, Cull, IndexFormat, RenderPass, RenderPipelineDescriptor, Shader, VertexFormat,
-    VertexLayout,
+    Blend, Cull, IndexFormat, PassLayout, RenderPass, RenderPipelineDescriptor, Shader,
+    VertexFormat, VertexLayout,
 };
 
 const COMMON: &str = include_str!("../shaders/mesh.wgsl");
@@ -29,14 +29,22 @@ struct MeshPass {
     list: List,
     shader: Shader,
     pipelines: PipelineCache<Variant>,
+    /// The revision of the models, and the render pass, that all pipelines were last made for.
+    compiled_for: Option<(u64, PassLayout)>,
+}
+
+impl MeshPass {
+    fn new(list: List, shader: Shader) -> Self {
+        Self { list, shader, pipelines: PipelineCache::default(), compiled_for: None }
+    }
 }
 
 pub(super) fn shadow() -> PassType {
     let kind = PassType::new(SHADOW, Scope::Frame, Work::Depth, |setup| {
         let shader = setup.shader(&[include_str!("../shaders/shadow.wgsl"), COMMON].concat())?;
-        Ok(MeshPass { list: List::Shadow, shader, pipelines: PipelineCache::default() })
+        Ok(MeshPass::new(List::Shadow, shader))
     });
-    kind.lit().optional_input("skinned", InputKind::Buffer)
+    kind.lit().optional_input("skinned", InputKind::Buffer).buffer_holds(SKINNED_VERTICES)
 }
 
 pub(super) fn forward() -> PassType {
@@ -49,11 +57,12 @@ pub(super) fn transparent() -> PassType {
 
 fn shaded(name: &'static str, list: List) -> PassType {
     let kind = PassType::new(name, Scope::View, Work::ColorAndDepth, move |setup| {
-        Ok(MeshPass { list, shader: shading(setup)?, pipelines: PipelineCache::default() })
+        Ok(MeshPass::new(list, shading(setup)?))
     });
     kind.lit()
         .optional_input("shadow_map", InputKind::FrameDepth)
         .optional_input("skinned", InputKind::Buffer)
+        .buffer_holds(SKINNED_VERTICES)
         .flag("tone_map", false)
         .flag("analytic_brdf", false)
         .flag("half_floats", false)
@@ -98,6 +107,21 @@ impl List {
 impl Pass for MeshPass {
     fn draw(&mut self, pass: &mut RenderPass<'_>, context: &PassContext<'_>) -> Result<()> {
         let Some(world) = context.world else { return Ok(()) };
+        let groups = [context.groups[0], context.groups[1], MATERIAL_GROUP];
+        let descriptor =
+            context.pipeline(&self.shader).groups(&groups).vertex_buffers(&[VERTICES, INSTANCES]);
+
+        // Compiling when an object first comes into view would drop frames in the middle of play.
+        let wanted = Some((world.assets.models_revision, context.layout));
+        if self.compiled_for != wanted {
+            let is_own =
+                |model: &&Model| model.is_blended == matches!(self.list, List::Transparent);
+            for &Model { variant, .. } in world.assets.models.iter().filter(is_own) {
+                self.pipelines.get(context, variant, &self.list.specialize(descriptor, variant))?;
+            }
+            self.compiled_for = wanted;
+        }
+
         let draws: &[Draw] = match self.list {
             List::Opaque => &world.draws.opaque,
             List::Transparent => &world.draws.transparent,
@@ -108,9 +132,6 @@ impl Pass for MeshPass {
         else {
             return Ok(());
         };
-        let groups = [context.groups[0], context.groups[1], MATERIAL_GROUP];
-        let descriptor =
-            context.pipeline(&self.shader).groups(&groups).vertex_buffers(&[VERTICES, INSTANCES]);
         let skinned_buffer = context.buffer("skinned");
 
         pass.set_index_buffer(&geometry.indices, 0, IndexFormat::U32);

@@ -20,6 +20,10 @@ use std::ops::Range;
 
 pub(crate) const SHADOW: &str = "ShadowPass";
 
+/// What the built-in passes' buffers hold.
+const SKINNED_VERTICES: &str = "skinned vertices";
+const PARTICLES: &str = "particles";
+
 /// WGSL that turns the scene's light into what a display shows.
 const TONE_CURVE: &str = include_str!("../shaders/tone_curve.wgsl");
 

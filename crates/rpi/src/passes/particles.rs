@@ -1,6 +1,6 @@
 //! Particles are placed once a frame, and drawn for each view.
 
-use super::{Kernel, TONE_CURVE};
+use super::{Kernel, PARTICLES, TONE_CURVE};
 use crate::{
     Emitter, InputKind, Pass, PassContext, PassType, PipelineCache, Prepare, Result, Scene, Scope,
     Work, pass::GrowingBuffer,
@@ -53,6 +53,7 @@ pub(super) fn simulation() -> PassType {
             group: None,
         })
     })
+    .buffer_holds(PARTICLES)
 }
 
 impl Pass for SimulationPass {
@@ -109,7 +110,7 @@ pub(super) fn drawing() -> PassType {
             setup.shader(&[include_str!("../shaders/particle.wgsl"), TONE_CURVE].concat())?;
         Ok(DrawingPass { shader, pipelines: PipelineCache::default() })
     });
-    kind.input("particles", InputKind::Buffer).flag("tone_map", false)
+    kind.input("particles", InputKind::Buffer).buffer_holds(PARTICLES).flag("tone_map", false)
 }
 
 impl Pass for DrawingPass {

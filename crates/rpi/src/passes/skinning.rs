@@ -1,4 +1,4 @@
-use super::Kernel;
+use super::{Kernel, SKINNED_VERTICES};
 use crate::{
     Pass, PassContext, PassType, Prepare, Result, Scope, Vertex, Work, pass::GrowingBuffer,
 };
@@ -22,10 +22,11 @@ pub(super) fn kind() -> PassType {
         Ok(SkinningPass {
             kernel: Kernel::new(setup.shader(include_str!("../shaders/skinning.wgsl"))?, GROUP),
             joints: GrowingBuffer::new("joints", BufferUsage::STORAGE, Memory::PerFrame),
-            output: GrowingBuffer::new("skinned vertices", usage, Memory::Device),
+            output: GrowingBuffer::new(SKINNED_VERTICES, usage, Memory::Device),
             group: None,
         })
     })
+    .buffer_holds(SKINNED_VERTICES)
 }
 
 impl Pass for SkinningPass {

@@ -217,13 +217,16 @@ impl Renderer {
 
     fn begin_gpu_frame(&mut self, encoder: &mut Encoder) -> Result<()> {
         profiling::scope!("rpi wait for the GPU");
-        encoder.set_profiling(match &self.settings {
+        let profiling = match &self.settings {
             Settings { measure: true, .. } => Profiling::TimeAndFragments,
             Settings { overlay: false, dynamic_resolution: false, .. } => Profiling::Off,
             _ => Profiling::Time,
-        });
+        };
+        encoder.set_profiling(profiling);
         encoder.begin_frame()?;
-        self.take_timings(encoder);
+        if profiling != Profiling::Off {
+            self.take_timings(encoder);
+        }
         Ok(())
     }
 

@@ -78,7 +78,10 @@ impl Renderer {
             let views = frame.groups[index].views.clone();
             // A multiview pass has one viewport, so the views of a group share one rectangle.
             let extent = frame.groups[index].extent.map(|side| (side as f32 * scale).ceil() as u32);
-            let rect = Rect { offset: [0; 2], extent };
+            // A density map is made for the whole image, so a smaller picture stays in its middle.
+            let margin = |axis: usize| (frame.groups[index].extent[axis] - extent[axis]) / 2;
+            let offset = if target.density_map.is_some() { [0, 1].map(margin) } else { [0; 2] };
+            let rect = Rect { offset, extent };
             for view in views.clone() {
                 frame.set_view_rect(view, rect)?;
             }

@@ -141,7 +141,9 @@ fn shade(in: Varyings, is_front: bool, color: vec4f) -> vec4f {
     let beyond = sky_light(vec3f(-to_eye.x, max(-to_eye.y, 0.0), -to_eye.z));
     // One very bright sample would undo MSAA along its edge.
     light = min(mix(light, beyond * alpha, haze), vec3f(12.0));
-    return vec4f(displayed(light, in.position.xy), alpha);
+    // The curve is for whole light, and not for a share of it.
+    let share = max(alpha, 0.05);
+    return vec4f(displayed(light / share, in.position.xy) * share, alpha);
 }
 
 @fragment

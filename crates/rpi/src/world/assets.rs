@@ -70,6 +70,8 @@ pub(crate) struct GpuAssets {
     /// Rises whenever `geometry` is replaced.
     pub geometry_revision: u64,
     pub materials: Vec<BindGroup>,
+    /// Rises whenever `models` are replaced.
+    pub models_revision: u64,
     pub models: Vec<Model>,
     source: Arc<Assets>,
     placements: Vec<Placement>,
@@ -128,6 +130,7 @@ impl GpuAssets {
             }
         });
         self.models = models.collect();
+        self.models_revision += 1;
         self.source = assets.clone();
         Ok(())
     }

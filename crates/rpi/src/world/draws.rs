@@ -57,7 +57,8 @@ pub(crate) struct Draw {
     pub instances: Range<u32>,
     /// Where its vertices start in the skinning pass's output.
     pub skinned_vertex: Option<u32>,
-    /// The square of its distance from the head, for transparent objects.
+    /// From the head to the far side of its nearest object. By the far side, a floor that lies under
+    /// everything comes after what stands on it.
     distance: f32,
 }
 
@@ -106,6 +107,7 @@ impl Volumes {
 }
 
 pub(crate) struct DrawLists {
+    /// From near to far, so that what is covered fails the depth test.
     pub opaque: Vec<Draw>,
     /// From far to near.
     pub transparent: Vec<Draw>,
@@ -117,6 +119,8 @@ pub(crate) struct DrawLists {
     /// For each model as it is and then mirrored, and each class: the count, and later the next
     /// free instance. Objects that need a draw of their own add buckets at the end.
     buckets: Vec<u32>,
+    /// For each model, its draws' `distance`.
+    distances: Vec<f32>,
     /// The objects that passed culling, each with its bucket.
     survivors: Vec<(u32, u32)>,
 }
@@ -132,6 +136,7 @@ impl Default for DrawLists {
             visible_objects: 0,
             instances: GrowingBuffer::instances("objects"),
             buckets: Vec::new(),
+            distances: Vec::new(),
             survivors: Vec::new(),
         }
     }
@@ -180,6 +185,8 @@ impl DrawLists {
         self.skin_jobs.clear();
         self.survivors.clear();
         self.survivors.reserve(objects);
+        self.distances.clear();
+        self.distances.resize(models.len(), f32::MAX);
         self.buckets.clear();
         self.buckets.resize(2 * models.len() * CLASSES, 0);
         (self.skinned_vertices, self.visible_objects) = (0, 0);
@@ -219,19 +226,23 @@ impl DrawLists {
             };
             self.visible_objects += u32::from(is_seen);
             let is_mirrored = transform.matrix3.determinant() < 0.0;
+            let distance = center.distance(volumes.head) + radius;
             if joints.is_none() && !model.is_blended {
                 let bucket =
                     (2 * object.model.0 as usize + usize::from(is_mirrored)) * CLASSES + class;
                 self.buckets[bucket] += 1;
+                let nearest = &mut self.distances[object.model.0 as usize];
+                if is_seen && distance < *nearest {
+                    *nearest = distance;
+                }
                 self.survivors.push((index, bucket as u32));
                 continue;
             }
 
             self.survivors.push((index, self.buckets.len() as u32));
             self.buckets.push(singles);
-            let mut draw = Draw::new(model, is_mirrored, singles..singles + 1);
+            let mut draw = Draw::new(model, is_mirrored, singles..singles + 1, distance);
             singles += 1;
-            draw.distance = center.distance_squared(volumes.head);
             draw.skinned_vertex =
                 joints.and(object.first_joint).map(|first| self.skin(model, first));
             self.shadow.extend(casts.then(|| draw.clone()));
@@ -257,8 +268,11 @@ impl DrawLists {
 
     /// Turns the buckets' counts into places from `next` on, and makes their draws.
     fn batch(&mut self, models: &[Model], mut next: u32) {
-        let batches = models.iter().flat_map(|model| [(model, false), (model, true)]);
-        for ((model, is_mirrored), classes) in batches.zip(self.buckets.chunks_exact_mut(CLASSES)) {
+        let batches =
+            models.iter().zip(&self.distances).flat_map(|model| [(model, false), (model, true)]);
+        for (((model, &distance), is_mirrored), classes) in
+            batches.zip(self.buckets.chunks_exact_mut(CLASSES))
+        {
             for count in classes.iter_mut() {
                 next += std::mem::replace(count, next);
             }
@@ -266,13 +280,14 @@ impl DrawLists {
             let casting = classes[SEEN_AND_CASTING]..next;
             for (list, instances) in [(&mut self.opaque, seen), (&mut self.shadow, casting)] {
                 if !instances.is_empty() {
-                    list.push(Draw::new(model, is_mirrored, instances));
+                    list.push(Draw::new(model, is_mirrored, instances, distance));
                 }
             }
         }
         for list in [&mut self.opaque, &mut self.shadow] {
-            list.sort_unstable_by_key(|Draw { variant, material, instances, .. }| {
-                (variant.has_holes, variant.cull as u8, *material, instances.start)
+            list.sort_unstable_by_key(|Draw { variant, distance, instances, .. }| {
+                // The bits of a positive float sort as it does.
+                (variant.has_holes, variant.cull as u8, distance.to_bits(), instances.start)
             });
         }
         self.transparent.sort_unstable_by(|a, b| {
@@ -282,13 +297,13 @@ impl DrawLists {
 }
 
 impl Draw {
-    fn new(model: &Model, is_mirrored: bool, instances: Range<u32>) -> Self {
+    fn new(model: &Model, is_mirrored: bool, instances: Range<u32>, distance: f32) -> Self {
         let mut variant = model.variant;
         if is_mirrored && variant.cull == Cull::Back {
             variant.cull = Cull::Front;
         }
         let (material, mesh) = (model.material, model.mesh.clone());
-        Self { variant, material, mesh, instances, skinned_vertex: None, distance: 0.0 }
+        Self { variant, material, mesh, instances, skinned_vertex: None, distance }
     }
 }
 

@@ -5,7 +5,7 @@ mod brdf;
 mod draws;
 mod lighting;
 
-pub(crate) use assets::{GpuAssets, MATERIAL_GROUP, upload_with_mips};
+pub(crate) use assets::{GpuAssets, MATERIAL_GROUP, Model, upload_with_mips};
 pub(crate) use draws::{Draw, DrawLists, INSTANCES, Variant};
 
 use crate::{Result, Scene, renderer::Anchors};

@@ -1,6 +1,5 @@
 //! A device that fails its test on any validation message.
 
-use crate::pictures;
 use image::RgbaImage;
 use rhi::{Device, DeviceDescriptor, Encoder, GraphicsApi, Validation};
 use rpi::{FrameOptions, Pipeline, Renderer, Scene, Settings};
@@ -65,9 +64,7 @@ impl Gpu {
     pub(crate) fn capture(&mut self, renderer: &mut Renderer) -> RgbaImage {
         let picture = renderer.capture(&mut self.encoder).unwrap().unwrap();
         renderer.finish(&mut self.encoder).unwrap();
-        let picture = RgbaImage::from_raw(picture.width, picture.height, picture.rgba).unwrap();
-        pictures::keep(&picture, "last");
-        picture
+        RgbaImage::from_raw(picture.width, picture.height, picture.rgba).unwrap()
     }
 }
 

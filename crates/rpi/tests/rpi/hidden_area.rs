@@ -120,17 +120,20 @@ fn by_hand_a_measured_mesh_masks_as_well() {
 #[test]
 #[ignore = "needs a GPU"]
 fn by_hand_fragment_invocations_fall_by_the_hidden_share() {
+    // A floor and a sky, which cover each pixel once.
+    let mut scene = everything();
+    let floor = scene.objects[0];
+    scene.clear();
+    scene.objects.push(floor);
     for (name, pipeline) in [("desktop", Pipeline::desktop()), ("mobile", Pipeline::mobile())] {
         let mut rig =
             Rig::custom(Headset::index(), &gpu::descriptor(), &pipeline, |_| settings(|_| {}));
-        let [plain, masked] = [false, true].map(|enabled| {
+        let [before, after] = [false, true].map(|enabled| {
             rig.renderer.set_hidden_area(enabled);
-            rig.draw(&everything());
-            rig.renderer.stats().clone()
+            rig.draw(&scene);
+            rig.renderer.stats().fragment_invocations.unwrap() as f32
         });
-        let [before, after] =
-            [&plain, &masked].map(|stats| stats.fragment_invocations.unwrap() as f32);
-        println!("{name}: {before} fragments, and {after} with the mask\n{masked:?}");
+        println!("{name}: {before} fragments, and {after} with the mask");
         assert!(1.0 - after / before >= 0.9 * 0.2488);
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     gpu::{Gpu, settings},
-    pictures::toward,
+    pictures::{assert_alike, toward},
     scenes::{CUBE_FACES, one_cube},
 };
 use rpi::{
@@ -38,6 +38,43 @@ impl Pass for Negative {
         pass.draw(0..3, 0..1);
         Ok(())
     }
+}
+
+#[test]
+fn multisampled_images_are_kept_across_a_pass_that_splits_their_render_pass() {
+    struct Interlude;
+    impl Pass for Interlude {}
+
+    let text = r#"
+        version = 1
+        images.depth = { format = "depth32", multisampled = true }
+        passes = [
+            { type = "BeginXRViewPass", color = "eye" },
+            { type = "CubePass", color = "eye", depth = "depth" },
+            { type = "Interlude", after = ["CubePass"] },
+            { type = "SkyPass", color = "eye", depth = "depth", after = ["Interlude"] },
+            { type = "EndXRViewPass", color = "eye" },
+        ]"#;
+    let mut registry = PassRegistry::default();
+    registry.register(PassType::new("Interlude", Scope::View, Work::Compute, |_| Ok(Interlude)));
+    let split = Pipeline::parse("split.toml", text).unwrap();
+    let expected = "\
+view: CubePass | eye: clear, store | depth: clear, store
+view: Interlude
+view: SkyPass | eye: load, resolve | depth: load, discard
+";
+    assert_eq!(split.explain(&registry).unwrap(), expected);
+
+    let joined = Pipeline::parse("joined.toml", &text.replace(r#", after = ["Interlude"]"#, ""));
+    let mut gpu = Gpu::new();
+    let [split, joined] = [(split, 2), (joined.unwrap(), 1)].map(|(pipeline, render_passes)| {
+        let mut renderer =
+            Renderer::with_passes(&gpu.device, &pipeline, settings(|_| {}), &registry).unwrap();
+        let picture = gpu.draw(&mut renderer, &one_cube());
+        assert_eq!(gpu.encoder.counters().render_passes, render_passes);
+        picture
+    });
+    assert_alike(&split, &joined, 0, 0.0);
 }
 
 #[test]
