@@ -46,14 +46,14 @@ impl Overlay {
             ("CPU to record", Some(stats.record)),
             ("GPU", stats.gpu_time),
         ];
-        writeln!(self.text, "{:<21}{missed_frames:>6}", "missed frames")?;
+        writeln!(self.text, "{:<21}{missed_frames:>7}", "missed frames")?;
         let passes = stats.passes.iter().map(|pass| (1, pass.name.as_str(), pass.gpu_time));
         for (indent, name, time) in
             times.map(|(name, time)| (0, name, time)).into_iter().chain(passes)
         {
             if let Some(time) = time {
                 let (width, milliseconds) = (21 - indent, time.as_secs_f32() * 1e3);
-                writeln!(self.text, "{:indent$}{name:<width$.width$}{milliseconds:>6.2} ms", "")?;
+                writeln!(self.text, "{:indent$}{name:<width$.width$}{milliseconds:>7.2} ms", "")?;
             }
         }
         Ok(())
