@@ -113,10 +113,23 @@ impl Vulkan {
         self.driver.as_ref().expect("a real device")
     }
 
+    /// The real device.
+    pub fn device(&self) -> &ash::Device {
+        &self.driver().device
+    }
+
     /// Records commands, submits them and waits.
     pub fn run(&self, record: impl FnOnce(&ash::Device, vk::CommandBuffer)) {
-        let device = &self.driver().device;
-        // SAFETY: everything used is made here, and destroyed once the queue is idle.
+        let pool = self.submit(record);
+        self.wait_idle();
+        // SAFETY: the queue is idle.
+        unsafe { self.device().destroy_command_pool(pool, None) };
+    }
+
+    /// Records commands and submits them. The caller destroys their pool.
+    pub fn submit(&self, record: impl FnOnce(&ash::Device, vk::CommandBuffer)) -> vk::CommandPool {
+        let device = self.device();
+        // SAFETY: everything used is made here.
         unsafe {
             let pool = device.create_command_pool(&Default::default(), None).unwrap();
             let one =
@@ -129,8 +142,7 @@ impl Vulkan {
             device
                 .queue_submit(device.get_device_queue(0, 0), &[submit], vk::Fence::null())
                 .unwrap();
-            self.wait_idle();
-            device.destroy_command_pool(pool, None);
+            pool
         }
     }
 

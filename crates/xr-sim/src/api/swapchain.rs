@@ -9,7 +9,7 @@ use super::extensions::foveation;
 use super::prelude::*;
 use crate::compositor::Texels;
 use crate::gpu::{Api, Images};
-use crate::{Format, SubImage, SwapchainInfo};
+use crate::{Call, Format, SubImage, SwapchainInfo};
 
 pub(crate) struct Swapchain {
     pub info: SwapchainInfo,
@@ -142,11 +142,12 @@ pub(super) fn create(
 pub(super) fn destroy(cx: &mut Context, handle: xr::Swapchain) -> Outcome {
     let swapchain = cx.session_mut()?.swapchains.remove(handle)?;
     let busy = |index| !swapchain.images.wait(index, 0).unwrap_or(true);
-    require!(
-        !(cx.quirks.demands_idle_queue && (0..swapchain.count as u32).any(busy)),
-        SUCCESS,
-        "the GPU was still working on the swapchain's images"
-    );
+    if cx.quirks.demands_idle_queue && (0..swapchain.count as u32).any(busy) {
+        let why = "the GPU was still working on the swapchain's images";
+        cx.keep_violation(Call::DestroySwapchain, XrResult::SUCCESS, why.to_owned());
+    }
+    // This waits for the GPU, which must not hold up the other threads' calls.
+    cx.locked.unlocked(|| drop(swapchain));
     SUCCESS
 }
 

@@ -89,6 +89,15 @@ fn refresh_rates_and_performance_levels_are_requested() {
     let boost = xr::PerfSettingsLevelEXT::BOOST;
     ok!(client, PerfSettingsSetPerformanceLevelEXT(session, xr::PerfSettingsDomainEXT::GPU, boost));
     assert_eq!(sim.performance_levels(), [None, Some(boost)]);
+
+    use xr::PerfSettingsNotificationLevelEXT as Level;
+    let (gpu, thermal) = (xr::PerfSettingsDomainEXT::GPU, xr::PerfSettingsSubDomainEXT::THERMAL);
+    sim.notify_performance(gpu, thermal, Level::NORMAL, Level::WARNING);
+    client.poll();
+    assert_eq!(
+        event_as!(client.events[1], EventDataPerfSettingsEXT).unwrap().to_level,
+        Level::WARNING
+    );
 }
 
 #[test]
@@ -112,6 +121,11 @@ fn foveation_needs_its_family_and_gives_a_map_for_each_image() {
         .map(|map| new!(SwapchainImageVulkanKHR { next: std::ptr::from_mut(map).cast() }));
     ok!(client, EnumerateSwapchainImages(chain.handle, 3, &mut 0, images.as_mut_ptr().cast()));
     assert!(maps.iter().all(|map| map.image != 0 && (map.width, map.height) == (2, 3)));
+    sim.set_quirks(|quirks| quirks.null_density_maps = true);
+    images[0].next = (&raw mut maps[0]).cast();
+    images[1..].iter_mut().for_each(|image| image.next = std::ptr::null_mut());
+    ok!(client, EnumerateSwapchainImages(chain.handle, 3, &mut 0, images.as_mut_ptr().cast()));
+    assert_eq!(maps[0].image, 0);
 
     let mut level = new!(FoveationLevelProfileCreateInfoFB { level: xr::FoveationLevelFB::MEDIUM });
     let info = new!(FoveationProfileCreateInfoFB { next: (&raw mut level).cast() });

@@ -15,6 +15,7 @@ mod recordings;
 mod registry;
 mod strictness;
 mod tracking;
+mod vulkan;
 
 use xr_raw::{Client, Graphics, xr};
 use xr_sim::{Headset, Simulator};

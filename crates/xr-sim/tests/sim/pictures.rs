@@ -274,3 +274,13 @@ fn validation_finds_a_wrong_layout_at_release_and_nothing_in_the_simulator() -> 
     assert!(wrong.contains("VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL"), "{wrong}");
     xr_lab::validation::ensure_clean(clean)
 }
+
+#[test]
+fn an_image_with_only_the_usage_asked_for_cannot_be_pictured() {
+    let (sim, client) = on_gpu(&[]);
+    sim.set_quirks(|quirks| quirks.exact_image_usage = true);
+    let chain = filled(&client, COLOR, [255; 4]);
+    let time = client.open_frame();
+    client.end_frame(time, layers![client.stereo(chain, time).layer()]);
+    assert!(sim.picture(0).unwrap_err().to_string().contains("transfer-source usage"));
+}
