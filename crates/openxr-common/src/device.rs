@@ -15,8 +15,8 @@ use xr_interface::{
 /// The view configurations that we can serve, most views first.
 const VIEW_CONFIGURATIONS: [(Views, usize); 3] =
     [(Views::PRIMARY_QUAD_VARJO, 4), (Views::PRIMARY_STEREO, 2), (Views::PRIMARY_MONO, 1)];
-/// What the specification promises, whatever a runtime reports.
-const MIN_LAYERS: usize = 16;
+/// What the specification promises, for a runtime that leaves its limit unset.
+const PROMISED_LAYERS: usize = 16;
 
 pub(crate) struct OpenXrDevice<G> {
     owner: Arc<InstanceOwner>,
@@ -53,7 +53,10 @@ impl<G: Graphics> OpenXrDevice<G> {
             instance.enabled.iter().map(|name| name.to_string_lossy().into_owned()).collect();
         info.views = views(system, view_configuration, count, properties.graphics_properties)?;
         info.blend_modes = blend_modes(system, view_configuration)?;
-        info.max_layers = (properties.graphics_properties.max_layer_count as usize).max(MIN_LAYERS);
+        info.max_layers = match properties.graphics_properties.max_layer_count {
+            0 => PROMISED_LAYERS,
+            count => count as usize,
+        };
         info.capabilities.passthrough =
             info.blend_modes.iter().any(|&mode| mode != BlendMode::Opaque);
         owner.hooks.lock().system_found(system, &mut info.capabilities)?;

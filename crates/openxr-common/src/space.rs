@@ -104,6 +104,21 @@ impl OpenXrSpace {
         Ok(space)
     }
 
+    /// A space that the runtime will not locate does not keep the others from being located.
+    fn locate_each(&self, time: sys::Time, locations: &mut [Location]) -> Result<()> {
+        let mut outcome = Ok(());
+        let made =
+            self.handles.iter().zip(locations).filter(|(space, _)| **space != sys::Space::NULL);
+        for (&space, location) in made {
+            match self.locate_one(space, time) {
+                Ok(located) => *location = located,
+                Err(error) if is_loss(&error) => return Err(error),
+                Err(error) => outcome = Err(error),
+            }
+        }
+        outcome
+    }
+
     fn locate_one(&self, space: sys::Space, time: sys::Time) -> Result<Location> {
         let mut motion = sys::SpaceVelocity::blank();
         let mut place = sys::SpaceLocation { next: (&raw mut motion).cast(), ..Blank::blank() };
@@ -140,23 +155,20 @@ impl Space for OpenXrSpace {
             let handle = self.handle(target)?;
             self.handles.push(handle);
         }
-        if let Some(batch) =
-            self.batch.as_mut().filter(|_| !self.handles.contains(&sys::Space::NULL))
-        {
-            match batch.locate(self.session.handle, self.base, &self.handles, time, locations) {
-                Err(error) if !is_loss(&error) => {
-                    log::warn!("spaces are located one by one from now on: {error}");
-                    self.batch = None;
-                }
-                result => return result,
-            }
-        }
-        for (&space, location) in self.handles.iter().zip(locations) {
-            *location = if space == sys::Space::NULL {
-                Location::default()
-            } else {
-                self.locate_one(space, time)?
-            };
+        let batch = self.batch.as_mut().filter(|_| !self.handles.contains(&sys::Space::NULL));
+        let locate_all = |batch: &mut Batch| {
+            batch.locate(self.session.handle, self.base, &self.handles, time, locations)
+        };
+        let refusal = match batch.map(locate_all) {
+            Some(Err(error)) if !is_loss(&error) => Some(error),
+            Some(result) => return result,
+            None => None,
+        };
+        self.locate_each(time, locations)?;
+        // Only now is it clear that the batch was at fault, and not the time or a space.
+        if let Some(error) = refusal {
+            log::warn!("spaces are located one by one from now on: {error}");
+            self.batch = None;
         }
         Ok(())
     }

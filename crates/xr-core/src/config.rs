@@ -6,8 +6,9 @@ use std::{path::PathBuf, time::Duration};
 pub struct Config {
     /// The first pause between attempts to get XR back. The default is 50 ms.
     pub retry_delay: Duration,
-    /// The longest pause between looks for a runtime or headset. The default is 1 s. A session that
-    /// keeps failing is retried up to ten times less often.
+    /// The longest pause between looks for a runtime or headset. The default is 1 s. An idle
+    /// session is checked for life as often, and one that keeps failing is retried up to ten times
+    /// less often.
     pub max_retry_delay: Duration,
     /// How long the runtime gets to finish its exit sequence, and then to shut down. The default is 2 s.
     pub exit_timeout: Duration,

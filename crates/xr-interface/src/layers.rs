@@ -89,7 +89,8 @@ pub struct LayerPlacement {
     pub anchor: LayerAnchor,
     /// Its centre within the anchor, in world units.
     pub pose: Pose,
-    /// Higher is in front. Below 0 is behind the views, which then need alpha to show it.
+    /// Higher is in front, and of equals the one made later. Below 0 is behind the views, which
+    /// then need alpha to show it.
     pub order: i32,
     /// Blend by the content's premultiplied alpha.
     pub transparent: bool,

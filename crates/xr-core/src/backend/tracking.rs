@@ -57,7 +57,8 @@ pub struct ViewTracking {
 
 /// The space that a session locates everything in. Results are passed on unchecked, in metres.
 pub trait Space: Send {
-    /// Fills one location for each of `targets`, of which there is at least one.
+    /// Fills one location for each of `targets`, of which there is at least one. They come
+    /// in as not valid, and those that it has filled count even after an error.
     fn locate(&mut self, targets: &[Target], time: Time, locations: &mut [Location]) -> Result<()>;
 
     /// Fills the pose and the field of view of each of the device's views.

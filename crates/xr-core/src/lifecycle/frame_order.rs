@@ -6,6 +6,8 @@ pub(crate) struct OpenFrame {
     pub(crate) id: FrameId,
     /// `None` if the runtime gave no time that it would take back.
     pub(crate) display_time: Option<Time>,
+    /// A call that frames need failed while this one was open.
+    pub(crate) spoiled: bool,
     dropped: bool,
 }
 
@@ -13,6 +15,7 @@ pub(crate) struct OpenFrame {
 #[derive(Debug, Default)]
 pub(crate) struct FrameOrder {
     waiting: bool,
+    wait_spoiled: bool,
     waited: Option<OpenFrame>,
     begun: Option<OpenFrame>,
 }
@@ -20,7 +23,9 @@ pub(crate) struct FrameOrder {
 impl FrameOrder {
     pub(crate) fn try_start_wait(&mut self) -> bool {
         let free = !self.waiting && self.waited.is_none();
-        self.waiting |= free;
+        if free {
+            (self.waiting, self.wait_spoiled) = (true, false);
+        }
         free
     }
 
@@ -33,7 +38,8 @@ impl FrameOrder {
     }
 
     pub(crate) fn set_waited(&mut self, id: FrameId, display_time: Option<Time>) {
-        self.waited = Some(OpenFrame { id, display_time, dropped: false });
+        self.waited =
+            Some(OpenFrame { id, display_time, spoiled: self.wait_spoiled, dropped: false });
     }
 
     pub(crate) fn waited(&self) -> Option<OpenFrame> {
@@ -69,6 +75,14 @@ impl FrameOrder {
     pub(crate) fn mark_dropped(&mut self, id: FrameId) {
         for frame in self.waited.iter_mut().chain(&mut self.begun) {
             frame.dropped |= frame.id == id;
+        }
+    }
+
+    /// Holds a failure against every frame that is under way, on either half.
+    pub(super) fn spoil(&mut self) {
+        self.wait_spoiled = true;
+        for frame in self.waited.iter_mut().chain(&mut self.begun) {
+            frame.spoiled = true;
         }
     }
 

@@ -91,7 +91,10 @@ impl Link {
         if scope == Scope::Session {
             return;
         }
-        self.search = None;
+        if let Some(search) = self.search.take() {
+            search.cancel();
+            self.leftovers.cancelled = Some(search);
+        }
         if let Some(Found { instance, .. }) = self.found.take() {
             let slot = match scope {
                 Scope::Instance => &mut self.leftovers.lost,
@@ -106,9 +109,7 @@ impl Link {
         let timeout = self.config.exit_timeout;
         let (running, finished) = mpsc::channel::<()>();
         let destroy = move || {
-            if let Some(search) = self.search.take() {
-                search.finish();
-            }
+            drop(self.search.take().or(self.leftovers.cancelled.take()).and_then(Search::finish));
             drop(self);
             drop(running);
         };

@@ -3,6 +3,7 @@
 mod frame_order;
 mod link;
 mod search;
+mod setbacks;
 mod status;
 
 pub(crate) use frame_order::FrameOrder;

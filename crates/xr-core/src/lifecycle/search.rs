@@ -43,6 +43,8 @@ pub(super) struct Leftovers {
     pub(super) reusable: Option<Box<dyn Instance>>,
     /// An instance to destroy first: a loader allows one at a time.
     pub(super) lost: Option<Box<dyn Instance>>,
+    /// A cancelled search, which may still hold an instance.
+    pub(super) cancelled: Option<Search>,
     /// How long to wait before the first attempt.
     pub(super) delay: Duration,
 }
@@ -51,6 +53,8 @@ pub(super) struct Leftovers {
 pub(super) struct Search {
     results: mpsc::Receiver<Result<Found>>,
     cancel: mpsc::Sender<()>,
+    /// It ends with the instance that it was asking, if there is one.
+    thread: thread::JoinHandle<Option<Box<dyn Instance>>>,
 }
 
 impl Search {
@@ -59,36 +63,48 @@ impl Search {
         let (cancel, cancelled) = mpsc::channel();
         let (shortest, longest) = (config.retry_delay, config.max_retry_delay);
         let look = move || {
-            let Leftovers { mut reusable, lost, mut delay } = leftovers;
+            let Leftovers { reusable, lost, cancelled: earlier, mut delay } = leftovers;
+            let mut reusable = earlier.and_then(Self::finish).or(reusable);
             drop(lost);
             let start = Instant::now();
             let mut last_error = None;
             while cancelled.recv_timeout(delay) == Err(mpsc::RecvTimeoutError::Timeout) {
                 match seeker.attempt(&mut reusable) {
-                    Ok(found) => return drop(report.send(Ok(found))),
+                    Ok(found) => {
+                        drop(report.send(Ok(found)));
+                        break;
+                    }
                     Err(error) if last_error.as_ref() == Some(&error) => {}
                     Err(error) => drop(report.send(Err(last_error.insert(error).clone()))),
                 }
                 // The wait grows with the outage, so a short one is over quickly.
                 delay = (start.elapsed() / 8).max(shortest).max(delay).min(longest);
             }
+            reusable
         };
-        thread::Builder::new().name("xr-search".into()).spawn(look).map_err(|error| {
-            Error::new(
-                ResultCode::Fail,
-                format!("cannot start a thread to look for a headset: {error}"),
-            )
-        })?;
-        Ok(Self { results, cancel })
+        let thread =
+            thread::Builder::new().name("xr-search".into()).spawn(look).map_err(|error| {
+                Error::new(
+                    ResultCode::Fail,
+                    format!("cannot start a thread to look for a headset: {error}"),
+                )
+            })?;
+        Ok(Self { results, cancel, thread })
     }
 
     pub(super) fn poll(&self) -> Option<Result<Found>> {
         self.results.try_recv().ok()
     }
 
-    /// Ends the search, and blocks until its thread has let go of the runtime.
-    pub(super) fn finish(self) {
-        drop(self.cancel);
-        self.results.iter().for_each(drop);
+    /// Asks the thread to end, without waiting for it.
+    pub(super) fn cancel(&self) {
+        let _ = self.cancel.send(());
+    }
+
+    /// Blocks until the thread has ended, and gives the instance that it made or was given.
+    pub(super) fn finish(self) -> Option<Box<dyn Instance>> {
+        self.cancel();
+        let kept = self.thread.join().ok().flatten();
+        kept.or_else(|| self.results.try_iter().flatten().next().map(|found| found.instance))
     }
 }

@@ -1,14 +1,10 @@
-use super::FrameOrder;
+use super::{FrameOrder, setbacks::Setbacks};
 use crate::Config;
 use std::{collections::VecDeque, sync::Arc, time::Instant};
 use xr_interface::{Error, Event, GraphicsNeed, ResultCode, SessionState, SystemInfo};
 
-/// Failed frame calls, with no clean frame between them, after which the session is remade.
-const MAX_STRIKES: u32 = 16;
 /// Events kept for an engine that does not poll.
 const MAX_EVENTS: usize = 256;
-/// Distinct failures that are remembered, so that each is logged once and not on every frame.
-const MAX_LOGGED: usize = 32;
 
 /// How much must be destroyed. Each includes the ones before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,11 +54,11 @@ pub(crate) struct Status {
     requests: Requests,
     presence: Option<bool>,
     worn: bool,
-    strikes: u32,
-    struck_since_last_frame: bool,
-    failed_sessions: u32,
-    retry_at: Option<Instant>,
-    logged: Vec<Error>,
+    /// When an idle session was last known to be alive.
+    probed_at: Option<Instant>,
+    setbacks: Setbacks,
+    /// No retry can help with this headset until the engine asks for something else.
+    pub(crate) at_impasse: bool,
 }
 
 impl Status {
@@ -112,9 +108,20 @@ impl Status {
         } else if self.info.is_none() {
             Some(Chore::Search)
         } else {
-            let due = || self.retry_at.is_none_or(|time| Instant::now() >= time);
-            (self.need == GraphicsNeed::Keep && due()).then_some(Chore::OpenSession)
+            let can_try = self.need == GraphicsNeed::Keep && !self.at_impasse;
+            (can_try && self.setbacks.is_retry_due()).then_some(Chore::OpenSession)
         }
+    }
+
+    /// Whether it is time to ask an idle session if it is still there. It gets no other calls, so a
+    /// loss that comes without an event would go unnoticed for good.
+    pub(crate) fn take_probe(&mut self) -> bool {
+        if !self.has_session || self.running {
+            self.probed_at = None;
+            return false;
+        }
+        let since = self.probed_at.get_or_insert_with(Instant::now).elapsed();
+        self.probed_at.take_if(|_| since >= self.config.max_retry_delay).is_some()
     }
 
     pub(crate) fn push_event(&mut self, event: Event) {
@@ -130,7 +137,11 @@ impl Status {
 
     pub(crate) fn enter(&mut self) {
         self.wanted = true;
+        if !self.requests.exit_sent {
+            self.requests.exit_deadline = None;
+        }
         if self.state == SessionState::Off {
+            self.setbacks = Setbacks::default();
             self.set_state(SessionState::Searching);
         }
     }
@@ -162,11 +173,7 @@ impl Status {
 
     /// Says whether `error` has not been reported since XR last worked, and remembers it.
     pub(crate) fn is_news(&mut self, error: &Error) -> bool {
-        let news = self.logged.len() < MAX_LOGGED && !self.logged.contains(error);
-        if news {
-            self.logged.push(error.clone());
-        }
-        news
+        self.setbacks.is_news(error)
     }
 
     pub(crate) fn graphics_needed(&mut self, need: GraphicsNeed) {
@@ -176,6 +183,8 @@ impl Status {
 
     pub(crate) fn session_opened(&mut self) {
         self.has_session = true;
+        self.at_impasse = false;
+        self.setbacks.session_opened();
         if !self.is_closing() {
             self.set_state(SessionState::Idle);
         }
@@ -184,6 +193,9 @@ impl Status {
     pub(crate) fn session_begun(&mut self) {
         self.requests.begin = false;
         self.running = true;
+        // The other half may have polled this while the session was being begun.
+        self.requests.end = self.state == SessionState::Stopping;
+        self.update_worn();
     }
 
     pub(crate) fn session_ended(&mut self) {
@@ -222,13 +234,6 @@ impl Status {
         self.update_worn();
     }
 
-    /// A session that is not running may have missed its only `Ready`.
-    pub(crate) fn events_lost(&mut self) {
-        if !self.running && !self.requests.begin {
-            self.rebuild_session();
-        }
-    }
-
     pub(crate) fn rebuild_session(&mut self) {
         if self.has_session || self.rebuilding {
             self.close(Scope::Session);
@@ -252,9 +257,10 @@ impl Status {
         self.running = false;
         self.requests = Requests::default();
         self.presence = None;
-        self.strikes = 0;
+        self.setbacks.session_closed();
         self.need = GraphicsNeed::Keep;
         if scope >= Scope::Device {
+            self.at_impasse = false;
             self.info = None;
         }
         if self.wanted {
@@ -281,44 +287,28 @@ impl Status {
 
     pub(crate) fn frame_failed(&mut self, error: &Error) {
         self.call_failed(error);
-        self.strikes += 1;
-        self.struck_since_last_frame = true;
-        if self.strikes >= MAX_STRIKES {
+        self.frames.spoil();
+        if self.setbacks.strike() {
             self.session_failed(error);
         }
     }
 
-    pub(crate) fn frame_ended(&mut self) {
-        if !std::mem::take(&mut self.struck_since_last_frame) {
-            self.strikes = 0;
-            self.retry_at = None;
-            if std::mem::take(&mut self.failed_sessions) > 0 {
-                self.logged.clear();
-            }
-        }
+    pub(crate) fn clean_frame_ended(&mut self, was_drawn: bool) {
+        self.setbacks.clean_frame(was_drawn);
     }
 
-    /// The session cannot go on, or could not be made. Each failure in a row destroys more, and
-    /// waits longer before the next try.
+    /// The session cannot go on, or could not be made.
     pub(crate) fn session_failed(&mut self, error: &Error) {
         if !self.is_closing() {
+            self.setbacks.session_failed(&self.config);
             if self.has_session {
                 log::warn!("XR was lost, and will come back by itself: {error}");
                 self.push_event(Event::Lost(error.clone()));
             } else {
                 self.unavailable(error);
             }
-            let doublings = self.failed_sessions.min(16);
-            let delay = self.config.retry_delay.saturating_mul((1 << doublings) - 1);
-            self.retry_at = Instant::now()
-                .checked_add(delay.min(self.config.max_retry_delay.saturating_mul(10)));
-            self.failed_sessions += 1;
         }
-        self.close(match (error.code(), self.failed_sessions) {
-            (ResultCode::InstanceLost, _) | (_, 4..) => Scope::Instance,
-            (ResultCode::SessionLost, _) | (_, 2..) => Scope::Device,
-            _ => Scope::Session,
-        });
+        self.close(self.setbacks.scope(error));
     }
 
     fn set_state(&mut self, state: SessionState) {

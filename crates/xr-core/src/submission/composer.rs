@@ -18,27 +18,26 @@ impl SubmittingSession {
     }
 
     /// Ends a frame with whatever of it is complete.
-    pub(crate) fn submit_frame(&self, frame: &BegunFrame, table: &Mutex<LayerTable>) -> Result<()> {
-        let mut views = Views::new();
-        let mut layers = Layers::new();
-        if frame.should_render {
-            if frame.see_through && frame.blend_mode == BlendMode::Opaque {
-                layers.push(Layer::Passthrough);
-            }
-            let mut behind_views = layers.len();
-            let room = self.maker.info.max_layers.saturating_sub(layers.len() + 1);
-            let table = table.lock();
-            let surfaces =
-                table.shown().filter_map(|entry| Some((entry, self.surface(entry, frame)?)));
-            for (entry, surface) in surfaces.take(room) {
-                layers.push(Layer::Surface(surface));
-                behind_views += usize::from(entry.descriptor.placement.order < 0);
-            }
+    pub(crate) fn submit_frame(
+        &mut self,
+        frame: &BegunFrame,
+        table: &Mutex<LayerTable>,
+    ) -> Result<()> {
+        let with_extras = frame.should_render && self.extras.are_welcome();
+        let (result, had_extras) = {
+            let mut views = Views::new();
+            let (mut layers, behind_views) = if with_extras {
+                self.extra_layers(frame, &table.lock())
+            } else {
+                Default::default()
+            };
+            let mut had_extras = !layers.is_empty();
             if self.views.all_released() {
                 self.collect_views(frame, &mut views);
                 // Depth is all or nothing.
-                let range =
-                    frame.depth_range().filter(|_| views.iter().all(|view| view.depth.is_some()));
+                let has_depth = with_extras && views.iter().all(|view| view.depth.is_some());
+                let range = frame.depth_range().filter(|_| has_depth);
+                had_extras |= has_depth;
                 let projection = Projection {
                     views: &views,
                     depth_distances: range
@@ -47,12 +46,32 @@ impl SubmittingSession {
                 };
                 layers.insert(behind_views, Layer::Projection(projection));
             }
+            let (display_time, blend_mode) = (frame.display_time, frame.blend_mode);
+            (self.submit(&Composition { display_time, blend_mode, layers: &layers }), had_extras)
+        };
+        if had_extras {
+            self.extras.note(result.is_ok());
         }
-        self.submit(&Composition {
-            display_time: frame.display_time,
-            blend_mode: frame.blend_mode,
-            layers: &layers,
-        })
+        result
+    }
+
+    /// As many of the other layers as there is room for, and how many of them are behind the views.
+    fn extra_layers(&self, frame: &BegunFrame, table: &LayerTable) -> (Layers<'_>, usize) {
+        let passthrough = (frame.see_through && frame.blend_mode == BlendMode::Opaque)
+            .then_some((Layer::Passthrough, true));
+        let surfaces = table.shown().filter_map(|entry| {
+            Some((
+                Layer::Surface(self.surface(entry, frame)?),
+                entry.descriptor.placement.order < 0,
+            ))
+        });
+        let room = self.maker.info.max_layers.saturating_sub(1);
+        let (mut layers, mut behind_views) = (Layers::new(), 0);
+        for (layer, is_behind) in passthrough.into_iter().chain(surfaces).take(room) {
+            layers.push(layer);
+            behind_views += usize::from(is_behind);
+        }
+        (layers, behind_views)
     }
 
     fn submit(&self, composition: &Composition<'_>) -> Result<()> {

@@ -11,6 +11,8 @@ pub(crate) struct LayerEntry {
     pub(crate) id: LayerId,
     pub(crate) descriptor: LayerDescriptor,
     pub(crate) has_content: bool,
+    /// Of two layers of equal order, the one made later is in front.
+    serial: u64,
 }
 
 /// The engine's layers, from back to front. It outlives sessions.
@@ -25,10 +27,11 @@ impl LayerTable {
         check_placement(&descriptor.placement)?;
         if descriptor.extent.contains(&0)
             || descriptor.formats.is_empty()
+            || descriptor.formats.iter().any(|format| format.is_depth())
             || descriptor.usage.is_empty()
         {
             return Err(Error::invalid_argument(
-                "create_layer needs a size above zero, a format and a usage",
+                "create_layer needs a size above zero, colour formats and a usage",
             ));
         }
         if self.entries.len() == MAX_ENGINE_LAYERS {
@@ -38,7 +41,12 @@ impl LayerTable {
         }
         self.layers_made += 1;
         let id = LayerId::new(self.layers_made);
-        self.entries.push(LayerEntry { id, descriptor: descriptor.clone(), has_content: false });
+        self.entries.push(LayerEntry {
+            id,
+            descriptor: descriptor.clone(),
+            has_content: false,
+            serial: self.layers_made,
+        });
         self.sort();
         Ok(id)
     }
@@ -72,7 +80,7 @@ impl LayerTable {
     }
 
     fn sort(&mut self) {
-        self.entries.sort_by_key(|entry| entry.descriptor.placement.order);
+        self.entries.sort_unstable_by_key(|entry| (entry.descriptor.placement.order, entry.serial));
     }
 }
 

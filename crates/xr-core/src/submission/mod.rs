@@ -2,6 +2,7 @@
 
 mod chain;
 mod composer;
+mod extras;
 mod layers;
 mod layout;
 mod view_chains;
@@ -12,6 +13,7 @@ pub(crate) use layout::Layout;
 pub(crate) use view_chains::ViewChains;
 
 use crate::backend::{Session, Swapchain, SwapchainDescriptor};
+use extras::Extras;
 use std::sync::Arc;
 use xr_interface::{
     Error, Format, GraphicsBindingDescriptor, LayerId, QueueHost, Result, ResultCode,
@@ -43,6 +45,8 @@ pub(crate) struct Graphics {
     pub(crate) binding: GraphicsBindingDescriptor,
     pub(crate) queue: Queue,
     pub(crate) request: SwapchainRequest,
+    /// The runtime would not make the last session on it, although it seemed to fit.
+    pub(crate) was_refused: bool,
 }
 
 /// A session and all its swapchains. Fields drop in order, children first.
@@ -51,6 +55,7 @@ pub(crate) struct SubmittingSession {
     pub(crate) layers: Vec<(LayerId, Chain)>,
     /// Swapchains that wait for the engine to let go of them.
     retiring: Vec<Chain>,
+    extras: Extras,
     pub(crate) maker: ChainMaker,
     pub(crate) thread_registered: bool,
 }
@@ -122,7 +127,14 @@ impl ChainMaker {
 
 impl SubmittingSession {
     pub(crate) fn new(maker: ChainMaker, views: ViewChains) -> Self {
-        Self { views, layers: Vec::new(), retiring: Vec::new(), maker, thread_registered: false }
+        Self {
+            views,
+            layers: Vec::new(),
+            retiring: Vec::new(),
+            extras: Extras::default(),
+            maker,
+            thread_registered: false,
+        }
     }
 
     /// Says whether there was anything to retire.

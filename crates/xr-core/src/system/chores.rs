@@ -102,12 +102,16 @@ impl XRSystem {
     /// engine can cure; all others are retried.
     pub(super) fn open_session(&self, submitter: &mut Submitter) -> Result<()> {
         let device = self.device("initialize_session")?;
-        let Some(graphics) = &submitter.graphics else {
+        let Some(graphics) = &mut submitter.graphics else {
             self.shared.update(|status| status.graphics_needed(GraphicsNeed::NewInstanceAndDevice));
             return Ok(());
         };
         // SAFETY: `initialize_session`'s caller keeps the handles valid while `graphics` holds the host.
         match unsafe { device.graphics_need(&graphics.binding) } {
+            Ok(GraphicsNeed::Keep) if std::mem::take(&mut graphics.was_refused) => {
+                self.shared.update(|status| status.graphics_needed(GraphicsNeed::NewDevice));
+                return Ok(());
+            }
             Ok(GraphicsNeed::Keep) => {}
             Ok(need) => {
                 self.shared.update(|status| status.graphics_needed(need));
@@ -129,6 +133,7 @@ impl XRSystem {
             },
         );
         self.shared.lock().rebuilding = false;
+        graphics.was_refused = ResultCode::of(&result) == ResultCode::GraphicsMismatch;
         result.or_else(|error| self.opening_failed(error))
     }
 
@@ -137,7 +142,7 @@ impl XRSystem {
             // No retry will make the engine and the runtime agree on a format.
             ResultCode::InvalidArgument => {
                 status.unavailable(&error);
-                status.exit();
+                status.at_impasse = true;
                 Err(error)
             }
             _ => {

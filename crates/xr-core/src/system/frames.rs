@@ -104,7 +104,9 @@ impl XRFrames for XRSystem {
         if open.is_some_and(|open| open.display_time.is_some()) {
             self.shared.essential(session.submit_frame(&frame, &self.layers))?;
         }
-        self.shared.lock().frame_ended();
+        if open.is_some_and(|open| !open.spoiled) {
+            self.shared.lock().clean_frame_ended(frame.should_render);
+        }
         FrameTicket::end(frame);
         Ok(())
     }

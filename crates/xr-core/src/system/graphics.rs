@@ -59,8 +59,12 @@ impl XRGraphics for XRSystem {
         check_request(swapchains)?;
         let mut submitter = self.submitter.lock();
         self.release(&mut submitter)?;
-        submitter.graphics =
-            Some(Graphics { binding, queue: Queue(host), request: swapchains.clone() });
+        submitter.graphics = Some(Graphics {
+            binding,
+            queue: Queue(host),
+            request: swapchains.clone(),
+            was_refused: false,
+        });
         let result = self.open_session(&mut submitter);
         if result.is_err() {
             submitter.graphics = None;
@@ -85,6 +89,7 @@ impl XRGraphics for XRSystem {
             self.shared.lock().push_event(Event::ImagesRetiring);
         }
         graphics.request = request.clone();
+        self.shared.lock().at_impasse = false;
         Ok(())
     }
 

@@ -60,8 +60,7 @@ impl XRSpaces for XRSystem {
     }
 
     fn play_area(&self) -> Option<[f32; 2]> {
-        let area =
-            self.shared.optional(self.tracker.lock().session.as_mut()?.locator.space.play_area());
+        let area = self.shared.optional(self.tracker.lock().session.as_mut()?.locator.play_area());
         area.ok()?.filter(|area| area.iter().all(|side| *side > 0.0 && side.is_finite()))
     }
 

@@ -38,21 +38,24 @@ impl Tracker {
     pub(crate) fn pump(&mut self, shared: &Shared) {
         self.pumped = true;
         let Some(link) = &mut self.link else { return };
-        {
-            let status = shared.lock();
-            if status.rebuilding || status.is_closing() {
-                return;
-            }
-            if status.info.is_none() && status.is_wanted() {
-                drop(status);
-                return link.search(shared);
-            }
+        let mut status = shared.lock();
+        if status.rebuilding || status.is_closing() {
+            return;
+        }
+        let (is_searching, probes) =
+            (status.info.is_none() && status.is_wanted(), status.take_probe());
+        drop(status);
+        if is_searching {
+            return link.search(shared);
+        }
+        if let Some(tracked) = self.session.as_ref().filter(|_| probes) {
+            let _ = shared.optional(tracked.session.reference_spaces());
         }
         for _ in 0..MAX_EVENTS_PER_PUMP {
             let Some(instance) = self.link.as_mut().and_then(|link| link.instance()) else {
                 return;
             };
-            let Ok(Some(event)) = shared.optional(instance.poll_event()) else { return };
+            let Ok(Some(event)) = shared.essential(instance.poll_event()) else { return };
             self.handle(event, shared);
         }
     }
@@ -79,11 +82,8 @@ impl Tracker {
                 self.hidden_areas.invalidate();
                 tell(Event::HiddenAreaChanged(view));
             }
-            RuntimeEvent::EventsLost => {
-                self.hidden_areas.invalidate();
-                tell(Event::InteractionProfileChanged);
-                shared.update(|status| status.events_lost());
-            }
+            // The session's state cannot be asked for, and a change of it is never sent again.
+            RuntimeEvent::EventsLost => shared.update(|status| status.rebuild_session()),
         }
     }
 
@@ -102,7 +102,7 @@ impl Tracker {
         let Some(locator) = self.session.as_ref().map(|tracked| &tracked.locator) else { return };
         if locator.is_base(space) {
             self.recentering.expect_at(time);
-            self.recentering.add_shift(shift);
+            self.recentering.add_shift(shift.map(|shift| locator.tracking_shift(shift)));
         } else if space == ReferenceSpace::Local && locator.is_base(ReferenceSpace::LocalFloor) {
             // The local floor moves with the local space, whether or not the runtime says so.
             self.recentering.expect_at(time);

@@ -144,6 +144,10 @@ impl Tracker {
                 shared,
                 later,
             );
+            // The frame was recorded with the hands that it had, so none may come or go.
+            for (later, first) in later.hands.iter_mut().zip(&frame.hands) {
+                *later = first.map(|first| later.unwrap_or(first));
+            }
             drawable = views::relocate(tracked, later, shared);
         });
         let within_margin = state.views.iter().zip(&frame.views).all(|(later, first)| {

@@ -57,6 +57,22 @@ impl SpaceLocator {
         if self.base.on_floor { ReferenceSpace::LocalFloor } else { self.base.space }
     }
 
+    /// A move of the runtime's space, as a move of the tracking space. A floor stays at its height.
+    pub(super) fn tracking_shift(&self, mut shift: Pose) -> Pose {
+        if self.base.on_floor {
+            shift.position[1] = 0.0;
+        }
+        shift
+    }
+
+    pub(crate) fn play_area(&mut self) -> Result<Option<[f32; 2]>> {
+        if self.offered.contains(&ReferenceSpace::Stage) {
+            self.space.play_area()
+        } else {
+            Ok(None)
+        }
+    }
+
     pub(super) fn is_base(&self, space: ReferenceSpace) -> bool {
         self.base.space == space
     }
@@ -135,20 +151,22 @@ impl SpaceTable {
         if !self.planned {
             self.plan(tracked);
         }
-        let located = time.filter(|_| !self.targets.is_empty()).is_some_and(|time| {
-            shared
-                .optional(tracked.locator.space.locate(&self.targets, time, &mut self.locations))
-                .is_ok()
-        });
+        self.locations.fill(Location::default());
+        if let Some(time) = time.filter(|_| !self.targets.is_empty()) {
+            let _ = shared.optional(tracked.locator.space.locate(
+                &self.targets,
+                time,
+                &mut self.locations,
+            ));
+        }
         for (target, location) in self.targets.iter().zip(&mut self.locations) {
             // Some runtimes flag a controller as tracked while it is put down, or without focus.
-            let believable = located
-                && match *target {
-                    Target::Action(source) => {
-                        location.orientation_valid && tracked.actions.is_pose_active(source, shared)
-                    }
-                    Target::Reference(_) => true,
-                };
+            let believable = match *target {
+                Target::Action(source) => {
+                    location.orientation_valid && tracked.actions.is_pose_active(source, shared)
+                }
+                Target::Reference(_) => true,
+            };
             *location = if believable { checked(*location) } else { Location::default() };
         }
     }
@@ -318,11 +336,14 @@ impl SpaceTable {
 /// A location with every claim withdrawn that its numbers do not bear out.
 fn checked(mut location: Location) -> Location {
     let finite = |vector: &[f32; 3]| Vec3::from(*vector).is_finite();
-    match unit_orientation(location.pose.orientation) {
-        Some(orientation) => location.pose.orientation = orientation,
-        None => location.orientation_valid = false,
+    let orientation = unit_orientation(location.pose.orientation);
+    // One part that is flagged valid and is not shows that the other cannot be trusted either.
+    if (location.orientation_valid && orientation.is_none())
+        || (location.position_valid && !finite(&location.pose.position))
+    {
+        return Location::default();
     }
-    location.position_valid &= finite(&location.pose.position);
+    location.pose.orientation = orientation.unwrap_or(Pose::IDENTITY.orientation);
     location.position_tracked &= location.position_valid;
     location.orientation_tracked &= location.orientation_valid;
     location.linear_velocity = location.linear_velocity.filter(finite);
