@@ -14,12 +14,14 @@
 //! assert_eq!(frame.views.len(), 2);
 //! ```
 
+mod game;
 mod gpu;
 mod logs;
 mod renderer;
 mod rig;
 mod setup;
 
+pub use game::Game;
 pub use logs::logged_by;
 pub use renderer::Renderer;
 pub use rig::{PATIENCE, Rig};

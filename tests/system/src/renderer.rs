@@ -8,7 +8,8 @@ use xr_interface::{
 /// The engine's submitting half. It can be lent to a thread of its own.
 pub struct Renderer {
     gpu: Box<dyn Gpu>,
-    request: SwapchainRequest,
+    /// The images that it asks for when it next makes its graphics.
+    pub request: SwapchainRequest,
     /// The linear colour that the views are filled with.
     pub color: [f32; 4],
     /// Submit depth with this range, filled with this value.

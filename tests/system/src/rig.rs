@@ -5,8 +5,8 @@ use std::{
     time::{Duration, Instant},
 };
 use xr_interface::{
-    BegunFrame, Event, FrameState, GraphicsNeed, Result, SystemDescriptor, SystemInfo, WaitedFrame,
-    XRSystemInterface,
+    BegunFrame, Event, FrameState, GraphicsNeed, Result, SessionState, SystemDescriptor,
+    SystemInfo, WaitedFrame, XRSystemInterface,
 };
 use xr_sim::{ProjectionView, Simulator};
 
@@ -49,6 +49,11 @@ impl Rig {
     ) -> Self {
         let audit = Audit(Some(sim.clone()));
         Self { sim, renderer, xr, events: Vec::new(), descriptor, audit }
+    }
+
+    /// What the engine tells XR about itself.
+    pub fn descriptor(&self) -> &SystemDescriptor {
+        &self.descriptor
     }
 
     /// Initialises XR and the graphics. After an error the engine runs flat, and XR keeps trying.
@@ -115,10 +120,22 @@ impl Rig {
         self.run_until_some(goal, |rig, _| is_done(rig).then_some(()));
     }
 
+    /// Turns until a frame is ended, drawn or not.
+    #[track_caller]
+    pub fn run_until_frame(&mut self) -> Arc<FrameState> {
+        self.run_until_some("a frame is ended", |_, frame| frame)
+    }
+
     /// Turns until the runtime accepts a frame with views, and gives that frame.
     #[track_caller]
     pub fn run_until_shown(&mut self) -> Arc<FrameState> {
         self.run_until_some("a frame is shown", |rig, frame| frame.filter(|it| rig.was_shown(it)))
+    }
+
+    /// Turns until XR is in `state`.
+    #[track_caller]
+    pub fn run_until_state(&mut self, state: SessionState) {
+        self.run_until(&format!("XR is {state:?}"), |rig| rig.xr.session_state() == state);
     }
 
     /// Like [`run_until_shown`](Self::run_until_shown), for a frame that has input too.
@@ -130,7 +147,7 @@ impl Rig {
     }
 
     #[track_caller]
-    fn run_until_some<T>(
+    pub(crate) fn run_until_some<T>(
         &mut self,
         goal: &str,
         mut check: impl FnMut(&mut Self, Option<Arc<FrameState>>) -> Option<T>,
@@ -149,7 +166,7 @@ impl Rig {
         }
         let latest = &self.events[self.events.len().saturating_sub(12)..];
         panic!(
-            "gave up waiting until {goal}; XR is {:?} after {latest:#?}",
+            "gave up waiting until {goal}; XR is {:?} after {latest:?}",
             self.xr.session_state()
         );
     }
@@ -163,6 +180,13 @@ impl Rig {
     /// The views of the runtime's latest frame.
     pub fn shown_views(&self) -> Vec<ProjectionView> {
         self.sim.last_frame().map(|frame| frame.views().to_vec()).unwrap_or_default()
+    }
+
+    /// Runs a [`frame`](Self::frame), and gives the views that the runtime got.
+    #[track_caller]
+    pub fn next_views(&mut self) -> Vec<ProjectionView> {
+        self.frame();
+        self.shown_views()
     }
 
     /// How many of the events polled so far `matches` holds for.

@@ -4,7 +4,7 @@ use crate::{
 };
 use std::{sync::Arc, time::Duration};
 use xr_core::{Config, Registry, XRSystem};
-use xr_interface::{GraphicsApi, QueueHost, SwapchainRequest, SystemDescriptor};
+use xr_interface::{Format, GraphicsApi, QueueHost, SwapchainRequest, SystemDescriptor};
 use xr_sim::{Headset, Simulator};
 
 /// The way in which the engine's graphics are joined to OpenXR.
@@ -70,6 +70,13 @@ impl Setup {
     /// On a real device.
     pub fn with_gpu(self) -> Self {
         Self { has_gpu: true, ..self }
+    }
+
+    /// Also asking for depth images and density maps.
+    pub fn with_every_image(mut self) -> Self {
+        self.request.depth_formats = vec![Format::Depth32Float, Format::Depth16Unorm];
+        self.request.density_maps = !self.has_gpu;
+        self
     }
 
     /// With any field changed.

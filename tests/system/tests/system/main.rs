@@ -1,6 +1,21 @@
 //! The whole subsystem, driven through its interface on the simulator.
 
 mod conformance;
+mod display;
 mod first_test;
+mod frames;
+mod images;
+mod input;
+mod interleaving;
+mod latching;
+mod layers;
 mod lifecycle;
+mod poses;
+mod recovery;
 mod replay;
+mod spaces;
+mod start_up;
+mod support;
+mod sweep;
+mod threads;
+mod times;

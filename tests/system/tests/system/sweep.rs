@@ -1,0 +1,134 @@
+//! Every call that we make, at every position, with every result that the specification allows it.
+
+use crate::support::*;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    panic::{AssertUnwindSafe, catch_unwind},
+};
+
+/// Between them these make every call. The first has each of Meta's extensions, and the second the
+/// older Vulkan binding, a debug messenger and a call for each space.
+fn setups() -> [Setup; 2] {
+    let standalone = Setup::new(Headset::quest2().with("XR_KHR_locate_spaces"));
+    let pc = Setup::new(Headset::index().without("XR_KHR_locate_spaces")).on(Binding::VulkanEnable);
+    [standalone, pc].map(Setup::with_every_image)
+}
+
+/// Start-up, steady frames, a stop, an exit, a return and shutdown. Each step waits until all of
+/// the game works, so it ends only if XR has got over whatever happened on the way.
+fn life(mut rig: Rig) {
+    let game = Game::new(&mut rig);
+    let _ = rig.launch();
+    game.run_until_working(&mut rig);
+    game.ask_everything(&rig);
+    rig.xr.set_passthrough(false);
+    drop(rig.xr.wait_frame());
+    rig.turn();
+
+    rig.sim.hold_idle(true);
+    rig.run_until_state(SessionState::Idle);
+    rig.sim.hold_idle(false);
+    game.run_until_working(&mut rig);
+
+    rig.xr.exit_xr();
+    rig.run_until_state(SessionState::Off);
+    rig.xr.enter_xr();
+    game.run_until_working(&mut rig);
+}
+
+/// How often an undisturbed life makes each call.
+fn calls_of(setup: &Setup) -> BTreeMap<Call, u64> {
+    let rig = setup.clone().build();
+    let sim = rig.sim.clone();
+    life(rig);
+    let counted = Call::ALL.iter().map(|&call| (call, sim.call_count(call)));
+    counted.filter(|&(_, count)| count > 0).collect()
+}
+
+fn unusual_results(call: Call) -> impl Iterator<Item = XrResult> {
+    call.allowed_results().filter(|&result| result != XrResult::SUCCESS)
+}
+
+fn run_case(name: &str, case: impl FnOnce()) {
+    assert!(catch_unwind(AssertUnwindSafe(case)).is_ok(), "that was with {name}");
+}
+
+fn fail_each_position(setup: &Setup) {
+    let mut cases = 0;
+    for (call, count) in calls_of(setup) {
+        for (position, result) in
+            (0..count).flat_map(|at| unusual_results(call).map(move |it| (at, it)))
+        {
+            run_case(&format!("{result:?} from {call} after {position} calls of it"), || {
+                let rig = setup.clone().build();
+                let sim = rig.sim.clone();
+                sim.inject(Fault::result(call, result).after_calls(position));
+                life(rig);
+                // How often these are made depends on the clock, so the last few may never come.
+                let is_timed = matches!(call, Call::PollEvent | Call::EnumerateReferenceSpaces);
+                assert!(sim.faults_struck() == 1 || is_timed);
+            });
+            cases += 1;
+        }
+    }
+    println!("{cases} cases");
+}
+
+#[test]
+fn any_one_failure_on_a_standalone_headset_is_survived() {
+    fail_each_position(&setups()[0]);
+}
+
+#[test]
+fn any_one_failure_on_a_pc_runtime_is_survived() {
+    fail_each_position(&setups()[1]);
+}
+
+#[test]
+fn rendering_resumes_once_a_lasting_failure_of_any_call_is_gone() {
+    let mut swept = BTreeSet::new();
+    for setup in setups() {
+        for call in calls_of(&setup).into_keys().filter(|&call| swept.insert(call)) {
+            for (result, from_start) in
+                unusual_results(call).flat_map(|it| [(it, true), (it, false)])
+            {
+                run_case(
+                    &format!("{result:?} from every {call}, from the start: {from_start}"),
+                    || {
+                        outlast(&setup, Fault::result(call, result).forever(), from_start);
+                    },
+                );
+            }
+        }
+    }
+}
+
+fn outlast(setup: &Setup, fault: Fault, from_start: bool) {
+    let mut rig = setup.clone().build();
+    let game = Game::new(&mut rig);
+    if !from_start {
+        rig.start();
+    }
+    rig.sim.inject(fault);
+    let _ = rig.launch();
+    // Enough for the session to be given up twice.
+    rig.turns(40);
+    game.ask_everything(&rig);
+    rig.sim.clear_faults();
+    rig.run_until_shown();
+}
+
+#[test]
+fn the_sweep_makes_every_call_that_the_backend_looks_up() {
+    let made: BTreeSet<_> = setups().iter().flat_map(|setup| calls_of(setup).into_keys()).collect();
+    for &call in Call::ALL.iter().filter(|call| !made.contains(call)) {
+        for setup in setups() {
+            let [whole, without] = [vec![], vec![call]].map(|withheld| {
+                let mut rig = setup.clone().build();
+                rig.sim.set_quirks(|quirks| quirks.withheld_functions = withheld);
+                logged_by(|| drop(rig.start()))
+            });
+            assert_eq!(whole, without, "{call} is needed, and the sweep never makes it");
+        }
+    }
+}
