@@ -13,6 +13,7 @@ mod monado;
 mod package;
 mod profiles;
 mod shell;
+mod soak;
 mod test;
 mod vulkan;
 mod windows;
@@ -36,6 +37,12 @@ enum Task {
     },
     /// Run the tests
     Test(test::Options),
+    /// Run a million frames and a thousand losses on the simulator, and fail if anything grows
+    Soak {
+        /// --frames N and --losses N, for a shorter or longer run
+        #[arg(last = true)]
+        arguments: Vec<OsString>,
+    },
     /// Run a sample on Monado, a real OpenXR runtime, with no headset
     Monado(monado::Options),
     /// Run a command in the lab, a Debian 13 system that has Monado
@@ -81,6 +88,7 @@ fn run(task: Task) -> Result<ExitCode> {
     match task {
         Task::Demo { arguments } => demo::run(&arguments),
         Task::Test(options) => test::run(&options),
+        Task::Soak { arguments } => soak::run(&arguments),
         Task::Monado(options) => monado::run(options),
         Task::Bench(options) => bench::run(&options),
         Task::PackageCheck => package::check().map(|()| ExitCode::SUCCESS),
