@@ -25,7 +25,7 @@ pub(super) struct HiddenArea {
     /// Where each view's vertices start, and where the last one's end.
     starts: [u32; MAX_VIEWS + 1],
     shader: Option<Shader>,
-    pipelines: PipelineCache<bool>,
+    pipelines: PipelineCache<Mark>,
 }
 
 impl HiddenArea {
@@ -78,15 +78,15 @@ impl HiddenArea {
             empty => empty.insert(PassSetup::of(context).shader(SHADER)?),
         };
         // Runtimes wind these triangles either way, so nothing is culled.
-        let mut descriptor = context
-            .pipeline(shader)
-            .vertex_buffers(&CORNERS)
-            .constants_size(4)
-            .depth_compare(Compare::Always)
-            .depth_write(true);
-        let paints = mark == Mark::NearAndBlack;
-        descriptor.fragment = descriptor.fragment.filter(|_| paints);
-        context.bind(pass, self.pipelines.get(context, paints, &descriptor)?);
+        let mut descriptor =
+            context.pipeline(shader).vertex_buffers(&CORNERS).constants_size(4).depth_write(true);
+        descriptor.fragment = descriptor.fragment.filter(|_| mark == Mark::NearAndBlack);
+        // Writing depth with no test can switch a GPU's coarse depth culling off for the rest of
+        // the pass, so only the last mark does it.
+        if mark == Mark::Far {
+            descriptor.depth_compare = Compare::Always;
+        }
+        context.bind(pass, self.pipelines.get(context, mark, &descriptor)?);
         pass.set_constants(&if mark == Mark::Far { 0.0f32 } else { 1.0 });
         pass.set_vertex_buffer(0, vertices, 0);
         pass.draw(self.starts[context.views.start]..self.starts[context.views.end], 0..1);
