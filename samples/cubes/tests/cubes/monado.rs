@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use glam::Affine3A;
 use xr_lab::picture::{self, RgbaImage, ensure_alike};
-use xr_lab::{Compositor, Monado, MonadoOptions, Pose, Process, validation};
+use xr_lab::{Compositor, Monado, MonadoOptions, Pose, Process, validation, wait_until};
 
 use crate::support::{Eye, Program, Room, SAME_PICTURE, affine, take_turn};
 
@@ -44,15 +44,15 @@ fn arrange(monado: &mut Monado, room: &Room) -> Result<()> {
     arranged.map(drop)
 }
 
-/// Waits until `check` passes in both eyes, and returns when that picture was taken.
+/// Waits until `check` passes in both eyes.
 fn wait_to_see(
     monado: &Monado,
     cubes: &mut Process,
     check: impl Fn(&RgbaImage, Eye) -> Result<()>,
-) -> Result<Instant> {
+) -> Result<()> {
     let (mut judged, mut verdict) = (RgbaImage::default(), Ok(()));
     let seen = cubes.wait_until("the cubes in their places", |_| {
-        let (both, taken) = (monado.picture()?, Instant::now());
+        let both = monado.picture()?;
         if both == judged {
             return Ok(None);
         }
@@ -60,13 +60,13 @@ fn wait_to_see(
         let halves = picture::halves(&image::imageops::thumbnail(&both, 480, 270));
         verdict = halves.iter().zip(eyes()).try_for_each(|(half, eye)| check(half, eye));
         judged = both;
-        Ok(verdict.is_ok().then_some(taken))
+        Ok(verdict.is_ok().then_some(()))
     });
     let path = picture::keep(&judged, "cubes-on-monado")?;
     seen.with_context(|| format!("{verdict:?}; see {}", path.display()))
 }
 
-fn wait_for_room(monado: &mut Monado, cubes: &mut Process, room: &Room) -> Result<Instant> {
+fn wait_for_room(monado: &mut Monado, cubes: &mut Process, room: &Room) -> Result<()> {
     arrange(monado, room)?;
     wait_to_see(monado, cubes, |picture, eye| room.check(picture, eye).map(drop))
 }
@@ -128,18 +128,25 @@ fn the_picture_is_back_within_two_seconds_of_each_of_five_restarts() -> Result<(
     let mut room = Room::at_start();
     wait_for_room(&mut monado, &mut cubes, &room)?;
 
+    // Casting rays would take the processor from what is being timed, so that comes afterwards.
+    let shows_cubes = |monado: &Monado| -> Result<bool> {
+        let picture = monado.picture()?;
+        Ok((0..picture.width()).any(|x| picture[(x, picture.height() / 2)].0 == [0, 0, 255, 255]))
+    };
     for round in 1..=5 {
         monado.kill();
-        // Long enough for the retries to have slowed down.
+        wait_until("the picture to go", || Ok((!shows_cubes(&monado)?).then_some(())))?;
+        // Longer each time, as the retries slow down.
         std::thread::sleep(Duration::from_millis(600 * (round - 1)));
-        // No picture from before the restart can pass for the new one.
-        room.hands[0].translation.y += 0.08;
-        arrange(&mut monado, &room)?;
         monado.restart()?;
         let up = Instant::now();
-        let took = wait_for_room(&mut monado, &mut cubes, &room)? - up;
+        cubes.wait_until("the picture", |_| Ok(shows_cubes(&monado)?.then_some(())))?;
+        let took = up.elapsed();
         println!("restart {round}: the picture was back after {took:?}");
         assert!(took < Duration::from_secs(2), "restart {round}: {took:?}\n{}", cubes.output()?);
+
+        room.hands[0].translation.y += 0.08;
+        wait_for_room(&mut monado, &mut cubes, &room)?;
     }
     cubes.interrupt()?;
     cubes.finish().map(drop)

@@ -142,3 +142,28 @@ fn with_no_xr_the_window_is_the_flat_view_at_its_own_size() -> Result<()> {
     assert_eq!(desk.finish()?.picture("last.png")?.dimensions(), SIZE.into());
     Ok(())
 }
+
+#[test]
+#[ignore = "needs the lab: cargo xtask test --all"]
+fn a_window_that_is_destroyed_from_outside_ends_the_run_in_good_order() -> Result<()> {
+    let _turn = take_turn();
+    let display = Display::start(1280, 720)?;
+    let mut desk = Desk::open(&display, "")?;
+    desk.wait_to_see("the mirror", |it| views(it) == 2)?;
+    desk.send("search --name ^cubes windowclose")?;
+    desk.finish().map(drop)
+}
+
+#[test]
+#[ignore = "needs the lab: cargo xtask test --all"]
+fn without_the_keyboard_library_it_says_so_and_runs_with_no_window() -> Result<()> {
+    let _turn = take_turn();
+    let (display, program) = (Display::start(320, 200)?, Program::new()?);
+    program.write("libxkbcommon-x11.so.0", "")?;
+    program.write("libxkbcommon-x11.so", "")?;
+    let mut command = display.command(Program::PATH);
+    command.env("LD_LIBRARY_PATH", program.folder.path());
+    let output = program.ends_with(0, command, "--frames 2 --render-scale 0.1")?;
+    assert!(output.contains("running with no window: install libxkbcommon-x11"), "{output}");
+    Ok(())
+}

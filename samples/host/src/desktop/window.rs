@@ -21,17 +21,19 @@ const PIXELS_PER_NOTCH: f32 = 40.0;
 
 /// The keys that do something in this run.
 fn keys(launch: &Launch) -> String {
-    let (has_xr, has_puppet) = (launch.xr.is_some(), launch.puppet.is_some());
+    let mut last_line = vec!["[Esc] quit", "[F1] keys"];
+    if launch.xr.is_some() {
+        last_line.extend(["[V] one eye", "[X] XR off"]);
+    }
+    if launch.puppet.is_some() {
+        last_line.extend(["[H] headset off", "[R] recentre"]);
+    }
     let lines = [
-        (true, "WASD walk   Q E down, up   right drag or arrows look"),
-        (true, "mouse move hand   wheel reach   Tab other hand"),
-        (true, "click trigger   Space squeeze   1 2 buttons   IJKL stick   M menu"),
-        (has_puppet, "H headset off, on   R recentre"),
-        (has_xr, "V mirror one eye, both   X leave, enter XR"),
-        (true, "F1 hide keys   Esc quit"),
+        "[WASD QE] walk  [right drag, arrows] look  [mouse, wheel] hand  [Tab] other hand",
+        "[click] trigger  [Space] squeeze  [1 2] buttons  [IJKL] stick  [M] menu",
+        &last_line.join("  "),
     ];
-    let shown: Vec<_> = lines.iter().filter(|(applies, _)| *applies).map(|(_, it)| *it).collect();
-    shown.join("\n")
+    lines.join("\n")
 }
 
 /// Serves a window on this thread while `engine` runs on another.
@@ -39,7 +41,7 @@ pub(super) fn serve(
     launch: &Launch,
     engine: impl FnOnce(Option<&Desktop>) -> Result<()> + Send,
 ) -> Result<()> {
-    let event_loop = match EventLoop::new() {
+    let event_loop = match connect() {
         Ok(event_loop) => event_loop,
         Err(error) => {
             log::warn!("running with no window: {error}");
@@ -54,13 +56,24 @@ pub(super) fn serve(
             engine(desktop.recv().ok().as_deref())
         })?;
         let mut server = Server { launch, opened: Some(opened), desktop: None, cursor: None };
-        let served = event_loop.run_app(&mut server);
-        // The engine has returned by now, unless it was the display that went away.
-        launch.signals.quit();
+        if let Err(error) = event_loop.run_app(&mut server) {
+            log::warn!("the window is gone: {error}");
+            launch.signals.quit();
+        }
         drop(server);
-        frames.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?;
-        Ok(served?)
+        frames.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
     })
+}
+
+fn connect() -> Result<EventLoop<()>> {
+    // winit panics where this library is missing, as it is on many machines with an X server.
+    #[cfg(target_os = "linux")]
+    anyhow::ensure!(
+        std::env::var_os("WAYLAND_DISPLAY").is_some_and(|name| !name.is_empty())
+            || xkbcommon_dl::x11::xkbcommon_x11_option().is_some(),
+        "install libxkbcommon-x11 (the package libxkbcommon-x11-0 on Debian and Ubuntu)"
+    );
+    Ok(EventLoop::new()?)
 }
 
 struct EndLoopOnDrop(EventLoopProxy<()>);
