@@ -21,12 +21,12 @@ pub struct Options {
     /// Submit depth [default: on for pc, off for quest]
     #[arg(long, value_parser = one_of(&SWITCH))]
     depth: Option<bool>,
-    /// The eye images' size against the recommended one
-    #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = positive)]
-    render_scale: f32,
-    /// Samples per pixel
-    #[arg(long, value_name = "N", default_value = "4", value_parser = one_of(&SAMPLES))]
-    msaa: u32,
+    /// The eye images' size against the recommended one [default: 1]
+    #[arg(long, value_name = "X", value_parser = positive)]
+    render_scale: Option<f32>,
+    /// Samples per pixel [default: 4]
+    #[arg(long, value_name = "N", value_parser = one_of(&SAMPLES))]
+    msaa: Option<u32>,
     /// Skip the pixels that the lenses hide [default: on]
     #[arg(long, value_parser = one_of(&SWITCH))]
     hidden_area: Option<bool>,
@@ -107,8 +107,8 @@ impl Options {
         let default_foveation = if on_quest { Foveation::Medium } else { Foveation::Off };
         let mut settings = Settings::default();
         settings.stereo = self.stereo;
-        settings.samples = self.msaa;
-        settings.render_scale = self.render_scale;
+        settings.samples = self.msaa.unwrap_or(4);
+        settings.render_scale = self.render_scale.unwrap_or(1.0);
         settings.submit_depth = self.depth.unwrap_or(!on_quest);
         settings.hidden_area = self.hidden_area.unwrap_or(true);
         settings.late_latch = self.late_latch;
@@ -116,6 +116,17 @@ impl Options {
         settings.copy_views = has_window || self.capture.is_some();
         settings.measure = self.report.is_some() || self.trace.is_some();
         settings
+    }
+
+    /// Keeps a window responsive on a GPU that is emulated on the CPU, unless the user has chosen
+    /// the picture's quality or is going to look at it closely.
+    pub(crate) fn lighten_for_software(&self, settings: &mut Settings) {
+        const SCALE: f32 = 0.45;
+        let is_chosen = self.render_scale.is_some() || self.msaa.is_some();
+        if !is_chosen && self.capture.is_none() && !settings.measure {
+            log::info!("this GPU is emulated on the CPU, so using --render-scale {SCALE} --msaa 1");
+            (settings.render_scale, settings.samples) = (SCALE, 1);
+        }
     }
 
     pub(crate) fn refresh_rate(&self) -> Option<f32> {

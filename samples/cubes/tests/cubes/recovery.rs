@@ -1,8 +1,10 @@
 //! The sample outlives its headset, its runtime and its GPU device.
 
-use anyhow::{Context, Result};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
 use xr_interface::Event;
-use xr_sim::{Loss, SessionState};
+use xr_sim::{Call, Fault, Loss, SessionState, XrResult};
 
 use crate::support::{Prepared, Room, Running};
 
@@ -24,6 +26,14 @@ fn wait_for_loss(run: &mut Running) -> Result<()> {
     Ok(())
 }
 
+/// Fails if `turns` rises much faster than 60 times a second. A slow machine only helps it pass.
+fn ensure_paced(run: &mut Running, turns: impl Fn(&Running) -> u64) -> Result<()> {
+    let (start, goal) = (Instant::now(), turns(run) + 30);
+    run.wait("30 turns", |run| turns(run) >= goal)?;
+    ensure!(start.elapsed() > Duration::from_millis(300), "30 turns in {:?}", start.elapsed());
+    Ok(())
+}
+
 #[test]
 fn a_lost_session_comes_back_on_the_same_device() -> Result<()> {
     survives(|run| {
@@ -42,7 +52,7 @@ fn it_runs_flat_while_the_runtime_is_down_and_then_makes_a_new_device() -> Resul
     survives(|run| {
         run.sim.kill_runtime(Loss::Sudden);
         wait_for_loss(run)?;
-        run.run_flat_frames(5)?;
+        ensure_paced(run, |run| run.seen().flat_steps)?;
         run.sim.start_runtime();
         run.wait("a new device", |run| run.seen().devices_made == 2)
     })
@@ -126,7 +136,30 @@ fn it_waits_while_the_headset_is_off_and_goes_on_when_it_is_back() -> Result<()>
     survives(|run| {
         run.sim.take_off();
         run.wait("an idle session", |run| run.sim.session_state() == Some(SessionState::IDLE))?;
+        ensure_paced(run, |run| run.sim.call_count(Call::PollEvent))?;
         run.sim.put_on();
+        Ok(())
+    })
+}
+
+#[test]
+fn a_failed_frame_call_costs_that_frame_alone() -> Result<()> {
+    survives(|run| {
+        for call in [
+            Call::WaitFrame,
+            Call::BeginFrame,
+            Call::LocateViews,
+            Call::AcquireSwapchainImage,
+            Call::WaitSwapchainImage,
+            Call::ReleaseSwapchainImage,
+            Call::EndFrame,
+        ] {
+            let struck = run.sim.faults_struck();
+            run.sim.inject(Fault::result(call, XrResult::ERROR_RUNTIME_FAILURE));
+            run.wait("the fault", |run| run.sim.faults_struck() > struck)?;
+            run.run_headset_frames(4)?;
+        }
+        assert_eq!(run.sim.call_count(Call::CreateSession), 1);
         Ok(())
     })
 }
@@ -156,6 +189,6 @@ fn with_no_window_it_ends_when_the_runtime_ends_xr() -> Result<()> {
 fn a_frame_limit_is_reached_although_the_runtime_never_returns() -> Result<()> {
     let prepared = Prepared::new("--frames 12 --msaa 1")?;
     let kill = |sim: &xr_sim::Simulator| sim.kill_runtime(Loss::Sudden);
-    prepared.sim.inject(xr_sim::Fault::run(xr_sim::Call::BeginFrame, kill).at_frame(6));
+    prepared.sim.inject(Fault::run(Call::BeginFrame, kill).at_frame(6));
     prepared.start().ends()
 }

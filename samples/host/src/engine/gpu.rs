@@ -149,8 +149,11 @@ impl<'a> GpuKeeper<'a> {
         if self.options.validate {
             self.watch_validation(&device)?;
         }
-        let Setup { pipeline, settings, .. } = &self.setup;
-        let renderer = rpi::Renderer::new(&device, pipeline, *settings).map_err(|error| {
+        let (pipeline, mut settings) = (&self.setup.pipeline, self.setup.settings);
+        if self.desktop.is_some() && device.capabilities().software {
+            self.options.lighten_for_software(&mut settings);
+        }
+        let renderer = rpi::Renderer::new(&device, pipeline, settings).map_err(|error| {
             if error.is_bad_file() { BadInput::error(error) } else { error.into() }
         })?;
         if let Some(xr) = xr {
