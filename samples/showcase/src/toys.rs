@@ -102,7 +102,7 @@ fn go_home(
         toy.seconds_lying =
             if is_lying { toy.seconds_lying + frame.delta().as_secs_f32() } else { 0.0 };
         if toy.seconds_lying > PATIENCE {
-            *pose = toy.home;
+            pose.set_if_neq(toy.home);
         }
     }
 }

@@ -26,8 +26,8 @@ struct Koi {
 }
 
 const SHOAL: [Koi; 3] = [
-    Koi { length: 1.35, orbit: [1.85, 0.75], start: 3.0, tint: [1.0; 3] },
-    Koi { length: 1.05, orbit: [1.7, -0.5], start: 2.2, tint: [1.0, 0.72, 0.25] },
+    Koi { length: 1.35, orbit: [1.85, 0.75], start: 2.9, tint: [1.0; 3] },
+    Koi { length: 1.05, orbit: [1.9, 0.65], start: 3.9, tint: [1.0, 0.72, 0.25] },
     Koi { length: 1.2, orbit: [2.1, 1.5], start: 5.5, tint: [1.0; 3] },
 ];
 

@@ -64,7 +64,7 @@ fn mountains() -> Shape {
     });
     range.faceted_with(|centre, normal| {
         let height = centre.y + dice.between(-9.0, 9.0);
-        let (forest, rock) = (Vec3::new(0.015, 0.07, 0.07), Vec3::new(0.06, 0.08, 0.2));
+        let (forest, rock) = (Vec3::new(0.015, 0.085, 0.075), Vec3::new(0.06, 0.08, 0.2));
         let snow = ramp(55.0, 70.0, height) * ramp(0.35, 0.6, normal.y);
         forest.lerp(rock, ramp(10.0, 35.0, height)).lerp(Vec3::new(0.85, 0.85, 0.95), snow)
     })

@@ -56,7 +56,7 @@ fn surroundings(set: &mut Set, world: &mut World, stone: Material) -> Result<()>
     landscape::build(set, world)?;
 
     let rpi::Scene { sun, sky, exposure, .. } = &mut set.still;
-    sun.direction = around(1.95, 1.0, 0.5).into();
+    sun.direction = around(1.95, 1.0, 0.46).into();
     sun.color = [7.2, 4.7, 2.5];
     sun.shadow_distance = 13.0;
     sky.zenith = [0.07, 0.17, 0.46];
@@ -70,11 +70,11 @@ fn surroundings(set: &mut Set, world: &mut World, stone: Material) -> Result<()>
 
 /// Stands a model on the terrace, at a size and distance at which all of it is in view.
 pub(crate) fn exhibit(set: &mut Set, mut model: Model) -> Result<()> {
-    const LONGEST_SIDE: f32 = 2.0;
+    const LONGEST_SIDE: f32 = 2.2;
     /// A little above the floor, so that a flat model does not flicker with it.
-    const FOOT: Vec3 = Vec3::new(0.0, 0.004, -3.0);
+    const FOOT: Vec3 = Vec3::new(0.0, 0.004, -2.7);
     /// Models face +Z. This turns one towards the sun, and shows its side as well.
-    const TURN: f32 = -0.7;
+    const TURN: f32 = -0.65;
 
     let [low, high] = model.bounds()?;
     let scale = LONGEST_SIDE / (high - low).max_element();

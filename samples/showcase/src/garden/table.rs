@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 
 use anyhow::Result;
 use bevy_ecs::prelude::*;
-use glam::{Mat4, Quat, Vec3, Vec3Swizzles};
+use glam::{Mat4, Quat, Vec3};
 use rpi::{AlphaMode, Label, Material};
 use xr_ecs::{Bounds, WorldPose};
 
@@ -35,8 +35,8 @@ pub(super) fn build(set: &mut Set, world: &mut World, stone: Material) -> Result
     }
 
     let middle = TOP - Vec3::Y * HALF_SIZE.y;
-    let slab = Shape::rounded_box(HALF_SIZE, 0.012).mapped(|point| point.xz() * 2.0);
-    set.add(slab.painted(|_, _| SLATE * 1.5).moved(middle), stone)?;
+    let slab = Shape::rounded_box(HALF_SIZE, 0.012).moved(middle);
+    set.add(slab, Material::new((SLATE * 0.9).into(), 0.0, 0.55))?;
     let trim = Shape::rounded_box(HALF_SIZE.with_y(0.008) + Vec3::new(0.008, 0.0, 0.008), 0.006);
     set.add(trim.moved(middle - Vec3::Y * 0.012), brass())?;
     let leg = [[0.15, 0.0], [0.15, 0.06], [0.07, 0.12], [0.1, 0.3], [0.055, 0.7], [0.12, 0.87]];
@@ -81,12 +81,12 @@ fn toys() -> [(Shape, Material); 5] {
 }
 
 fn sign(set: &mut Set) -> Result<()> {
-    let position = Vec3::new(1.55, 1.0, -1.75);
-    let rotation = Quat::from_rotation_y(-0.6) * Quat::from_rotation_x(-0.35);
+    let position = Vec3::new(1.5, 0.9, -2.0);
+    let rotation = Quat::from_rotation_y(-0.45) * Quat::from_rotation_x(-0.35);
     let board = Mat4::from_rotation_translation(rotation, position);
     let behind = |depth: f32| board * Mat4::from_translation(Vec3::NEG_Z * depth);
     let panel = Shape::rounded_box(Vec3::new(0.33, 0.15, 0.01), 0.008);
-    set.add(panel.transformed(behind(0.012)), Material::new((SLATE * 0.3).into(), 0.0, 0.5))?;
+    set.add(panel.transformed(behind(0.012)), Material::new((SLATE * 0.15).into(), 0.0, 0.9))?;
     let post = [[0.14, 0.0], [0.13, 0.02], [0.03, 0.05], [0.016, 0.12], [0.016, position.y]];
     let stand = [
         Shape::rounded_box(Vec3::new(0.345, 0.165, 0.008), 0.007).transformed(behind(0.018)),

@@ -14,7 +14,7 @@ use crate::set::Set;
 use crate::shape::{Shape, around};
 
 const TERRACOTTA: Vec3 = Vec3::new(0.52, 0.2, 0.11);
-const PAVING: Vec3 = Vec3::new(0.56, 0.47, 0.38);
+const PAVING: Vec3 = Vec3::new(0.5, 0.43, 0.37);
 
 /// From the middle outwards: each ring's outer radius, the length of its stones, and the colours
 /// that they take in turn.
@@ -46,7 +46,7 @@ pub(super) fn build(set: &mut Set, world: &mut World, stone: Material) -> Result
         let (step, start) = (TAU / count as f32, dice.between(0.0, 1.0));
         for index in 0..count {
             let angle = start + step * index as f32;
-            let color = colors[index % 2] * dice.between(0.8, 1.12);
+            let color = colors[index % 2] * dice.between(0.72, 1.15);
             floor.append(flagstone([angle, angle + step], [inner, outer], color, &mut dice));
         }
         inner = outer;

@@ -46,14 +46,15 @@ impl Field<f32> {
 pub(super) fn stone(set: &mut Set) -> Result<Material> {
     let grain = Field::new(256, |uv| 0.6 * clouds(uv, 5, 3) + 0.4 * clouds(uv, 40, 2));
     let mut material = Material::new([1.0; 3], 0.0, 0.62);
-    material.base_color_texture = Some(grain.colors(set, |grain| Vec3::splat(0.8 + 0.28 * grain))?);
-    material.normal_texture = Some(grain.normals(set, 0.016)?);
+    material.base_color_texture =
+        Some(grain.colors(set, |grain| Vec3::splat(0.82 + 0.24 * grain))?);
+    material.normal_texture = Some(grain.normals(set, 0.008)?);
     Ok(material)
 }
 
 pub(super) fn water(set: &mut Set) -> Result<Material> {
-    let mut material = Material::new([0.01, 0.17, 0.26], 0.5, 0.3);
-    material.normal_texture = Some(Field::new(128, |uv| clouds(uv, 6, 3)).normals(set, 0.018)?);
+    let mut material = Material::new([0.015, 0.24, 0.46], 0.8, 0.38);
+    material.normal_texture = Some(Field::new(128, |uv| clouds(uv, 6, 3)).normals(set, 0.028)?);
     Ok(material)
 }
 

@@ -19,7 +19,7 @@ fn each_kind_of_damage_is_refused_with_its_cause() {
         ("/nodes/2", "children", json!([1]), "cycle"),
         ("/nodes/0", "children", json!([0]), "cycle"),
         ("/nodes/0", "children", json!([2]), "node 2 is a child of both"),
-        ("/nodes/1", "scale", json!([1e39, 1, 1]), "no finite place"),
+        ("/nodes/1", "matrix", json!(vec![3e38; 16]), "no finite place"),
         (primitive, "mode", json!(0), "no triangles to draw"),
         (primitive, "mode", json!(9), "its mode is not one"),
         (primitive, "attributes", json!({ "POSITION": 99 }), "accessor 99 does not exist"),
