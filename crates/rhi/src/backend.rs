@@ -20,6 +20,9 @@ pub(crate) type Raw = Box<dyn Any + Send + Sync>;
 /// The timestamps that one frame can write. It can count fragments half as often.
 pub(crate) const MAX_TIMESTAMPS: u32 = 512;
 
+/// The most views in a pass. Queries and instance numbers are kept in reserve for this many.
+pub(crate) const MAX_VIEWS: u32 = 4;
+
 /// What an image is ready for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum State {
@@ -200,6 +203,14 @@ pub(crate) trait Surface: Any + Send {
     fn acquire(&mut self, pacing: Pacing) -> Result<Acquired>;
     /// Shows the acquired image, and says whether the images still fit the window.
     fn present(&mut self, pacing: Pacing) -> Result<bool>;
+}
+
+/// A label cut to fit, and ended with a zero, without allocating.
+pub(crate) fn label(name: &str) -> [u8; 64] {
+    let mut text = [0; 64];
+    let length = name.floor_char_boundary(text.len() - 1);
+    text[..length].copy_from_slice(&name.as_bytes()[..length]);
+    text
 }
 
 /// Blocks of memory start small, so that a small scene starts quickly, and double as they fill.

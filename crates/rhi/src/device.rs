@@ -27,6 +27,8 @@ pub fn open(
     let validation = Validation::default();
     let backend::Opened { adapter, device, encoder } = match descriptor.api {
         GraphicsApi::Vulkan => vulkan::open(descriptor, xr, &validation)?,
+        #[cfg(windows)]
+        GraphicsApi::D3D12 => crate::dx12::open(descriptor, xr, &validation)?,
         api => {
             return Err(Error::Unavailable(format!(
                 "{api} needs Windows; use Vulkan on this system (-rhi=vulkan)"

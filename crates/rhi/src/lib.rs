@@ -11,6 +11,8 @@
 //! - **One set of shaders.** They are WGSL, with +Y up in clip space and depth from 0 to 1. A pass
 //!   draws a view to each layer of its attachments: by multiview on Vulkan, and by instancing on
 //!   Direct3D 12.
+//! - **Direct3D 12** needs feature level 11.0, and has no shading rates or half floats. It has run
+//!   only under Wine, whose shader compiler lacks `arrayLength` and reads of `read_write` buffers.
 //! - **The floor is Quest 2:** Vulkan 1.1 with `VK_KHR_create_renderpass2`. What lies above it is
 //!   in [`Capabilities`].
 //! - **Calls are checked, shaders are trusted.** A wrong argument is an [`Error::Invalid`] that
@@ -55,7 +57,13 @@ mod binding;
 mod buffer;
 mod descriptors;
 mod device;
+#[cfg(windows)]
+mod dx12;
 mod encoder;
+#[cfg(all(test, not(windows)))]
+#[path = "dx12/hlsl/mod.rs"]
+#[expect(dead_code, reason = "off Windows only its tests use it")]
+mod hlsl;
 mod lifetime;
 mod pipeline;
 mod shader;

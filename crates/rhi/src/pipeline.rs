@@ -72,6 +72,9 @@ impl Device {
         let vertex = stage(ShaderStage::Vertex, descriptor.vertex)?;
         let fragment =
             descriptor.fragment.map(|entry| stage(ShaderStage::Fragment, entry)).transpose()?;
+        if let Some(fragment) = &fragment {
+            fragment.check_follows(&vertex)?;
+        }
         let raw = self
             .make(|device| device.create_render_pipeline(descriptor, &layout, vertex, fragment))?;
         Ok(RenderPipeline(Arc::new((Pipeline { raw, name: name.to_owned(), layout, needs }, pass))))

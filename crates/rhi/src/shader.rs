@@ -98,8 +98,7 @@ impl Stage {
             return Ok(());
         }
         let attributes = || interface.vertex_buffers.iter().flat_map(|buffer| buffer.attributes);
-        for binding in self.inputs() {
-            let &Binding::Location { location, .. } = binding else { continue };
+        for location in self.inputs().filter_map(location) {
             ensure!(
                 attributes().any(|attribute| attribute.0 == location),
                 Shader,
@@ -110,15 +109,39 @@ impl Stage {
         Ok(())
     }
 
-    /// The entry point's inputs, whether they are arguments or members of one.
+    /// Checks that a vertex stage gives each value that this fragment stage takes.
+    pub(crate) fn check_follows(&self, vertex: &Self) -> Result<()> {
+        for location in self.inputs().filter_map(location) {
+            ensure!(
+                vertex.outputs().any(|output| self::location(output) == Some(location)),
+                Shader,
+                "`{}` takes @location({location}), which `{}` does not give",
+                self.entry().name,
+                vertex.entry().name
+            );
+        }
+        Ok(())
+    }
+
+    pub(crate) fn outputs(&self) -> impl Iterator<Item = &Binding> {
+        self.entry().function.result.iter().flat_map(|it| self.bindings(&it.binding, it.ty))
+    }
+
     pub(crate) fn inputs(&self) -> impl Iterator<Item = &Binding> {
-        self.entry().function.arguments.iter().flat_map(|argument| {
-            let members = match &self.module.types[argument.ty].inner {
-                TypeInner::Struct { members, .. } => &members[..],
-                _ => &[],
-            };
-            argument.binding.iter().chain(members.iter().flat_map(|member| &member.binding))
-        })
+        self.entry().function.arguments.iter().flat_map(|it| self.bindings(&it.binding, it.ty))
+    }
+
+    /// The binding of an argument or result, or those of its members.
+    fn bindings<'a>(
+        &'a self,
+        own: &'a Option<Binding>,
+        ty: Handle<Type>,
+    ) -> impl Iterator<Item = &'a Binding> {
+        let members = match &self.module.types[ty].inner {
+            TypeInner::Struct { members, .. } => &members[..],
+            _ => &[],
+        };
+        own.iter().chain(members.iter().flat_map(|member| &member.binding))
     }
 
     fn check_global(
@@ -176,4 +199,11 @@ impl Stage {
 
 fn is_f16(ty: &TypeInner) -> bool {
     ty.scalar() == Some(naga::Scalar::F16)
+}
+
+pub(crate) fn location(binding: &Binding) -> Option<u32> {
+    match *binding {
+        Binding::Location { location, .. } => Some(location),
+        Binding::BuiltIn(_) => None,
+    }
 }

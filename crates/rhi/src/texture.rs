@@ -64,7 +64,7 @@ pub(crate) struct Image {
     pub(crate) state: Mutex<State>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Subresources {
     pub(crate) layers: Range<u32>,
     pub(crate) mips: Range<u32>,

@@ -191,7 +191,7 @@ pub enum Compare {
 }
 
 /// A sampler. The default is linear and clamped.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SamplerDescriptor {
     /// Its filter.

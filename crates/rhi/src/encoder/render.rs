@@ -156,6 +156,7 @@ impl RenderPass<'_> {
     pub fn draw(&mut self, vertices: Range<u32>, instances: Range<u32>) {
         self.bound.run(|bound| {
             bound.check_complete()?;
+            check_instances(&instances)?;
             if !vertices.is_empty() && !instances.is_empty() {
                 bound.encoder.raw.draw(vertices, instances);
                 bound.encoder.counters.draws += 1;
@@ -171,6 +172,7 @@ impl RenderPass<'_> {
             bound.check_complete()?;
             let count = self.index_count;
             ensure!(indices.end <= count, "indices {indices:?} were drawn, and {count} are set");
+            check_instances(&instances)?;
             if !indices.is_empty() && !instances.is_empty() {
                 bound.encoder.raw.draw_indexed(indices, base_vertex, instances);
                 bound.encoder.counters.draws += 1;
@@ -202,6 +204,13 @@ impl Drop for RenderPass<'_> {
         }
         encoder.end_label();
     }
+}
+
+/// Drawing views by instancing multiplies instance numbers by up to four.
+#[inline]
+fn check_instances(instances: &Range<u32>) -> Result<()> {
+    ensure!(instances.end < 1 << 29, "instances {instances:?} go beyond 2^29");
+    Ok(())
 }
 
 /// Checks that the attachments go together, and returns the render area.

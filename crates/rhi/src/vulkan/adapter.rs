@@ -4,13 +4,11 @@ use super::{
     Check,
     instance::{Instance, lists, no_driver, proc_address},
 };
-use crate::{Capabilities, DeviceDescriptor, Error, Result};
+use crate::{Capabilities, DeviceDescriptor, Error, Result, backend::MAX_VIEWS};
 use ash::{ext, khr, vk, vk::Handle};
 use std::ffi::CStr;
 use xr_interface::{NativeHandle, XRSystemInterface};
 
-/// The most views that the front end keeps queries in reserve for.
-const MAX_VIEWS: u32 = 4;
 /// The side of a shading-rate texel, where the device gives a choice.
 const SHADING_RATE_TEXEL: u32 = 16;
 
@@ -23,6 +21,8 @@ pub(super) struct Adapter {
     pub(super) anisotropy: bool,
     /// Multiview draws need [`view_flush`](super::view_flush).
     pub(super) flushes_views: bool,
+    /// lavapipe loses push constants that a draw without a fragment shader has seen.
+    pub(super) forgets_constants: bool,
     pub(super) extensions: Vec<&'static CStr>,
 }
 
@@ -129,6 +129,7 @@ impl Adapter {
             queue_family: family as u32,
             capabilities,
             limits,
+            forgets_constants: properties.vendor_id == vk::VendorId::MESA.as_raw() as u32,
             flushes_views,
             anisotropy: features.sampler_anisotropy == vk::TRUE
                 && !has_unbounded_anisotropy(&properties),

@@ -1,6 +1,6 @@
 //! Validation messages, names and labels.
 
-use super::Shared;
+use super::{Shared, instance::LOADER_LISTS};
 use crate::Validation;
 use ash::vk::{
     self, DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Type,
@@ -47,15 +47,14 @@ impl Shared {
         let name = c_string(name);
         let info =
             vk::DebugUtilsObjectNameInfoEXT::default().object_handle(handle).object_name(&name);
+        let _lists = LOADER_LISTS.lock();
         // SAFETY: The handle is live, and not yet known to another thread. A name is only an aid.
         let _ = unsafe { utils.set_debug_utils_object_name(&info) };
     }
 
     pub(super) fn begin_label(&self, commands: vk::CommandBuffer, name: &str) {
         let Some(utils) = &self.debug else { return };
-        let mut text = [0; 64];
-        let length = name.floor_char_boundary(text.len() - 1);
-        text[..length].copy_from_slice(&name.as_bytes()[..length]);
+        let text = crate::backend::label(name);
         let label =
             vk::DebugUtilsLabelEXT { p_label_name: text.as_ptr().cast(), ..Default::default() };
         // SAFETY: The buffer is recording, and the text ends in a zero.

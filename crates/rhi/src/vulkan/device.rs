@@ -1,6 +1,9 @@
 use super::{
-    adapter::Adapter, binding, convert, encoder::Encoder, instance::Instance, pipeline, resource,
-    surface,
+    adapter::Adapter,
+    binding, convert,
+    encoder::Encoder,
+    instance::{Instance, LOADER_LISTS},
+    pipeline, resource, surface,
 };
 use crate::{
     Binding, BindingKind, BufferUsage, ComputePipelineDescriptor, DeviceDescriptor, Format,
@@ -22,6 +25,7 @@ struct DeviceOwner(ash::Device);
 
 impl Drop for DeviceOwner {
     fn drop(&mut self) {
+        let _lists = LOADER_LISTS.lock();
         // SAFETY: Every object and every user of the queue held `Shared`, so none is left.
         unsafe {
             let _ = self.0.device_wait_idle();
@@ -49,6 +53,7 @@ pub(crate) fn open(
     xr: Option<&dyn XRSystemInterface>,
     validation: &Validation,
 ) -> Result<backend::Opened> {
+    let _lists = LOADER_LISTS.lock();
     let instance = Instance::new(descriptor, xr, validation)?;
     let adapter = Adapter::choose(&instance, descriptor, xr)?;
     let raw = adapter.create_device(&instance, xr)?;

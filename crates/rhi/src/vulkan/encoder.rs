@@ -28,6 +28,8 @@ pub(super) struct Encoder {
     barriers: Barriers,
     passes: Passes,
     views: u32,
+    /// The constants, where the driver needs them again after each pipeline.
+    constants: Vec<u8>,
     bind_point: vk::PipelineBindPoint,
     layout: vk::PipelineLayout,
 }
@@ -43,9 +45,23 @@ impl Encoder {
             barriers: Barriers::default(),
             passes: Passes::default(),
             views: 1,
+            constants: Vec::with_capacity(128),
             bind_point: vk::PipelineBindPoint::GRAPHICS,
             layout: vk::PipelineLayout::null(),
         })
+    }
+
+    fn push_constants(&self, bytes: &[u8]) {
+        // SAFETY: The bytes fit the layout's range.
+        unsafe {
+            self.shared.raw.cmd_push_constants(
+                self.commands,
+                self.layout,
+                binding::constant_stages(self.bind_point),
+                0,
+                bytes,
+            )
+        };
     }
 }
 
@@ -102,6 +118,7 @@ impl backend::Encoder for Encoder {
 
     fn set_layout(&mut self, layout: &Layout, compute: bool) {
         self.layout = binding::Layout::of(layout, compute);
+        self.constants.clear();
         self.bind_point =
             if compute { vk::PipelineBindPoint::COMPUTE } else { vk::PipelineBindPoint::GRAPHICS };
     }
@@ -110,6 +127,9 @@ impl backend::Encoder for Encoder {
         let pipeline = pipeline.get::<Pipeline>().handle;
         // SAFETY: The pipeline is for this kind of pass.
         unsafe { self.shared.raw.cmd_bind_pipeline(self.commands, self.bind_point, pipeline) };
+        if !self.constants.is_empty() {
+            self.push_constants(&self.constants);
+        }
     }
 
     fn set_bind_group(&mut self, index: u32, group: &Owned, offsets: &[u32]) {
@@ -129,16 +149,10 @@ impl backend::Encoder for Encoder {
     }
 
     fn set_constants(&mut self, bytes: &[u8]) {
-        // SAFETY: The bytes fit the layout's range.
-        unsafe {
-            self.shared.raw.cmd_push_constants(
-                self.commands,
-                self.layout,
-                binding::constant_stages(self.bind_point),
-                0,
-                bytes,
-            )
-        };
+        self.push_constants(bytes);
+        if self.shared.adapter.forgets_constants {
+            bytes.clone_into(&mut self.constants);
+        }
     }
 
     fn set_vertex_buffer(&mut self, slot: u32, buffer: &Buffer, bytes: Range<u64>) {

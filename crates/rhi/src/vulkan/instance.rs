@@ -1,6 +1,7 @@
 use super::{Check, debug};
 use crate::{DeviceDescriptor, Error, Result, Validation};
 use ash::{ext, khr, vk, vk::Handle};
+use parking_lot::ReentrantMutex;
 use std::ffi::{CStr, c_void};
 use xr_interface::{NativeHandle, XRSystemInterface};
 
@@ -13,6 +14,10 @@ const WINDOW_EXTENSIONS: [&CStr; 6] = [
     khr::win32_surface::NAME,
     khr::android_surface::NAME,
 ];
+
+/// To name an object, the loader walks every instance and device of the process without a lock, and
+/// crashes if another thread is making or destroying one.
+pub(super) static LOADER_LISTS: ReentrantMutex<()> = ReentrantMutex::new(());
 
 pub(super) fn no_driver(cause: &str) -> Error {
     Error::Unavailable(format!(
@@ -131,6 +136,7 @@ fn create(
 
 impl Drop for Instance {
     fn drop(&mut self) {
+        let _lists = LOADER_LISTS.lock();
         // SAFETY: The device, which owns this, is already destroyed.
         unsafe {
             if let Some(messenger) = self.messenger {
