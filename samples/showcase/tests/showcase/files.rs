@@ -61,6 +61,20 @@ fn a_model_of_any_size_stands_in_view_with_its_texture_upright() -> Result<()> {
 }
 
 #[test]
+fn an_unlit_material_shows_its_transformed_texture_from_its_shaded_side() -> Result<()> {
+    let mut banner = banner(1.0);
+    banner["extensionsRequired"] = json!(["KHR_materials_unlit", "KHR_texture_transform"]);
+    banner["nodes"][0]["rotation"] = json!([0, 0.6, 0, 0.8]);
+    let material = &mut banner["materials"][0];
+    material["extensions"] = json!({ "KHR_materials_unlit": {} });
+    material["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] =
+        json!({ "KHR_texture_transform": { "offset": [0, 0.5] } });
+    let [magenta, green] = stripes(&look_at(&banner, "")?)?;
+    assert!(magenta.pixels > 300 && green.pixels > 300 && green.centre[1] < magenta.centre[1]);
+    Ok(())
+}
+
+#[test]
 fn the_floor_takes_a_models_shadow() -> Result<()> {
     let mut clear = banner(1.0);
     clear["materials"][0]["alphaMode"] = "MASK".into();
