@@ -60,12 +60,12 @@ fn mountains() -> Shape {
         let rough = clouds(place + 0.37, 11, 4);
         let foothills = ramp(110.0, 190.0, distance) * (60.0 * rough - 20.0);
         let peaks = ramp(200.0, 430.0, distance) * ridges * ridges * ridges * rough * 215.0;
-        point.with_y(foothills + peaks - 4.0)
+        point.with_y(foothills + 150.0 * (peaks / 130.0).tanh() - 4.0)
     });
     range.faceted_with(|centre, normal| {
         let height = centre.y + dice.between(-9.0, 9.0);
         let (forest, rock) = (Vec3::new(0.015, 0.085, 0.075), Vec3::new(0.06, 0.08, 0.2));
-        let snow = ramp(55.0, 70.0, height) * ramp(0.35, 0.6, normal.y);
+        let snow = ramp(55.0, 70.0, height) * ramp(0.15, 0.4, normal.y);
         forest.lerp(rock, ramp(10.0, 35.0, height)).lerp(Vec3::new(0.85, 0.85, 0.95), snow)
     })
 }

@@ -71,8 +71,10 @@ fn surroundings(set: &mut Set, world: &mut World, stone: Material) -> Result<()>
 /// Stands a model on the terrace, at a size and distance at which all of it is in view.
 pub(crate) fn exhibit(set: &mut Set, mut model: Model) -> Result<()> {
     const LONGEST_SIDE: f32 = 2.2;
-    /// A little above the floor, so that a flat model does not flicker with it.
-    const FOOT: Vec3 = Vec3::new(0.0, 0.004, -2.7);
+    /// The flat view sees the floor from about here on.
+    const NEAREST_CORNER: f32 = 2.0;
+    /// Keeps a flat model from flickering with the floor.
+    const LIFT: f32 = 0.004;
     /// Models face +Z. This turns one towards the sun, and shows its side as well.
     const TURN: f32 = -0.65;
 
@@ -80,7 +82,9 @@ pub(crate) fn exhibit(set: &mut Set, mut model: Model) -> Result<()> {
     let scale = LONGEST_SIDE / (high - low).max_element();
     ensure!(scale.is_normal(), "it cannot be framed: it reaches from {low} to {high}");
     let turn = Quat::from_rotation_y(TURN);
-    let placement = Mat4::from_scale_rotation_translation(Vec3::splat(scale), turn, FOOT)
+    let reach = (turn.inverse() * Vec3::Z).abs().dot(high - low) * scale / 2.0;
+    let foot = Vec3::new(0.0, LIFT, -NEAREST_CORNER - reach);
+    let placement = Mat4::from_scale_rotation_translation(Vec3::splat(scale), turn, foot)
         * Mat4::from_translation(-low.midpoint(high).with_y(low.y));
     set.animate(move |scene| model.draw(placement, scene));
     Ok(())
