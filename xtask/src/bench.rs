@@ -36,7 +36,7 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
         // Every package each time, so that cargo picks the same features and builds once.
         let mut build = cargo::cargo();
         build
-            .args(["build", "--release"])
+            .args(["build", "--profile=dist"])
             .args(PARTS.map(|(package, _)| format!("--package={package}")));
         let built = cargo::artifact(&mut build, &format!("/{file}"))?;
         std::fs::copy(built, folder.join(file)).with_context(|| format!("cannot copy {file}"))?;

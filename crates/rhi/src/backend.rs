@@ -121,6 +121,8 @@ pub(crate) trait Device: Send + Sync {
 
 /// Commands come between `open` and `close`, and belong to the slot that was last selected.
 pub(crate) trait Encoder: Send {
+    /// Waits for the slot's submissions.
+    fn await_slot(&mut self, slot: usize) -> Result<()>;
     /// Waits for the slot's submissions, takes back their memory, and records into it from now on.
     fn select_slot(&mut self, slot: usize) -> Result<()>;
     fn open(&mut self) -> Result<()>;

@@ -3,7 +3,6 @@
 //! It runs the programs that lie beside it, so the folder that `cargo xtask bench` fills can be
 //! copied to a machine that has a GPU and no Rust.
 
-mod allocations;
 mod frame_loop;
 mod overhead;
 mod samples;

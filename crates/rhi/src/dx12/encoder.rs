@@ -89,6 +89,10 @@ impl Encoder {
 }
 
 impl backend::Encoder for Encoder {
+    fn await_slot(&mut self, slot: usize) -> Result<()> {
+        self.queue.await_slot(slot)
+    }
+
     fn select_slot(&mut self, slot: usize) -> Result<()> {
         self.queue.select_slot(slot)
     }

@@ -81,8 +81,12 @@ impl Queue {
         Ok(Self { list, timeline: Timeline::new(shared)?, slot: 0, slots })
     }
 
+    pub(super) fn await_slot(&self, slot: usize) -> Result<()> {
+        self.timeline.wait(self.slots[slot].last_point)
+    }
+
     pub(super) fn select_slot(&mut self, slot: usize) -> Result<()> {
-        self.timeline.wait(self.slots[slot].last_point)?;
+        self.await_slot(slot)?;
         // SAFETY: The GPU has finished the allocator's commands, and the list is closed.
         unsafe { self.slots[slot].allocator.Reset() }.check("ID3D12CommandAllocator::Reset")?;
         self.slot = slot;

@@ -111,7 +111,7 @@ impl Encoder {
     /// dropped before it, and moves per-frame buffers on to their next copy.
     pub fn begin_frame(&mut self) -> Result<()> {
         self.submit()?;
-        let slot = (self.slot() + 1) % FRAMES_IN_FLIGHT;
+        let slot = self.next_slot();
         self.device.attempt(|| self.raw.select_slot(slot))?;
         self.frame += 1;
         self.counters = Counters::default();
@@ -120,6 +120,13 @@ impl Encoder {
         let read = self.read_timings(slot);
         self.timer.begin_frame(slot, self.frame);
         read
+    }
+
+    /// Does the waiting of the next [`begin_frame`](Self::begin_frame) now. Call it before poses are
+    /// sampled, so that they do not grow old while a busy GPU catches up.
+    pub fn await_next_frame(&mut self) -> Result<()> {
+        let slot = self.next_slot();
+        self.device.attempt(|| self.raw.await_slot(slot))
     }
 
     /// Closes the recorded commands, so that [`submit`](Self::submit) has nothing left to do but
@@ -192,6 +199,10 @@ impl Encoder {
     #[inline]
     fn slot(&self) -> usize {
         (self.frame % FRAMES_IN_FLIGHT as u64) as usize
+    }
+
+    fn next_slot(&self) -> usize {
+        (self.slot() + 1) % FRAMES_IN_FLIGHT
     }
 
     #[cold]

@@ -66,8 +66,12 @@ impl Encoder {
 }
 
 impl backend::Encoder for Encoder {
+    fn await_slot(&mut self, slot: usize) -> Result<()> {
+        self.slots[slot].recycle()
+    }
+
     fn select_slot(&mut self, slot: usize) -> Result<()> {
-        self.slots[slot].recycle()?;
+        self.await_slot(slot)?;
         self.slot = slot;
         Ok(())
     }

@@ -76,6 +76,10 @@ impl<'a> GpuKeeper<'a> {
         Ok(self.gpu.as_mut().map_or(Ok(()), |gpu| gpu.encoder.release_retiring_images())?)
     }
 
+    pub(super) fn await_next_frame(&mut self) -> rpi::Result<()> {
+        Ok(self.gpu().encoder.await_next_frame()?)
+    }
+
     pub(super) fn note_success(&mut self) {
         self.losses = 0;
     }

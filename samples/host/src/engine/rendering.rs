@@ -78,7 +78,7 @@ impl<'a> Rendering<'a> {
             self.outputs.add_frame(drawn, renderer, encoder.device(), self.launch.xr.as_deref());
         }
         self.keeper.note_success();
-        Ok(())
+        self.keeper.await_next_frame()
     }
 
     /// Without a frame limit, or with a recording that may run out, the runtime can end XR after

@@ -4,13 +4,14 @@ mod raw;
 mod subsystem;
 
 use crate::{
-    allocations, median,
+    median,
     table::{self, Target},
 };
 use anyhow::{Result, ensure};
 use raw::RawLoop;
 use std::time::Instant;
 use subsystem::SubsystemLoop;
+use xr_lab::CountingAllocator;
 use xr_sim::{Call, Headset, Simulator};
 
 /// Twenty actions, each for both hands. The poses make four of the eight spaces.
@@ -26,6 +27,9 @@ const WARM_UP_FRAMES: usize = 20;
 /// Many short batches, in turns, so that whatever else the machine does leaves the medians alone.
 const BATCHES: usize = 1001;
 const FRAMES_PER_BATCH: usize = 100;
+
+#[global_allocator]
+static ALLOCATOR: CountingAllocator = CountingAllocator;
 
 trait FrameLoop {
     fn frame(&mut self) -> Result<()>;
@@ -64,9 +68,9 @@ fn steady_calls(frames: &mut dyn FrameLoop, sim: &Simulator) -> Result<Vec<(Call
 }
 
 fn allocations_in_steady_frames(ours: &mut SubsystemLoop) -> Result<u64> {
-    let mut result = Ok(());
-    let count = allocations::during(|| result = ours.frames(FRAMES_PER_BATCH));
-    result.map(|()| count)
+    let before = ALLOCATOR.count();
+    ours.frames(FRAMES_PER_BATCH)?;
+    Ok(ALLOCATOR.count() - before)
 }
 
 pub(crate) fn run() -> Result<()> {
@@ -98,12 +102,8 @@ mod tests {
 
     #[test]
     fn a_steady_frame_allocates_nothing() {
-        assert_eq!(
-            allocations::during(|| drop(std::hint::black_box(vec![1]))),
-            1,
-            "the counter is at work"
-        );
         let (mut ours, _) = start().unwrap();
+        assert!(ALLOCATOR.count() > 0, "the counter has seen the set-up");
         assert_eq!(allocations_in_steady_frames(&mut ours).unwrap(), 0);
     }
 
