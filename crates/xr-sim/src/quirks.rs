@@ -31,6 +31,8 @@ pub struct Quirks {
     /// How long `xrWaitFrame` blocks on an unbegun frame before it reports a deadlock as a
     /// violation. The default is 30 seconds.
     pub deadlock_after: Duration,
+    /// How far ahead an announced loss of the instance is said to be. The default is no time.
+    pub loss_notice: Duration,
     /// Images in a colour swapchain. The default is 3.
     pub color_images: u32,
     /// Images in a depth swapchain. The default is 3.
@@ -66,6 +68,7 @@ impl Default for Quirks {
             vulkan_device_extensions: Vec::new(),
             frames_to_synchronize: 1,
             deadlock_after: Duration::from_secs(30),
+            loss_notice: Duration::ZERO,
             color_images: 3,
             depth_images: 3,
             shuffles_images: false,

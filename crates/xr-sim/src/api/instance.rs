@@ -56,7 +56,8 @@ impl State {
     }
 
     pub(crate) fn lose_instance(&mut self, loss: Loss) {
-        let time = self.clock.now();
+        let notice = self.quirks.loss_notice.as_nanos().try_into().unwrap_or(i64::MAX);
+        let time = self.clock.now().saturating_add(notice);
         let Some(instance) = &mut self.instance else { return };
         if loss == Loss::Sudden {
             instance.health = Health::Lost;
