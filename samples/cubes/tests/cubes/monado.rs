@@ -124,7 +124,9 @@ fn the_compositor_shows_each_cube_where_the_devices_put_it() -> Result<()> {
 fn the_picture_is_back_within_two_seconds_of_each_of_five_restarts() -> Result<()> {
     let _turn = take_turn();
     let (program, mut monado) = (Program::new()?, start_monado()?);
-    let mut cubes = program.spawn(monado.command(Program::PATH), "-xr=openxr --no-window")?;
+    // With no GPU, drawing would be much of the time measured.
+    let flags = "-xr=openxr --no-window --msaa 1 --depth off --hidden-area off";
+    let mut cubes = program.spawn(monado.command(Program::PATH), flags)?;
     let mut room = Room::at_start();
     wait_for_room(&mut monado, &mut cubes, &room)?;
 

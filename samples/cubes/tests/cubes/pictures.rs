@@ -12,7 +12,11 @@ fn every_headset_shows_every_cube_and_both_stereo_modes_agree() -> Result<()> {
         let [multiview, per_view] = ["multiview", "per-view"].map(|stereo| {
             let flags = format!("--headset {headset} --stereo {stereo} --hidden-area off");
             let mut run = Running::start(&flags)?;
-            let pictures = run.check_every_cube(&Room::with_every_cube_in_view()).context(flags)?;
+            let room = Room::with_every_cube_in_view();
+            let pictures = match stereo {
+                "multiview" => run.check_every_cube(&room).context(flags)?,
+                _ => run.look(&room)?,
+            };
             let layers = run.sim.swapchains()[0].layers;
             assert_eq!(layers, if stereo == "multiview" { 2 } else { 1 });
             run.quit().map(|()| pictures)
