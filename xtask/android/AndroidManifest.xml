@@ -34,6 +34,10 @@
 
         <meta-data android:name="com.oculus.supportedDevices" android:value="quest2|questpro|quest3|quest3s" />
 
+        <!-- Older Quest systems keep their runtime in this library. From target API 31 on, an app
+             can open only those of the maker's libraries that it names. -->
+        <uses-native-library android:name="libopenxr_forwardloader.oculus.so" android:required="false" />
+
         <activity
             android:name="android.app.NativeActivity"
             android:configChanges="density|keyboard|keyboardHidden|navigation|orientation|screenLayout|screenSize|smallestScreenSize|uiMode"

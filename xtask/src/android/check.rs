@@ -27,6 +27,7 @@ const MANIFEST_ENTRIES: &[&str] = &[
     r#"name="org.khronos.openxr.OpenXRRuntimeService""#,
     r#"name="com.oculus.supportedDevices""#,
     r#"value="quest2|"#,
+    r#"name="libopenxr_forwardloader.oculus.so""#,
     r#"name="android.app.NativeActivity""#,
     r#"name="com.oculus.intent.category.VR""#,
     r#"name="org.khronos.openxr.intent.category.IMMERSIVE_HMD""#,
@@ -81,7 +82,17 @@ fn check_apk(sdk: &Sdk, apk: &Path, name: &str, given_loader: &[u8]) -> Result<(
     let libraries = unpacked.path().join(LIBRARY_FOLDER);
     let packed_loader = fs::read(libraries.join(loader::FILE_NAME))?;
     ensure!(packed_loader == given_loader, "it holds another loader than it was given");
-    check_library(&libraries.join(format!("lib{name}.so")))
+    let library = libraries.join(format!("lib{name}.so"));
+    check_on_page_boundaries(&fs::read(apk)?, [&fs::read(&library)?, &packed_loader])?;
+    check_library(&library)
+}
+
+/// Before build tools 35, zipalign checks libraries against 4 KB pages only.
+fn check_on_page_boundaries(apk: &[u8], libraries: [&[u8]; 2]) -> Result<()> {
+    let pages = || (0..apk.len()).step_by(link::PAGE_SIZE as usize);
+    let starts_a_page = |library| pages().any(|start| apk[start..].starts_with(library));
+    ensure!(libraries.into_iter().all(starts_a_page), "a library does not start on a 16 KB page");
+    Ok(())
 }
 
 fn check_manifest(sdk: &Sdk, apk: &Path, name: &str) -> Result<()> {

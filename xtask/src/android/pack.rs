@@ -58,7 +58,7 @@ impl App<'_> {
                 .args(["--min-sdk-version", &link::MIN_API_LEVEL.to_string()])
                 .args(["--target-sdk-version", &TARGET_API_LEVEL.to_string()])
                 .args(self.debuggable.then_some("--debug-mode"))
-                // Debian 12's aapt2 does not know <queries>, but compiles it properly.
+                // Debian 12's aapt2 knows neither <queries> nor <uses-native-library>, but compiles them.
                 .arg("--warn-manifest-validation")
                 // Android 11 installs nothing whose resource table is compressed.
                 .args(["-0", "arsc", "-I"])
@@ -66,7 +66,9 @@ impl App<'_> {
         )?;
         // Stored and page-aligned, the libraries are mapped straight from the APK.
         step(Command::new("zip").args(["-q", "-0", "-r", "-D", "-X", "raw.apk", "lib"]))?;
-        step(sdk.tool("zipalign").args(["-p", "4", "raw.apk", "aligned.apk"]))?;
+        // Not `-p`, which stands for 4 KB pages.
+        let page = link::PAGE_SIZE.to_string();
+        step(sdk.tool("zipalign").args([&page, "raw.apk", "aligned.apk"]))?;
         step(
             sdk.tool("apksigner")
                 .args(["sign", "--v2-signing-enabled", "true", "--ks-key-alias", KEY_ALIAS])
