@@ -142,8 +142,11 @@ fn the_picture_is_back_within_two_seconds_of_each_of_five_restarts() -> Result<(
         std::thread::sleep(Duration::from_millis(600 * (round - 1)));
         monado.restart()?;
         let up = Instant::now();
-        cubes.wait_until("the picture", |_| Ok(shows_cubes(&monado)?.then_some(())))?;
-        let took = up.elapsed();
+        let took = cubes.wait_until("the picture", |_| {
+            // The screen is read at once; decoding it is slow in a debug build.
+            let looked = up.elapsed();
+            Ok(shows_cubes(&monado)?.then_some(looked))
+        })?;
         println!("restart {round}: the picture was back after {took:?}");
         assert!(took < Duration::from_secs(2), "restart {round}: {took:?}\n{}", cubes.output()?);
 
