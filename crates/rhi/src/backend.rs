@@ -184,6 +184,10 @@ impl Swapchain {
     }
 }
 
+pub(crate) fn no_handle(error: raw_window_handle::HandleError) -> crate::Error {
+    crate::Error::Invalid(format!("the window gives this thread no handle: {error}"))
+}
+
 /// How long to wait for a window's image. A hidden window may never give one.
 pub(crate) fn patience(pacing: Pacing) -> Duration {
     match pacing {

@@ -6,7 +6,8 @@ use crate::{
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use std::sync::Arc;
 
-/// Any window that has raw handles, such as winit's.
+/// Any window that has raw handles, such as winit's. On Windows, winit gives them only to the
+/// window's own thread, unless `window_handle_any_thread` is used.
 pub trait Window: HasWindowHandle + HasDisplayHandle + Send + Sync {}
 
 impl<T: HasWindowHandle + HasDisplayHandle + Send + Sync> Window for T {}

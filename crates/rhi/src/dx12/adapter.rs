@@ -58,8 +58,9 @@ impl Adapter {
     fn open(adapter: &IDXGIAdapter1, level: D3D_FEATURE_LEVEL) -> Result<Self> {
         // SAFETY: The adapter is live.
         let description = unsafe { adapter.GetDesc1() }.check("IDXGIAdapter1::GetDesc1")?;
-        let name =
-            String::from_utf16_lossy(&description.Description).trim_end_matches('\0').to_owned();
+        // What follows the first zero is not cleared.
+        let name = description.Description.split(|&unit| unit == 0).next().unwrap_or_default();
+        let name = String::from_utf16_lossy(name);
         // SAFETY: As above.
         let device =
             receive("D3D12CreateDevice", |out| unsafe { D3D12CreateDevice(adapter, level, out) })

@@ -36,7 +36,7 @@ pub(super) struct Surface {
 impl Surface {
     pub(super) fn new(shared: &Arc<Shared>, window: Arc<dyn Window>) -> Result<Self> {
         let RawWindowHandle::Win32(handle) =
-            window.window_handle().map_err(|_| Error::SurfaceLost)?.as_raw()
+            window.window_handle().map_err(backend::no_handle)?.as_raw()
         else {
             return Err(Error::Unsupported("Direct3D 12 can only show a Win32 window".into()));
         };

@@ -241,8 +241,8 @@ fn timeout(pacing: Pacing) -> u64 {
 
 fn create_surface(shared: &Arc<Shared>, window: &dyn Window) -> Result<Object<vk::SurfaceKHR>> {
     let (entry, instance) = (&shared.instance.entry, &shared.instance.raw);
-    let display = window.display_handle().map_err(|_| Error::SurfaceLost)?.as_raw();
-    let handle = window.window_handle().map_err(|_| Error::SurfaceLost)?.as_raw();
+    let display = window.display_handle().map_err(backend::no_handle)?.as_raw();
+    let handle = window.window_handle().map_err(backend::no_handle)?.as_raw();
     let has = |extension: &CStr| shared.instance.extensions.contains(&extension);
     // SAFETY: The platform's extension is enabled, and `Target` keeps the window alive.
     let created = unsafe {

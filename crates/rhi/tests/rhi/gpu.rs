@@ -30,6 +30,7 @@ pub(crate) fn with_gpu(test: impl FnOnce(&mut Gpu) -> Result<()>) {
         open(&DeviceDescriptor::new("rhi tests", API).validation(true), None).unwrap();
     let validation = device.validation();
     assert!(validation.is_active(), "install the validation layer");
+    assert!(!device.adapter_name().contains(char::is_control), "{device:?}");
     if let Err(error) = test(&mut Gpu { device, encoder }) {
         panic!("{error}");
     }

@@ -11,3 +11,5 @@ mod recovery;
 mod support;
 #[cfg(target_os = "linux")]
 mod window;
+#[cfg(windows)]
+mod window_win32;

@@ -5,6 +5,8 @@
     allow(dead_code, reason = "there is no window to press keys in")
 )]
 
+#[cfg(windows)]
+mod any_thread;
 mod controls;
 #[cfg(not(target_os = "android"))]
 mod window;

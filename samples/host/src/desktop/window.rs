@@ -102,6 +102,8 @@ impl ApplicationHandler for Server<'_> {
             Ok(window) => {
                 let (extent, keys) = (window.inner_size().into(), keys(self.launch));
                 log::info!("keys:\n{keys}");
+                #[cfg(windows)]
+                let window = super::any_thread::AnyThread(window);
                 let desktop = Arc::new(Desktop::new(Arc::new(window), extent, keys));
                 opened.send(desktop.clone()).ok();
                 self.desktop = Some(desktop);

@@ -6,7 +6,9 @@ mod room;
 
 pub(crate) use in_process::{Prepared, Running};
 pub(crate) use program::Program;
-pub(crate) use room::{Eye, Room, affine};
+#[cfg(target_os = "linux")]
+pub(crate) use room::affine;
+pub(crate) use room::{Eye, Room};
 
 use xr_lab::picture::Tolerance;
 

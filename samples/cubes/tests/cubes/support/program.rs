@@ -51,6 +51,7 @@ impl Program {
 
     /// Runs `command`, which must say once why XR cannot start, draw flat, and succeed. Returns
     /// that message.
+    #[cfg(target_os = "linux")]
     pub(crate) fn falls_back_to_flat(&self, command: Command) -> Result<String> {
         let flags = "-xr=openxr --frames 40 --msaa 1 --capture flat.png --report flat.json";
         let output = self.ends_with(0, command, flags)?;
