@@ -20,7 +20,12 @@ pub enum Binding {
 
 impl Binding {
     /// Every binding that this platform has.
-    pub const ALL: &[Self] = &[Self::VulkanEnable2, Self::VulkanEnable];
+    pub const ALL: &[Self] = &[
+        Self::VulkanEnable2,
+        Self::VulkanEnable,
+        #[cfg(windows)]
+        Self::D3D12,
+    ];
 }
 
 /// What a [`Rig`] is made from.

@@ -56,3 +56,24 @@ pub(crate) fn fixed_text<const SIZE: usize>(text: &str) -> [c_char; SIZE] {
     }
     field
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_runtimes_string_need_be_neither_terminated_nor_utf8() {
+        assert_eq!(text(&b"Caf\xe9".map(|byte| c_char::from_ne_bytes([byte]))), "Caf\u{fffd}");
+    }
+
+    #[test]
+    fn a_list_that_is_empty_at_first_or_never_stops_growing_ends_the_fetch() {
+        let empty = enumerate("xrList", 0, |_, _, _| sys::Result::SUCCESS);
+        assert_eq!(empty, Ok(Vec::new()));
+        let endless = enumerate("xrList", 0, |capacity, count, _| {
+            *count = capacity + 1;
+            sys::Result::ERROR_SIZE_INSUFFICIENT
+        });
+        assert_eq!(ResultCode::of(&endless), ResultCode::Fail);
+    }
+}

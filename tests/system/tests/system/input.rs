@@ -106,6 +106,13 @@ fn whatever_takes_input_away_releases_what_was_held_once() {
 }
 
 #[test]
+fn a_sync_that_succeeds_without_focus_overrules_the_sessions_state() {
+    let (mut rig, _) = start_with_actions(quest2());
+    rig.sim.inject(Fault::result(Call::SyncActions, XrResult::SESSION_NOT_FOCUSED));
+    assert_eq!([(); 2].map(|()| rig.frame().focused), [false, true]);
+}
+
+#[test]
 fn regaining_focus_attaches_nothing_again() {
     let (mut rig, game) = start_game(quest2());
     for _ in 0..10 {

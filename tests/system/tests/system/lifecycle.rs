@@ -248,6 +248,7 @@ fn a_runtime_that_hangs_in_shutting_down_does_not_keep_the_process() {
     drop(rig);
     gate.wait_until_reached();
     assert_eq!(sim.live_handles().instances, 1, "the drop came back before the runtime did");
+    sim.assert_no_violations();
 }
 
 #[test]

@@ -211,6 +211,17 @@ fn a_runtime_that_is_slow_to_go_or_to_come_never_blocks_the_engine() {
 }
 
 #[test]
+fn a_runtime_that_names_the_time_of_its_loss_is_not_looked_for_until_then() {
+    let mut rig = quest2().start();
+    rig.sim.set_quirks(|quirks| quirks.loss_notice = Duration::from_millis(300));
+    let start = std::time::Instant::now();
+    rig.frame();
+    rig.sim.lose_instance(Loss::Announced);
+    rig.run_until("a new instance is made", |rig| rig.sim.call_count(Call::CreateInstance) == 2);
+    assert!(start.elapsed() >= Duration::from_millis(300));
+}
+
+#[test]
 fn retries_back_off() {
     let patient = quest2().with(|setup| {
         setup.config.retry_delay = Duration::from_millis(10);
@@ -241,7 +252,7 @@ fn sessions_that_run_but_can_never_draw_lead_to_a_new_instance() {
 
 #[test]
 fn a_runtime_whose_events_cannot_be_polled_is_replaced() {
-    let mut rig = quest2().build();
+    let mut rig = quest2().with(|setup| setup.config.max_retry_delay = PATIENCE).build();
     rig.launch().unwrap();
     rig.sim.inject(Fault::result(Call::PollEvent, XrResult::ERROR_RUNTIME_FAILURE).forever());
     rig.run_until("a new instance is made", |rig| rig.sim.call_count(Call::CreateInstance) > 1);

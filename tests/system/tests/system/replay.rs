@@ -55,6 +55,7 @@ impl Run {
         }
     }
 
+    #[cfg(target_os = "linux")]
     fn until_frame(&mut self, holds: impl Fn(&FrameState) -> bool) {
         self.until(|run| run.frames.last().is_some_and(|frame| holds(frame)));
     }

@@ -45,6 +45,11 @@ fn calls_of(setup: &Setup) -> BTreeMap<Call, u64> {
     counted.filter(|&(_, count)| count > 0).collect()
 }
 
+/// Under Wine the whole sweep is slow, and would only run the same code again.
+fn is_swept_here(call: Call) -> bool {
+    !cfg!(windows) || call == Call::ConvertWin32PerformanceCounterToTimeKHR
+}
+
 fn unusual_results(call: Call) -> impl Iterator<Item = XrResult> {
     call.allowed_results().filter(|&result| result != XrResult::SUCCESS)
 }
@@ -53,9 +58,9 @@ fn run_case(name: &str, case: impl FnOnce()) {
     assert!(catch_unwind(AssertUnwindSafe(case)).is_ok(), "that was with {name}");
 }
 
-fn fail_each_position(setup: &Setup) {
+fn fail_each_position(setup: &Setup, is_swept: impl Fn(Call) -> bool) {
     let mut cases = 0;
-    for (call, count) in calls_of(setup) {
+    for (call, count) in calls_of(setup).into_iter().filter(|&(call, _)| is_swept(call)) {
         for (position, result) in
             (0..count).flat_map(|at| unusual_results(call).map(move |it| (at, it)))
         {
@@ -76,19 +81,30 @@ fn fail_each_position(setup: &Setup) {
 
 #[test]
 fn any_one_failure_on_a_standalone_headset_is_survived() {
-    fail_each_position(&setups()[0]);
+    fail_each_position(&setups()[0], is_swept_here);
 }
 
 #[test]
 fn any_one_failure_on_a_pc_runtime_is_survived() {
-    fail_each_position(&setups()[1]);
+    fail_each_position(&setups()[1], is_swept_here);
+}
+
+/// Every other call is made by the same code under each binding.
+#[cfg(windows)]
+#[test]
+fn any_one_failure_of_the_d3d12_binding_is_survived() {
+    let is_swept =
+        |call| matches!(call, Call::GetD3D12GraphicsRequirementsKHR | Call::CreateSession);
+    fail_each_position(&quest2().on(Binding::D3D12), is_swept);
 }
 
 #[test]
 fn rendering_resumes_once_a_lasting_failure_of_any_call_is_gone() {
-    let mut swept = BTreeSet::new();
+    let (mut swept, mut cases) = (BTreeSet::new(), 0);
     for setup in setups() {
-        for call in calls_of(&setup).into_keys().filter(|&call| swept.insert(call)) {
+        for call in
+            calls_of(&setup).into_keys().filter(|&call| is_swept_here(call) && swept.insert(call))
+        {
             for (result, from_start) in
                 unusual_results(call).flat_map(|it| [(it, true), (it, false)])
             {
@@ -98,9 +114,11 @@ fn rendering_resumes_once_a_lasting_failure_of_any_call_is_gone() {
                         outlast(&setup, Fault::result(call, result).forever(), from_start);
                     },
                 );
+                cases += 1;
             }
         }
     }
+    println!("{cases} cases");
 }
 
 fn outlast(setup: &Setup, fault: Fault, from_start: bool) {

@@ -1,11 +1,9 @@
 //! Two halves on two threads, and the queue between them.
 
 use crate::support::*;
+use parking_lot::Mutex;
 use std::{
-    sync::{
-        Mutex,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::atomic::{AtomicBool, Ordering},
     thread,
 };
 
@@ -14,7 +12,7 @@ struct QueueLock(Mutex<()>);
 
 impl QueueHost for QueueLock {
     fn with_queue(&self, call: &mut dyn FnMut()) {
-        let _held = self.0.lock().unwrap();
+        let _held = self.0.lock();
         call();
     }
 }
@@ -36,8 +34,7 @@ fn the_runtime_uses_the_queue_only_under_the_lock_and_never_waits_under_it() {
     ];
     for call in locked.into_iter().chain([WaitFrame, WaitSwapchainImage, PollEvent]) {
         let queue = queue.clone();
-        let check =
-            move |_: &Simulator| assert_eq!(queue.0.try_lock().is_err(), locked.contains(&call));
+        let check = move |_: &Simulator| assert_eq!(queue.0.is_locked(), locked.contains(&call));
         rig.sim.inject(Fault::run(call, check).forever());
     }
     drop(rig.wait());
@@ -96,6 +93,7 @@ fn a_session_is_neither_ended_nor_destroyed_under_a_wait() {
             rig.sim.call_count(Call::EndSession) + rig.sim.call_count(Call::DestroySession),
             0
         );
+        assert!(matches!(rig.xr.session_state(), SessionState::Stopping | SessionState::Closing));
         drop(gate);
         waiter.join().unwrap();
         rig.sim.put_on();
@@ -112,7 +110,7 @@ fn a_stop_that_is_polled_while_the_session_is_being_begun_is_not_missed() {
     impl QueueHost for PollAfterCall {
         fn with_queue(&self, call: &mut dyn FnMut()) {
             call();
-            if let Some(xr) = self.0.lock().unwrap().take() {
+            if let Some(xr) = self.0.lock().take() {
                 while xr.poll_event().is_some() {}
             }
         }
@@ -124,7 +122,7 @@ fn a_stop_that_is_polled_while_the_session_is_being_begun_is_not_missed() {
     rig.poll();
     assert_eq!(rig.xr.session_state(), SessionState::Ready);
     rig.sim.take_off();
-    *host.0.lock().unwrap() = Some(rig.xr.clone());
+    *host.0.lock() = Some(rig.xr.clone());
     rig.xr.maintain();
     rig.run_until_state(SessionState::Idle);
 }
