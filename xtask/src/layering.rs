@@ -23,7 +23,10 @@ const LIBRARIES: &[(&str, &[&str])] = &[
     ("xr-sim-runtime", &["xr-sim"]),
 ];
 
-/// What only a sample's entry point may name.
+/// The samples' shared entry point, and the example that builds its own factory to extend it.
+const ENTRY_POINTS: &[&str] = &["sample-entry", "custom-extension"];
+
+/// What only those may name.
 const BEHIND_THE_INTERFACE: &[&str] =
     &["xr-core", "openxr-common", "openxr-vk", "openxr-dx12", "xr-sim"];
 
@@ -75,7 +78,8 @@ fn each_library_names_only_those_below_it() -> Result<()> {
 fn samples_see_the_interface_alone_outside_their_entry_point() -> Result<()> {
     for (name, dependencies) in packages_in("samples")? {
         let hidden = dependencies.iter().find(|ours| BEHIND_THE_INTERFACE.contains(&ours.as_str()));
-        assert!(name == "sample-entry" || hidden.is_none(), "{name} depends on {hidden:?}");
+        let is_entry = ENTRY_POINTS.contains(&name.as_str());
+        assert!(is_entry || hidden.is_none(), "{name} depends on {hidden:?}");
     }
     Ok(())
 }
