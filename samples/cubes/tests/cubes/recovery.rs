@@ -48,13 +48,17 @@ fn a_lost_session_comes_back_on_the_same_device() -> Result<()> {
 }
 
 #[test]
-fn it_runs_flat_while_the_runtime_is_down_and_then_makes_a_new_device() -> Result<()> {
+fn it_runs_flat_while_the_runtime_is_down_and_then_comes_back() -> Result<()> {
     survives(|run| {
         run.sim.kill_runtime(Loss::Sudden);
         wait_for_loss(run)?;
         ensure_paced(run, |run| run.seen().flat_steps)?;
+        let before = run.seen().headset_steps;
         run.sim.start_runtime();
-        run.wait("a new device", |run| run.seen().devices_made == 2)
+        run.wait("the headset's frames", |run| run.seen().headset_steps > before)?;
+        // A Vulkan device is made through the runtime. A Direct3D one outlives it.
+        assert_eq!(run.seen().devices_made, if cfg!(windows) { 1 } else { 2 });
+        Ok(())
     })
 }
 
