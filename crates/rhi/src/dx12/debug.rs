@@ -53,10 +53,14 @@ impl Messages {
     }
 
     fn report(&self, message: &D3D12_MESSAGE, text: &str) {
-        // A texture cannot know what its passes will clear it to.
         let advice = [
+            // A texture cannot know what its passes will clear it to.
             D3D12_MESSAGE_ID_CLEARRENDERTARGETVIEW_MISMATCHINGCLEARVALUE,
             D3D12_MESSAGE_ID_CLEARDEPTHSTENCILVIEW_MISMATCHINGCLEARVALUE,
+            // A read-back stays mapped, and is read only after a wait for the GPU.
+            D3D12_MESSAGE_ID_EXECUTECOMMANDLISTS_GPU_WRITTEN_READBACK_RESOURCE_MAPPED,
+            // A scissor may miss its pass's area.
+            D3D12_MESSAGE_ID_DRAW_EMPTY_SCISSOR_RECTANGLE,
         ];
         match message.Severity {
             D3D12_MESSAGE_SEVERITY_CORRUPTION | D3D12_MESSAGE_SEVERITY_ERROR => {

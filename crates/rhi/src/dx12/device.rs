@@ -99,7 +99,11 @@ impl backend::Device for Device {
         heap: Heap,
     ) -> Result<(Raw, Option<NonNull<u8>>)> {
         let buffer = resource::Buffer::new(&self.0, name, size, usage, heap)?;
-        let mapping = if heap == Heap::Device { None } else { buffer.map()? };
+        let mapping = match heap {
+            Heap::Device => None,
+            Heap::Upload => buffer.map(0)?,
+            Heap::Readback => buffer.map(size as usize)?,
+        };
         Ok((Box::new(Arc::new(buffer)), mapping))
     }
 

@@ -1,6 +1,6 @@
 //! Timestamps and fragment counts.
 
-use super::{Check, Shared, binding, pipeline, receive, resource::Buffer};
+use super::{Shared, binding, pipeline, receive, resource::Buffer};
 use crate::{
     BufferUsage, Result,
     backend::{Heap, MAX_TIMESTAMPS, Query},
@@ -93,10 +93,9 @@ impl Queries {
         let Some(Pool { results: buffer, stride, offset, .. }) = &self.0[query as usize] else {
             return Ok(());
         };
-        let mut start = std::ptr::null_mut();
+        let Some(start) = buffer.map(results.len() * stride)? else { return Ok(()) };
         // SAFETY: The GPU has written these results, which are aligned and within the mapping.
         unsafe {
-            buffer.raw.Map(0, None, Some(&mut start)).check("ID3D12Resource::Map")?;
             for (index, result) in results.iter_mut().enumerate() {
                 *result = start.byte_add(index * stride + offset).cast::<u64>().read();
             }

@@ -96,11 +96,12 @@ impl Buffer {
         })
     }
 
-    /// Maps it until it is destroyed.
-    pub(super) fn map(&self) -> Result<Option<NonNull<u8>>> {
-        let mut start = std::ptr::null_mut();
+    /// Maps it until it is unmapped or destroyed. The CPU may read the first `readable` bytes: the
+    /// debug layer warns of a read-back that does not say how many.
+    pub(super) fn map(&self, readable: usize) -> Result<Option<NonNull<u8>>> {
+        let (mut start, read) = (std::ptr::null_mut(), D3D12_RANGE { Begin: 0, End: readable });
         // SAFETY: A buffer has one subresource. The call fails unless the CPU can see its heap.
-        unsafe { self.raw.Map(0, None, Some(&mut start)) }.check("ID3D12Resource::Map")?;
+        unsafe { self.raw.Map(0, Some(&read), Some(&mut start)) }.check("ID3D12Resource::Map")?;
         Ok(NonNull::new(start.cast()))
     }
 

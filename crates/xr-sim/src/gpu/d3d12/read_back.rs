@@ -62,7 +62,7 @@ pub(super) fn read(
     // SAFETY: the buffer is `length` long, the GPU is done with it, and it stays mapped until it
     // is dropped.
     let bytes = unsafe {
-        buffer.Map(0, None, Some(&mut mapped))?;
+        buffer.Map(0, Some(&D3D12_RANGE { Begin: 0, End: length }), Some(&mut mapped))?;
         std::slice::from_raw_parts(mapped.cast::<u8>(), length)
     };
     let [left, width] =
