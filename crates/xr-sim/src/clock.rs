@@ -36,6 +36,10 @@ impl Clock {
         self.host_offset = host::now() - self.tick;
     }
 
+    pub(crate) fn is_virtual(&self) -> bool {
+        self.anchor.is_none()
+    }
+
     pub(crate) fn now(&self) -> i64 {
         self.anchor.map_or(self.tick, |(instant, time)| time + instant.elapsed().as_nanos() as i64)
     }

@@ -211,7 +211,10 @@ pub(super) fn wait(
     handle: xr::Swapchain,
     info: In<xr::SwapchainImageWaitInfo>,
 ) -> Outcome {
-    let timeout = info.get()?.timeout.as_nanos().max(0).unsigned_abs();
+    /// Virtual time stands still while the GPU works, so only a GPU that hangs runs out of it.
+    const VIRTUAL_PATIENCE: u64 = 60_000_000_000;
+    let asked = info.get()?.timeout.as_nanos().max(0).unsigned_abs();
+    let timeout = if cx.clock.is_virtual() { asked.max(VIRTUAL_PATIENCE) } else { asked };
     let swapchain = cx.session()?.swapchains.get(handle)?;
     require!(!swapchain.waited, ERROR_CALL_ORDER_INVALID, "the last image has not been released");
     let Some(&index) = swapchain.acquired.front() else {
