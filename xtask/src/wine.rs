@@ -39,6 +39,8 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
 /// A cargo that builds for Windows, and runs what it built under Wine.
 pub(crate) fn cargo() -> Result<Command> {
     let mut command = cargo::with_runner("windows", "wine-runner")?;
+    // Wine's Vulkan layer has aborted while two tests were making devices at once.
+    command.env("RUST_TEST_THREADS", "1");
     windows::aim(&mut command)?;
     Ok(command)
 }
