@@ -155,6 +155,7 @@ impl<'a> Region<'a> {
 
 /// How texels are blended, within a mip level and between levels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Filter {
     /// Not at all.
     Nearest,
@@ -179,6 +180,7 @@ pub enum Wrap {
 /// When a new value passes against the stored one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the names say it all")]
+#[non_exhaustive]
 pub enum Compare {
     Never,
     Less,
