@@ -1,4 +1,5 @@
 //! The program itself. tests/engines watches the engine from the runtime's side.
+#![cfg(unix)]
 
 use std::process::Command;
 
