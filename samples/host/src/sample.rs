@@ -45,6 +45,7 @@ pub struct Tick<'a> {
     /// Whether this step is shown flat, and not in the headset.
     pub flat: bool,
     /// How far to step.
+    /// It is zero while nothing is drawn.
     pub delta: Duration,
     /// What XR has reported since the last step.
     pub events: &'a [Event],

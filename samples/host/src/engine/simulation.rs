@@ -78,7 +78,8 @@ impl<'a, S: Sample> Simulation<'a, S> {
         let tick = Tick {
             frame: packet.frame.as_ref().map(WaitedFrame::snapshot),
             flat: packet.draw != Draw::Headset,
-            delta,
+            // With two threads, how many frames go undrawn at the start depends on how they meet.
+            delta: if packet.draw == Draw::Nothing { Duration::ZERO } else { delta },
             events: &self.events,
             body: &self.body,
             signals: &self.launch.signals,
