@@ -60,6 +60,14 @@ pub(crate) enum Query {
     Fragments,
 }
 
+/// Where a submission's commands came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Closed {
+    Recorded,
+    /// An earlier frame had the same.
+    Reused,
+}
+
 /// One layer and level of an image, and where its rows lie in a buffer.
 pub(crate) struct Transfer<'a> {
     pub(crate) image: &'a Image,
@@ -126,7 +134,7 @@ pub(crate) trait Encoder: Send {
     /// Waits for the slot's submissions, takes back their memory, and records into it from now on.
     fn select_slot(&mut self, slot: usize) -> Result<()>;
     fn open(&mut self) -> Result<()>;
-    fn close(&mut self) -> Result<()>;
+    fn close(&mut self) -> Result<Closed>;
     /// Submits what was closed, after which `present` may show its image.
     fn submit(&mut self, present: Option<&dyn Surface>) -> Result<()>;
     fn wait_idle(&mut self) -> Result<()>;

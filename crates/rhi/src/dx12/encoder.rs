@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     Buffer, FRAMES_IN_FLIGHT, IndexFormat, Rect, Region, RenderPassDescriptor, Result, Texture,
-    backend::{self, Phase, Query, State, Transfer},
+    backend::{self, Closed, Phase, Query, State, Transfer},
     lifetime::Owned,
     pipeline::{Layout, MAX_GROUPS, MAX_VERTEX_BUFFERS},
     texture::Image,
@@ -106,14 +106,14 @@ impl backend::Encoder for Encoder {
         Ok(())
     }
 
-    fn close(&mut self) -> Result<()> {
+    fn close(&mut self) -> Result<Closed> {
         self.barriers.flush(&self.queue.list);
         self.barriers.end_list();
         self.queries[self.queue.slot].resolve(&self.queue.list);
         // SAFETY: No query or label is open.
         let closed = unsafe { self.queue.list.Close() };
         self.shared.messages.pass_on();
-        closed.check("ID3D12GraphicsCommandList::Close")
+        closed.check("ID3D12GraphicsCommandList::Close").map(|()| Closed::Recorded)
     }
 
     fn submit(&mut self, _: Option<&dyn backend::Surface>) -> Result<()> {

@@ -13,7 +13,7 @@ pub use timing::{FrameTimings, Profiling, ScopeTiming};
 
 use crate::{
     Device, Error, FRAMES_IN_FLIGHT, Result,
-    backend::{self, Phase, Raw},
+    backend::{self, Closed, Phase, Raw},
     texture::Image,
 };
 use std::sync::Arc;
@@ -32,6 +32,8 @@ pub struct Counters {
     pub barriers: u32,
     /// Queue submissions.
     pub submits: u32,
+    /// Those of them that the driver did not have to record, because an earlier frame's were equal.
+    pub reused: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -139,7 +141,8 @@ impl Encoder {
         self.hand_back();
         self.end_span();
         self.commands = Commands::None;
-        self.device.attempt(|| self.raw.close())?;
+        let closed = self.device.attempt(|| self.raw.close())?;
+        self.counters.reused += u32::from(closed == Closed::Reused);
         self.commands = Commands::Closed;
         Ok(())
     }

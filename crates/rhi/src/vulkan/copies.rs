@@ -21,25 +21,38 @@ pub(super) struct Barriers {
     images: Vec<vk::ImageMemoryBarrier<'static>>,
 }
 
+/// A change of state of some mip levels of an image, in all its layers.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Transition {
+    image: vk::Image,
+    aspects: vk::ImageAspectFlags,
+    first_mip: u32,
+    mips: u32,
+    layers: u32,
+    from: State,
+    to: State,
+}
+
+impl Transition {
+    pub(super) fn new(image: &texture::Image, mips: Range<u32>, from: State, to: State) -> Self {
+        let mut aspects = convert::aspect(image.info.format);
+        if image.info.format.has_stencil() {
+            aspects |= vk::ImageAspectFlags::STENCIL;
+        }
+        let (first_mip, mips, layers) = (mips.start, mips.len() as u32, image.info.layers);
+        Self { image: Image::of(image), aspects, first_mip, mips, layers, from, to }
+    }
+}
+
 impl Barriers {
-    pub(super) fn image(
-        &mut self,
-        image: &texture::Image,
-        mips: Range<u32>,
-        from: State,
-        to: State,
-    ) {
-        let (old_layout, source, source_access) = convert::state(from);
-        let (new_layout, destination, destination_access) = convert::state(to);
+    pub(super) fn image(&mut self, transition: Transition) {
+        let (old_layout, source, source_access) = convert::state(transition.from);
+        let (new_layout, destination, destination_access) = convert::state(transition.to);
         self.source |= source;
         self.destination |= destination;
-        let mut aspect_mask = convert::aspect(image.info.format);
-        if image.info.format.has_stencil() {
-            aspect_mask |= vk::ImageAspectFlags::STENCIL;
-        }
         self.images.push(
             vk::ImageMemoryBarrier::default()
-                .image(Image::of(image))
+                .image(transition.image)
                 .old_layout(old_layout)
                 .new_layout(new_layout)
                 .src_access_mask(source_access)
@@ -47,11 +60,11 @@ impl Barriers {
                 .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
                 .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
                 .subresource_range(vk::ImageSubresourceRange {
-                    aspect_mask,
-                    base_mip_level: mips.start,
-                    level_count: mips.len() as u32,
+                    aspect_mask: transition.aspects,
+                    base_mip_level: transition.first_mip,
+                    level_count: transition.mips,
                     base_array_layer: 0,
-                    layer_count: image.info.layers,
+                    layer_count: transition.layers,
                 }),
         );
     }
@@ -195,7 +208,8 @@ pub(super) fn generate_mips(
         if mip > 0 {
             scale(shared, commands, &level(mip - 1), &level(mip));
         }
-        barriers.image(image, mip..mip + 1, State::BlitDestination, State::BlitSource);
+        let (from, to) = (State::BlitDestination, State::BlitSource);
+        barriers.image(Transition::new(image, mip..mip + 1, from, to));
         barriers.flush(shared, commands);
     }
 }

@@ -52,12 +52,13 @@ impl Shared {
         let _ = unsafe { utils.set_debug_utils_object_name(&info) };
     }
 
-    pub(super) fn begin_label(&self, commands: vk::CommandBuffer, name: &str) {
+    /// # Safety
+    /// The buffer is recording, and `text` ends in a zero.
+    pub(super) unsafe fn begin_label(&self, commands: vk::CommandBuffer, text: &[u8]) {
         let Some(utils) = &self.debug else { return };
-        let text = crate::backend::label(name);
         let label =
             vk::DebugUtilsLabelEXT { p_label_name: text.as_ptr().cast(), ..Default::default() };
-        // SAFETY: The buffer is recording, and the text ends in a zero.
+        // SAFETY: The caller's promise.
         unsafe { utils.cmd_begin_debug_utils_label(commands, &label) };
     }
 

@@ -17,7 +17,10 @@ use crate::{
 use ash::{ext, khr, vk, vk::Handle};
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use parking_lot::Mutex;
-use std::{ptr::NonNull, sync::Arc};
+use std::{
+    ptr::NonNull,
+    sync::{Arc, atomic::AtomicU64},
+};
 use xr_interface::{GraphicsBindingDescriptor, NativeHandle, VulkanBinding, XRSystemInterface};
 
 /// Destroys the device after the fields before it have let go of their memory.
@@ -44,6 +47,7 @@ pub(super) struct Shared {
     pub(super) swapchains: khr::swapchain::Device,
     pub(super) debug: Option<ext::debug_utils::Device>,
     pub(super) view_flush: Option<ext::multi_draw::Device>,
+    pub(super) objects_made: AtomicU64,
     _owner: DeviceOwner,
     pub(super) instance: Instance,
 }
@@ -90,6 +94,7 @@ pub(crate) fn open(
         view_flush: adapter
             .flushes_views
             .then(|| ext::multi_draw::Device::new(&instance.raw, &raw)),
+        objects_made: AtomicU64::new(0),
         raw,
         adapter,
         _owner: owner,

@@ -1,17 +1,18 @@
-//! Recording. Every `unsafe` call here needs `commands` to be recording, which the front end sees to.
+//! Looks up the handles behind each call of the front end.
 
 use super::{
-    Check, Shared, binding, convert,
-    copies::{self, Barriers},
+    Shared, binding,
+    commands::{self, Command, Draw},
+    copies::{self, Transition},
     pass::Passes,
     pipeline::Pipeline,
     queries::Queries,
-    queue::Slot,
+    recorder::Recorder,
     resource, surface,
 };
 use crate::{
     Buffer, FRAMES_IN_FLIGHT, IndexFormat, Rect, Region, RenderPassDescriptor, Result, Texture,
-    backend::{self, Phase, Query, State, Transfer},
+    backend::{self, Closed, Phase, Query, State, Transfer},
     lifetime::Owned,
     pipeline::Layout,
     texture::Image,
@@ -21,74 +22,61 @@ use std::{any::Any, ops::Range, sync::Arc};
 
 pub(super) struct Encoder {
     shared: Arc<Shared>,
-    commands: vk::CommandBuffer,
-    slot: usize,
-    slots: Vec<Slot>,
+    recorder: Recorder,
+    closed: vk::CommandBuffer,
     queries: [Queries; FRAMES_IN_FLIGHT],
-    barriers: Barriers,
     passes: Passes,
     views: u32,
     /// The constants, where the driver needs them again after each pipeline.
     constants: Vec<u8>,
-    bind_point: vk::PipelineBindPoint,
-    layout: vk::PipelineLayout,
+    layout: commands::Layout,
 }
 
 impl Encoder {
     pub(super) fn new(shared: &Arc<Shared>) -> Result<Self> {
         Ok(Self {
             shared: shared.clone(),
-            commands: vk::CommandBuffer::null(),
-            slot: 0,
-            slots: (0..FRAMES_IN_FLIGHT).map(|_| Slot::new(shared)).collect::<Result<_>>()?,
+            recorder: Recorder::new(shared)?,
+            closed: vk::CommandBuffer::null(),
             queries: Default::default(),
-            barriers: Barriers::default(),
             passes: Passes::default(),
             views: 1,
             constants: Vec::with_capacity(128),
-            bind_point: vk::PipelineBindPoint::GRAPHICS,
-            layout: vk::PipelineLayout::null(),
+            layout: commands::Layout::default(),
         })
     }
 
-    fn push_constants(&self, bytes: &[u8]) {
-        // SAFETY: The bytes fit the layout's range.
-        unsafe {
-            self.shared.raw.cmd_push_constants(
-                self.commands,
-                self.layout,
-                binding::constant_stages(self.bind_point),
-                0,
-                bytes,
-            )
-        };
+    fn query_pool(&self, kind: Query) -> vk::QueryPool {
+        self.queries[self.recorder.slot].pool(kind)
     }
 }
 
 impl backend::Encoder for Encoder {
     fn await_slot(&mut self, slot: usize) -> Result<()> {
-        self.slots[slot].recycle()
+        self.recorder.slots[slot].recycle()
     }
 
     fn select_slot(&mut self, slot: usize) -> Result<()> {
         self.await_slot(slot)?;
-        self.slot = slot;
+        self.recorder.slot = slot;
         Ok(())
     }
 
     fn open(&mut self) -> Result<()> {
-        self.commands = self.slots[self.slot].open()?;
+        self.recorder.open();
         Ok(())
     }
 
-    fn close(&mut self) -> Result<()> {
-        // SAFETY: No pass, query or label is open.
-        unsafe { self.shared.raw.end_command_buffer(self.commands) }.check("vkEndCommandBuffer")
+    fn close(&mut self) -> Result<Closed> {
+        let how;
+        (self.closed, how) = self.recorder.close()?;
+        Ok(how)
     }
 
     fn submit(&mut self, present: Option<&dyn backend::Surface>) -> Result<()> {
         let surface = present.and_then(|it| (it as &dyn Any).downcast_ref::<surface::Surface>());
-        self.slots[self.slot].submit(self.commands, surface.and_then(surface::Surface::drawn))
+        let slot = &mut self.recorder.slots[self.recorder.slot];
+        slot.submit(self.closed, surface.and_then(surface::Surface::drawn))
     }
 
     fn wait_idle(&mut self) -> Result<()> {
@@ -96,192 +84,137 @@ impl backend::Encoder for Encoder {
     }
 
     fn transition(&mut self, image: &Image, from: State, to: State) {
-        self.barriers.image(image, 0..image.info.mips, from, to);
+        let transition = Transition::new(image, 0..image.info.mips, from, to);
+        self.recorder.push(Command::Transition(transition));
     }
 
     fn order_buffers(&mut self, from: Phase, to: Phase) {
-        self.barriers.buffers(from, to);
+        self.recorder.push(Command::OrderBuffers(from, to));
     }
 
     fn flush_barriers(&mut self) {
-        self.barriers.flush(&self.shared, self.commands);
+        self.recorder.push(Command::FlushBarriers);
     }
 
     fn begin_render_pass(&mut self, descriptor: &RenderPassDescriptor, area: Rect) -> Result<()> {
-        self.passes.begin(&self.shared, self.commands, descriptor, area)?;
+        self.passes.begin(&self.shared, &mut self.recorder, descriptor, area)?;
         self.views = descriptor.layout().views;
         Ok(())
     }
 
     fn end_render_pass(&mut self) -> Result<()> {
         self.views = 1;
-        // SAFETY: A pass is open, and its queries have ended.
-        unsafe { self.shared.raw.cmd_end_render_pass(self.commands) };
+        self.recorder.push(Command::EndPass);
         Ok(())
     }
 
     fn set_layout(&mut self, layout: &Layout, compute: bool) {
-        self.layout = binding::Layout::of(layout, compute);
-        self.constants.clear();
-        self.bind_point =
+        let bind_point =
             if compute { vk::PipelineBindPoint::COMPUTE } else { vk::PipelineBindPoint::GRAPHICS };
+        self.layout = commands::Layout { bind_point, handle: binding::Layout::of(layout, compute) };
+        self.constants.clear();
     }
 
     fn set_pipeline(&mut self, pipeline: &Owned) {
         let pipeline = pipeline.get::<Pipeline>().handle;
-        // SAFETY: The pipeline is for this kind of pass.
-        unsafe { self.shared.raw.cmd_bind_pipeline(self.commands, self.bind_point, pipeline) };
+        self.recorder.push(Command::Pipeline(self.layout.bind_point, pipeline));
         if !self.constants.is_empty() {
-            self.push_constants(&self.constants);
+            self.recorder.push_with(Command::Constants(self.layout), &self.constants);
         }
     }
 
     fn set_bind_group(&mut self, index: u32, group: &Owned, offsets: &[u32]) {
-        let Self { shared, commands, bind_point, layout, slot, .. } = self;
-        let set = [group.get::<binding::BindGroup>().sets[*slot]];
-        // SAFETY: The set fits the layout, and the offsets fit the set.
-        unsafe {
-            shared.raw.cmd_bind_descriptor_sets(
-                *commands,
-                *bind_point,
-                *layout,
-                index,
-                &set,
-                offsets,
-            )
-        };
+        let set = group.get::<binding::BindGroup>().sets[self.recorder.slot];
+        let command = Command::BindGroup(self.layout, index, set);
+        self.recorder.push_with(command, bytemuck::cast_slice(offsets));
     }
 
     fn set_constants(&mut self, bytes: &[u8]) {
-        self.push_constants(bytes);
+        self.recorder.push_with(Command::Constants(self.layout), bytes);
         if self.shared.adapter.forgets_constants {
             bytes.clone_into(&mut self.constants);
         }
     }
 
     fn set_vertex_buffer(&mut self, slot: u32, buffer: &Buffer, bytes: Range<u64>) {
-        let buffer = [resource::Buffer::of(buffer)];
-        // SAFETY: It is a vertex buffer, and the offset lies within it.
-        unsafe {
-            self.shared.raw.cmd_bind_vertex_buffers(self.commands, slot, &buffer, &[bytes.start])
-        };
+        self.recorder.push(Command::VertexBuffer(slot, resource::Buffer::of(buffer), bytes.start));
     }
 
     fn set_index_buffer(&mut self, buffer: &Buffer, bytes: Range<u64>, format: IndexFormat) {
-        let buffer = resource::Buffer::of(buffer);
-        let format =
+        let width =
             if format == IndexFormat::U16 { vk::IndexType::UINT16 } else { vk::IndexType::UINT32 };
-        // SAFETY: It is an index buffer, and the offset is aligned and lies within it.
-        unsafe {
-            self.shared.raw.cmd_bind_index_buffer(self.commands, buffer, bytes.start, format)
-        };
+        self.recorder.push(Command::IndexBuffer(resource::Buffer::of(buffer), bytes.start, width));
     }
 
     fn set_viewport(&mut self, rect: Rect) {
-        let ([x, y], [width, height]) =
-            (rect.offset.map(|it| it as f32), rect.extent.map(|it| it as f32));
-        // A negative height puts +Y up.
-        let viewport = vk::Viewport {
-            x,
-            y: y + height,
-            width,
-            height: -height,
-            min_depth: 0.0,
-            max_depth: 1.0,
-        };
-        // SAFETY: The rectangle is within the device's limits.
-        unsafe { self.shared.raw.cmd_set_viewport(self.commands, 0, &[viewport]) };
+        self.recorder.push(Command::Viewport(rect));
     }
 
     fn set_scissor(&mut self, rect: Rect) {
-        // SAFETY: The rectangle is within the render area.
-        unsafe { self.shared.raw.cmd_set_scissor(self.commands, 0, &[convert::rect(rect)]) };
+        self.recorder.push(Command::Scissor(rect));
     }
 
     fn draw(&mut self, vertices: Range<u32>, instances: Range<u32>) {
-        if let Some(device) = self.shared.view_flush.as_ref().filter(|_| self.views > 1) {
-            // SAFETY: All that the pipeline reads is bound.
-            return unsafe { super::view_flush::draw(device, self.commands, vertices, instances) };
-        }
-        let (count, copies) = (vertices.end - vertices.start, instances.end - instances.start);
-        // SAFETY: All that the pipeline reads is bound.
-        unsafe {
-            self.shared.raw.cmd_draw(self.commands, count, copies, vertices.start, instances.start)
-        };
+        let draw = Draw { elements: vertices, instances, multiview: self.views > 1 };
+        self.recorder.push(Command::Draw(draw));
     }
 
     fn draw_indexed(&mut self, indices: Range<u32>, base_vertex: i32, instances: Range<u32>) {
-        if let Some(device) = self.shared.view_flush.as_ref().filter(|_| self.views > 1) {
-            // SAFETY: As below.
-            return unsafe {
-                super::view_flush::draw_indexed(
-                    device,
-                    self.commands,
-                    indices,
-                    base_vertex,
-                    instances,
-                )
-            };
-        }
-        let (count, copies) = (indices.end - indices.start, instances.end - instances.start);
-        let device = &self.shared.raw;
-        // SAFETY: All that the pipeline reads is bound, and the indices lie within their buffer.
-        unsafe {
-            device.cmd_draw_indexed(
-                self.commands,
-                count,
-                copies,
-                indices.start,
-                base_vertex,
-                instances.start,
-            )
-        };
+        let draw = Draw { elements: indices, instances, multiview: self.views > 1 };
+        self.recorder.push(Command::DrawIndexed(draw, base_vertex));
     }
 
-    fn dispatch(&mut self, [x, y, z]: [u32; 3]) {
-        // SAFETY: All that the pipeline uses is bound, and the counts are within every limit.
-        unsafe { self.shared.raw.cmd_dispatch(self.commands, x, y, z) };
+    fn dispatch(&mut self, groups: [u32; 3]) {
+        self.recorder.push(Command::Dispatch(groups));
     }
 
     fn copy_buffer(&mut self, from: (&Buffer, u64), to: (&Buffer, u64), size: u64) {
         let copy = vk::BufferCopy { src_offset: from.1, dst_offset: to.1, size };
         let [from, to] = [from.0, to.0].map(resource::Buffer::of);
         // SAFETY: The buffers differ, and each holds its range.
-        unsafe { self.shared.raw.cmd_copy_buffer(self.commands, from, to, &[copy]) };
+        self.recorder.directly(|shared, commands, _| unsafe {
+            shared.raw.cmd_copy_buffer(commands, from, to, &[copy])
+        });
     }
 
     fn upload(&mut self, transfer: &Transfer) {
-        copies::transfer(&self.shared, self.commands, transfer, true);
+        (self.recorder)
+            .directly(|shared, commands, _| copies::transfer(shared, commands, transfer, true));
     }
 
     fn download(&mut self, transfer: &Transfer) {
-        copies::transfer(&self.shared, self.commands, transfer, false);
+        (self.recorder)
+            .directly(|shared, commands, _| copies::transfer(shared, commands, transfer, false));
     }
 
     fn copy_texture(&mut self, from: Region, to: Region) {
-        copies::copy(&self.shared, self.commands, from, to);
+        self.recorder.directly(|shared, commands, _| copies::copy(shared, commands, from, to));
     }
 
     fn blit(&mut self, from: Region, to: Region) -> Result<()> {
-        copies::blit(&self.shared, self.commands, from, to);
+        self.recorder.directly(|shared, commands, _| copies::blit(shared, commands, from, to));
         Ok(())
     }
 
     fn generate_mips(&mut self, texture: &Texture) -> Result<()> {
-        copies::generate_mips(&self.shared, self.commands, &mut self.barriers, texture);
+        self.recorder.directly(|shared, commands, barriers| {
+            copies::generate_mips(shared, commands, barriers, texture)
+        });
         Ok(())
     }
 
     fn begin_label(&mut self, name: &str) {
-        self.shared.begin_label(self.commands, name);
+        self.recorder.push_with(Command::BeginLabel, &backend::label(name));
     }
 
     fn end_label(&mut self) {
-        self.shared.end_label(self.commands);
+        self.recorder.push(Command::EndLabel);
     }
 
     fn reset_queries(&mut self, kind: Query) -> Result<()> {
-        self.queries[self.slot].reset(&self.shared, self.commands, kind)
+        let reset = self.queries[self.recorder.slot].reset(&self.shared, kind)?;
+        self.recorder.push(reset);
+        Ok(())
     }
 
     fn query_stride(&self) -> u32 {
@@ -289,24 +222,15 @@ impl backend::Encoder for Encoder {
     }
 
     fn write_timestamp(&mut self, index: u32) {
-        let (pool, stage) = (
-            self.queries[self.slot].pool(Query::Timestamp),
-            vk::PipelineStageFlags::BOTTOM_OF_PIPE,
-        );
-        // SAFETY: The query, and one more for each further view, is reset and unused.
-        unsafe { self.shared.raw.cmd_write_timestamp(self.commands, stage, pool, index) };
+        self.recorder.push(Command::Timestamp(self.query_pool(Query::Timestamp), index));
     }
 
     fn begin_counting(&mut self, index: u32) {
-        let pool = self.queries[self.slot].pool(Query::Fragments);
-        // SAFETY: As for a timestamp, and no other count is running.
-        unsafe { self.shared.raw.cmd_begin_query(self.commands, pool, index, Default::default()) };
+        self.recorder.push(Command::BeginQuery(self.query_pool(Query::Fragments), index));
     }
 
     fn end_counting(&mut self, index: u32) {
-        let pool = self.queries[self.slot].pool(Query::Fragments);
-        // SAFETY: The query began in this pass, or like this call outside any.
-        unsafe { self.shared.raw.cmd_end_query(self.commands, pool, index) };
+        self.recorder.push(Command::EndQuery(self.query_pool(Query::Fragments), index));
     }
 
     fn read_queries(&mut self, slot: usize, kind: Query, results: &mut [u64]) -> Result<()> {

@@ -6,18 +6,22 @@
 
 mod adapter;
 mod binding;
+mod commands;
 mod convert;
 mod copies;
 mod debug;
 mod device;
 mod encoder;
 mod instance;
+mod kept;
 mod pass;
 mod pipeline;
 mod queries;
 mod queue;
+mod recorder;
 mod resource;
 mod surface;
+mod tape;
 mod view_flush;
 
 pub(crate) use device::open;
@@ -25,7 +29,7 @@ pub(crate) use device::open;
 use crate::{Error, Result};
 use ash::{prelude::VkResult, vk};
 use device::Shared;
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering};
 
 trait Check<T> {
     /// Names the call in its error.
@@ -90,12 +94,20 @@ struct Object<T: Destroy> {
 
 impl<T: Destroy> Object<T> {
     fn new(shared: &Arc<Shared>, created: VkResult<T>, call: &str) -> Result<Self> {
+        shared.objects_made.fetch_add(1, Ordering::Relaxed);
         Ok(Self { handle: created.check(call)?, shared: shared.clone() })
     }
 
     fn named(self, name: &str) -> Self {
         self.shared.set_name(self.handle, name);
         self
+    }
+}
+
+impl Shared {
+    /// It changes whenever a handle may have come to mean another object.
+    fn objects_made(&self) -> u64 {
+        self.objects_made.load(Ordering::Relaxed)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Render passes and framebuffers. A frame has a handful, so they are found by a linear search.
 
-use super::{Object, Shared, convert, resource::View};
+use super::{Object, Shared, commands::Command, convert, recorder::Recorder, resource::View};
 use crate::{
     Attachment, Load, PassLayout, Rect, RenderPassDescriptor, Result, TextureKind, backend::State,
 };
@@ -173,7 +173,7 @@ impl Passes {
     pub(super) fn begin(
         &mut self,
         shared: &Arc<Shared>,
-        commands: vk::CommandBuffer,
+        recorder: &mut Recorder,
         descriptor: &RenderPassDescriptor,
         area: Rect,
     ) -> Result<()> {
@@ -189,21 +189,15 @@ impl Passes {
         };
         let framebuffer = self.framebuffer(shared, pass, descriptor)?;
 
-        let mut clears = [vk::ClearValue::default(); 2];
+        let mut clears = [[0.0f32; 4]; 2];
         if let Some(Attachment { load: Load::Clear(value), .. }) = color {
-            clears[0].color = vk::ClearColorValue { float32: *value };
+            clears[0] = *value;
         }
         if let Some(Attachment { load: Load::Clear(value), .. }) = depth {
-            let value = vk::ClearDepthStencilValue { depth: *value, stencil: 0 };
-            clears[usize::from(color.is_some())].depth_stencil = value;
+            clears[usize::from(color.is_some())][0] = *value;
         }
-        let info = vk::RenderPassBeginInfo::default()
-            .render_pass(pass)
-            .framebuffer(framebuffer)
-            .render_area(convert::rect(area))
-            .clear_values(&clears);
-        // SAFETY: The buffer is recording outside a pass, and the attachments are in their layouts.
-        unsafe { shared.raw.cmd_begin_render_pass(commands, &info, vk::SubpassContents::INLINE) };
+        let command = Command::BeginPass(pass, framebuffer, area);
+        recorder.push_with(command, bytemuck::bytes_of(&clears));
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! Timestamps and fragment counts.
 
-use super::{Check, Object, Shared};
+use super::{Check, Object, Shared, commands::Command};
 use crate::{
     Result,
     backend::{MAX_TIMESTAMPS, Query},
@@ -17,12 +17,7 @@ impl Queries {
         self.0[kind as usize].as_ref().map_or_else(vk::QueryPool::null, |pool| pool.handle)
     }
 
-    pub(super) fn reset(
-        &mut self,
-        shared: &Arc<Shared>,
-        commands: vk::CommandBuffer,
-        kind: Query,
-    ) -> Result<()> {
+    pub(super) fn reset(&mut self, shared: &Arc<Shared>, kind: Query) -> Result<Command> {
         let info = vk::QueryPoolCreateInfo::default();
         let info = match kind {
             Query::Timestamp => {
@@ -38,9 +33,7 @@ impl Queries {
             let created = unsafe { shared.raw.create_query_pool(&info, None) };
             self.0[kind as usize] = Some(Object::new(shared, created, "vkCreateQueryPool")?);
         }
-        // SAFETY: The buffer is recording outside a pass.
-        unsafe { shared.raw.cmd_reset_query_pool(commands, self.pool(kind), 0, info.query_count) };
-        Ok(())
+        Ok(Command::ResetQueries(self.pool(kind), info.query_count))
     }
 
     pub(super) fn read(&self, shared: &Shared, kind: Query, results: &mut [u64]) -> Result<()> {

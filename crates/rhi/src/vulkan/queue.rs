@@ -1,6 +1,6 @@
 //! Command buffers and their submission.
 
-use super::{Check, Object, Shared};
+use super::{Check, Object, Shared, kept::Kept};
 use crate::Result;
 use ash::vk;
 use std::sync::Arc;
@@ -12,17 +12,19 @@ pub(super) struct Slot {
     fences: Vec<Object<vk::Fence>>,
     opened: usize,
     submitted: usize,
+    pub(super) kept: Kept,
 }
 
 impl Slot {
     pub(super) fn new(shared: &Arc<Shared>) -> Result<Self> {
-        let info = vk::CommandPoolCreateInfo::default()
-            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
-            .queue_family_index(shared.adapter.queue_family);
-        // SAFETY: The device has a queue of this family.
-        let created = unsafe { shared.raw.create_command_pool(&info, None) };
-        let pool = Object::new(shared, created, "vkCreateCommandPool")?;
-        Ok(Self { pool, buffers: Vec::new(), fences: Vec::new(), opened: 0, submitted: 0 })
+        Ok(Self {
+            pool: pool(shared, vk::CommandPoolCreateFlags::TRANSIENT)?,
+            buffers: Vec::new(),
+            fences: Vec::new(),
+            opened: 0,
+            submitted: 0,
+            kept: Kept::new(shared)?,
+        })
     }
 
     /// Waits for what was submitted, and makes its buffers ready to record again.
@@ -37,6 +39,7 @@ impl Slot {
             }
             self.submitted -= 1;
         }
+        self.kept.release();
         if std::mem::take(&mut self.opened) > 0 {
             // SAFETY: No buffer of the pool is pending.
             unsafe { device.reset_command_pool(self.pool.handle, Default::default()) }
@@ -45,13 +48,13 @@ impl Slot {
         Ok(())
     }
 
+    /// Begins a buffer that is submitted once.
     pub(super) fn open(&mut self) -> Result<vk::CommandBuffer> {
         let shared = &self.pool.shared;
         if self.opened == self.buffers.len() {
             let info = vk::CommandBufferAllocateInfo::default()
                 .command_pool(self.pool.handle)
                 .command_buffer_count(1);
-            self.fences.push(fence(shared)?);
             // SAFETY: Only this encoder uses the pool.
             let buffers = unsafe { shared.raw.allocate_command_buffers(&info) };
             self.buffers.extend(buffers.check("vkAllocateCommandBuffers")?);
@@ -75,6 +78,9 @@ impl Slot {
         let info = vk::SubmitInfo::default()
             .command_buffers(&commands)
             .signal_semaphores(signal.as_slice());
+        if self.submitted == self.fences.len() {
+            self.fences.push(fence(shared)?);
+        }
         let fence = self.fences[self.submitted].handle;
         // SAFETY: The buffer is closed, the fence is unsignalled, and the queue is locked.
         unsafe { shared.raw.queue_submit(*shared.queue.lock(), &[info], fence) }
@@ -82,6 +88,18 @@ impl Slot {
         self.submitted += 1;
         Ok(())
     }
+}
+
+pub(super) fn pool(
+    shared: &Arc<Shared>,
+    flags: vk::CommandPoolCreateFlags,
+) -> Result<Object<vk::CommandPool>> {
+    let info = vk::CommandPoolCreateInfo::default()
+        .flags(flags)
+        .queue_family_index(shared.adapter.queue_family);
+    // SAFETY: The device has a queue of this family.
+    let created = unsafe { shared.raw.create_command_pool(&info, None) };
+    Object::new(shared, created, "vkCreateCommandPool")
 }
 
 pub(super) fn fence(shared: &Arc<Shared>) -> Result<Object<vk::Fence>> {

@@ -45,7 +45,7 @@ pub(super) fn collapse_later_draws(vertex: &Stage) -> Result<Stage> {
 }
 
 /// A draw's vertices or indices, then its first primitive again, each as a start and a count.
-fn runs(elements: Range<u32>) -> [(u32, u32); 2] {
+fn runs(elements: &Range<u32>) -> [(u32, u32); 2] {
     let count = elements.end - elements.start;
     [count, count.min(3)].map(|count| (elements.start, count))
 }
@@ -55,8 +55,8 @@ fn runs(elements: Range<u32>) -> [(u32, u32); 2] {
 pub(super) unsafe fn draw(
     device: &ext::multi_draw::Device,
     commands: vk::CommandBuffer,
-    vertices: Range<u32>,
-    instances: Range<u32>,
+    vertices: &Range<u32>,
+    instances: &Range<u32>,
 ) {
     let draws = runs(vertices)
         .map(|(first_vertex, vertex_count)| vk::MultiDrawInfoEXT { first_vertex, vertex_count });
@@ -71,9 +71,9 @@ pub(super) unsafe fn draw(
 pub(super) unsafe fn draw_indexed(
     device: &ext::multi_draw::Device,
     commands: vk::CommandBuffer,
-    indices: Range<u32>,
+    indices: &Range<u32>,
     vertex_offset: i32,
-    instances: Range<u32>,
+    instances: &Range<u32>,
 ) {
     let draws = runs(indices).map(|(first_index, index_count)| vk::MultiDrawIndexedInfoEXT {
         first_index,

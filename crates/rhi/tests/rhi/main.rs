@@ -8,3 +8,6 @@ mod foveation;
 mod frames;
 mod gpu;
 mod mistakes;
+#[cfg(not(windows))]
+mod reuse;
+mod scene;
