@@ -36,6 +36,12 @@ impl RawEvent<'_> {
     }
 }
 
+impl std::fmt::Debug for RawEvent<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_tuple("RawEvent").field(&self.structure_type()).finish()
+    }
+}
+
 /// Reads a [`RawEvent`] as the named structure.
 macro_rules! read_event {
     ($event:expr, $type:ident) => {

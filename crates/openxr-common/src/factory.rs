@@ -13,6 +13,7 @@ use xr_interface::{GraphicsApi, Result, SystemDescriptor};
 type ExtensionMaker = Box<dyn Fn() -> Box<dyn Extension> + Send + Sync>;
 
 /// The OpenXR backend on one graphics API, to be registered with `xr_core::Registry`.
+/// `openxr_vk::factory` and `openxr_dx12::factory` make one.
 pub struct OpenXrFactory<G> {
     name: String,
     runtime: Mutex<Runtime>,
@@ -22,7 +23,8 @@ pub struct OpenXrFactory<G> {
 }
 
 impl<G: Graphics> OpenXrFactory<G> {
-    /// The backend that `-xr=name` picks.
+    /// The backend that `-xr=name` picks. Programs call their graphics binding's `factory`.
+    #[doc(hidden)]
     pub fn new(name: &str, runtime: Runtime, graphics: G) -> Self {
         Self {
             name: name.into(),
@@ -41,6 +43,12 @@ impl<G: Graphics> OpenXrFactory<G> {
     ) -> Self {
         self.extensions.push(Box::new(move || Box::new(make())));
         self
+    }
+}
+
+impl<G> std::fmt::Debug for OpenXrFactory<G> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("OpenXrFactory").field("name", &self.name).finish_non_exhaustive()
     }
 }
 

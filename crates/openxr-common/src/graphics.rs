@@ -7,7 +7,7 @@ use xr_interface::{
 };
 
 /// An instance and one of its systems.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct RawSystem<'a> {
     /// The instance.

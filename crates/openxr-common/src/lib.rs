@@ -1,8 +1,7 @@
-//! All OpenXR logic, once, generic over a small [`Graphics`] binding.
+//! All OpenXR logic, once, for every graphics API.
 //!
-//! Programs use it through `openxr-vk` or `openxr-dx12`, which re-export what they need: a
-//! [`Runtime`] to say where OpenXR comes from, and [`Extension`] to add an extension that is not
-//! wrapped here.
+//! Programs use it through `openxr-vk` or `openxr-dx12`, which re-export [`Runtime`] and
+//! [`OpenXrFactory`]. Depend on it directly to add an [`Extension`] that is not wrapped here.
 //!
 //! It asks for OpenXR 1.0 and gets all else from extensions, because runtimes both refuse 1.1 and
 //! claim it falsely. It is built on `openxr-sys` alone: the safe wrapper drops the positive results
@@ -28,6 +27,8 @@
 //! }
 //! ```
 
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::exhaustive_structs)]
+
 mod bindings;
 mod composition;
 mod convert;
@@ -47,7 +48,11 @@ mod swapchain;
 pub use events::RawEvent;
 pub use extensions::{ChainPoint, Extension};
 pub use factory::OpenXrFactory;
-pub use graphics::{Graphics, NativeImage, RawSystem};
+pub use graphics::RawSystem;
 pub use openxr_sys as sys;
 pub use raw::{Check, RawInstance, enumerate};
 pub use runtime::Runtime;
+
+// For openxr-vk and openxr-dx12 alone, which are released together with this crate.
+#[doc(hidden)]
+pub use graphics::{Graphics, NativeImage};

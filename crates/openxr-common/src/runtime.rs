@@ -20,7 +20,7 @@ pub struct Runtime {
     pub(crate) android: Option<crate::extensions::android::Activity>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 enum Source {
     Library(PathBuf),
     Function(pfn::GetInstanceProcAddr),
@@ -103,5 +103,11 @@ impl Runtime {
         self.guards.push(Arc::new(library));
         self.source = Source::Function(function);
         Ok(function)
+    }
+}
+
+impl std::fmt::Debug for Runtime {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_tuple("Runtime").field(&self.source).finish()
     }
 }

@@ -204,12 +204,10 @@ impl Space for OpenXrSpace {
         for (view, located) in views.iter_mut().zip(located) {
             *view = View::new(convert::pose(located.pose), convert::fov(located.fov));
         }
-        Ok(ViewTracking {
-            position_valid: state.view_state_flags.contains(sys::ViewStateFlags::POSITION_VALID),
-            orientation_valid: state
-                .view_state_flags
-                .contains(sys::ViewStateFlags::ORIENTATION_VALID),
-        })
+        let (flags, mut tracking) = (state.view_state_flags, ViewTracking::default());
+        tracking.position_valid = flags.contains(sys::ViewStateFlags::POSITION_VALID);
+        tracking.orientation_valid = flags.contains(sys::ViewStateFlags::ORIENTATION_VALID);
+        Ok(tracking)
     }
 
     fn locate_hand(&mut self, hand: Hand, time: Time) -> Result<Option<HandJoints>> {

@@ -16,6 +16,7 @@ use xr_interface::{
 };
 
 /// The Direct3D 12 binding.
+#[derive(Debug)]
 #[non_exhaustive]
 pub struct D3D12;
 
@@ -62,7 +63,7 @@ impl Graphics for D3D12 {
         next: *const c_void,
         create: &mut dyn FnMut(*const c_void) -> Result<sys::Session>,
     ) -> Result<sys::Session> {
-        let D3D12Binding { device, queue } = *d3d12(binding)?;
+        let D3D12Binding { device, queue, .. } = *d3d12(binding)?;
         let raw = sys::GraphicsBindingD3D12KHR {
             ty: sys::GraphicsBindingD3D12KHR::TYPE,
             next,

@@ -7,6 +7,8 @@
 //! # }
 //! ```
 
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::exhaustive_structs)]
+
 #[cfg(windows)]
 mod binding;
 #[cfg(windows)]

@@ -18,6 +18,12 @@ pub struct Vulkan {
     named_in: Mutex<NativeHandle>,
 }
 
+impl std::fmt::Debug for Vulkan {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Vulkan").finish_non_exhaustive()
+    }
+}
+
 /// What a `VkInstance` or `VkDevice` was made for.
 #[derive(PartialEq)]
 enum Purpose {

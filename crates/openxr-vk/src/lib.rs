@@ -14,6 +14,8 @@
 //! # Ok::<(), xr_interface::Error>(())
 //! ```
 
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::exhaustive_structs)]
+
 mod binding;
 mod enable1;
 mod enable2;

@@ -17,6 +17,8 @@
 //! # Ok::<(), xr_interface::Error>(())
 //! ```
 
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::exhaustive_structs)]
+
 mod action_map;
 pub mod backend;
 mod config;

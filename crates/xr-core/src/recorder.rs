@@ -153,7 +153,7 @@ impl<'a> Line<'a> {
             line.actions.push(Action { action, user, value, location });
         };
         for (index, state) in (0..).zip(&frame.actions).filter(|(_, state)| state.active) {
-            add_action(ActionId::new(index), state.value.0, None);
+            add_action(ActionId::new(index), state.value.into(), None);
         }
         for (root, location) in spaces.roots(locator) {
             match root {

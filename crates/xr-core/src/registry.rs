@@ -1,5 +1,5 @@
 use crate::backend::Factory;
-use std::{ffi::OsStr, sync::Arc};
+use std::{ffi::OsStr, fmt, sync::Arc};
 use xr_interface::{Error, GraphicsApi, Result, ResultCode};
 
 /// The backends that a program was built with.
@@ -40,6 +40,13 @@ impl Registry {
                 format!("this XR backend does not run on {api}; use {}", offered.join(" or "));
             Error::new(ResultCode::Unimplemented, message)
         })
+    }
+}
+
+impl fmt::Debug for Registry {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let backends = self.factories.iter().map(|it| (it.name(), it.graphics_api()));
+        formatter.debug_list().entries(backends).finish()
     }
 }
 

@@ -3,6 +3,7 @@ use std::ops::Index;
 
 /// The left or the right hand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(clippy::exhaustive_enums, reason = "there are two")]
 pub enum Hand {
     /// The left hand, with index 0.
     Left = 0,
@@ -33,6 +34,7 @@ macro_rules! hand_joints {
     ($($joint:ident: $description:literal,)*) => {
         /// A joint of a tracked hand, numbered as in OpenXR.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[expect(clippy::exhaustive_enums, reason = "OpenXR fixes the set")]
         pub enum HandJoint {
             $(#[doc = $description] $joint,)*
         }

@@ -10,6 +10,9 @@
 //!   so) does. Each may have a thread of its own; every other method suits any thread.
 //! - **Loss is a state.** XR comes back by itself, and spaces, actions and layers outlive it.
 //!
+//! The interface only grows: data gains fields, enums gain variants, and traits gain methods that
+//! have a default body. So start a descriptor from its `new` or `default`, then set its fields.
+//!
 //! Coordinates are right-handed, with +Y up and -Z forward.
 //!
 //! ```
@@ -37,6 +40,8 @@
 //!     xr.end_frame(frame)
 //! }
 //! ```
+
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::exhaustive_structs)]
 
 mod display;
 mod error;

@@ -2,7 +2,7 @@ use crate::{
     BlendMode, Event, GraphicsApi, ReferenceSpace, Result, SessionState, XRDisplay, XRFrames,
     XRGraphics, XRInput, XRLayers, XRSpaces,
 };
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
 /// An XR subsystem, as an engine sees it.
 ///
@@ -40,6 +40,13 @@ pub trait XRSystemInterface:
     /// Leaves XR through the runtime's exit sequence. Keep the frame loop going until the state is
     /// [`SessionState::Off`].
     fn exit_xr(&self);
+}
+
+// It calls nothing, so that it takes no lock.
+impl fmt::Debug for dyn XRSystemInterface + '_ {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("XRSystemInterface").finish_non_exhaustive()
+    }
 }
 
 /// What the engine tells XR about itself.

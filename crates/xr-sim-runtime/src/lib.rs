@@ -7,6 +7,20 @@
 //! XR_SIM_SCALE=0.25 XR_SIM_FRAMES=30 XR_SIM_PICTURE=eyes.png hello_xr -g Vulkan2
 //! ```
 //!
+//! Or from a test, for a program in any language:
+//!
+//! ```no_run
+//! let status = std::process::Command::new("hello_xr")
+//!     .args(["-g", "Vulkan2"])
+//!     .env("XR_RUNTIME_JSON", "crates/xr-sim-runtime/linux.json")
+//!     .env("LD_LIBRARY_PATH", "target/debug")
+//!     .envs([("XR_SIM_FRAMES", "30"), ("XR_SIM_VIOLATIONS", "violations.txt")])
+//!     .status()?;
+//! assert!(status.success());
+//! assert_eq!(std::fs::read_to_string("violations.txt")?, "");
+//! # Ok::<(), std::io::Error>(())
+//! ```
+//!
 //! | Variable | Meaning |
 //! |---|---|
 //! | `XR_SIM_HEADSET` | A preset's name or a headset file. The default is `quest2`. |

@@ -19,7 +19,7 @@ fn hello_xr(graphics: &str) -> Result<Command> {
 
 /// Where a point of the room falls in a view, as shares of its width and height.
 fn expected_place(view: &xr_sim::View, point: [f32; 3]) -> [f32; 2] {
-    let [x, y, z] = (Pose::at(0.0, 1.6, 0.0) * view.pose).inverse().transform_point(point);
+    let [x, y, z] = (Pose::at([0.0, 1.6, 0.0]) * view.pose).inverse().transform_point(point);
     let [left, right, down, up] = view.fov.tangents();
     [(x / -z - left) / (right - left), (up - y / -z) / (up - down)]
 }

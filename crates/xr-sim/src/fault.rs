@@ -17,7 +17,7 @@ use crate::{Call, Simulator, XrResult};
 /// sim.inject(Fault::result(None, XrResult::ERROR_INSTANCE_LOST).after_calls(200));
 /// sim.inject(Fault::run(Call::BeginFrame, |sim| sim.take_off()).at_frame(10));
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 #[must_use = "a fault does nothing until it is injected"]
 pub struct Fault {
     call: Option<Call>,
@@ -33,6 +33,16 @@ pub(crate) enum Effect {
     Result(XrResult),
     Delay(Duration),
     Run(Arc<dyn Fn(&Simulator) + Send + Sync>),
+}
+
+impl std::fmt::Debug for Effect {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Result(result) => result.fmt(formatter),
+            Self::Delay(duration) => duration.fmt(formatter),
+            Self::Run(_) => formatter.write_str("a closure"),
+        }
+    }
 }
 
 impl Fault {

@@ -9,16 +9,24 @@ use serde::Deserialize;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Format {
+    /// 8-bit RGBA, sRGB-encoded.
     Rgba8Srgb,
+    /// 8-bit BGRA, sRGB-encoded.
     Bgra8Srgb,
+    /// 8-bit linear RGBA.
     Rgba8Unorm,
+    /// 8-bit linear BGRA.
     Bgra8Unorm,
+    /// Half-float RGBA.
     Rgba16Float,
+    /// Floating-point depth.
     D32Float,
+    /// 24-bit depth with stencil.
     D24UnormS8,
+    /// 16-bit depth.
     D16Unorm,
+    /// Floating-point depth with stencil.
     D32FloatS8,
     /// A value that is listed as it is, and from which no swapchain can be made.
     Unknown(i64),

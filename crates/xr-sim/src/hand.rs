@@ -28,16 +28,16 @@ const FINGERS: [Finger; 5] = [
 pub(crate) fn joints(hand: Hand, curls: [f32; 5]) -> Joints {
     let side = if hand == Hand::Right { 1.0 } else { -1.0 };
     let mut joints = [(Pose::IDENTITY, 0.025); JOINT_COUNT];
-    joints[1] = (Pose::at(0.0, 0.0, 0.05), 0.02);
+    joints[1] = (Pose::at([0.0, 0.0, 0.05]), 0.02);
     let mut next = 2;
     for (finger, curl) in FINGERS.iter().zip(curls) {
         let [x, y, z] = finger.base;
-        let mut pose = Pose::at(x * side, y, z).facing(finger.spread * side, 0.0);
+        let mut pose = Pose::at([x * side, y, z]).facing(finger.spread * side, 0.0);
         let mut radius = 0.013;
         for &(length, bend) in finger.bones {
             pose = pose * Pose::IDENTITY.facing(0.0, -bend * curl);
             joints[next] = (pose, radius);
-            pose = pose * Pose::at(0.0, 0.0, -length);
+            pose = pose * Pose::at([0.0, 0.0, -length]);
             radius *= 0.87;
             next += 1;
         }

@@ -10,7 +10,7 @@
 //! let sim = Simulator::new(Headset::quest2().scaled(0.1));
 //! let get_instance_proc_addr = sim.entry_point();
 //! // ... start your engine on it ...
-//! sim.set_pose(Hand::Right, Pose::at(0.1, 1.5, -0.4));
+//! sim.set_pose(Hand::Right, Pose::at([0.1, 1.5, -0.4]));
 //! sim.press(Hand::Right, Button::Trigger);
 //! sim.keep_pictures(true);
 //! // ... run a frame, then assert on `sim.picture(0)` and `sim.take_haptics()` ...
@@ -26,6 +26,8 @@
 //! - **A steady frame allocates nothing,** and pictures are composed only when asked for.
 //! - **A few general mechanisms make every fault:** a [`Headset`] says what exists, [`Quirks`] how
 //!   the runtime is odd, a [`Fault`] what happens at one call, and [`Tracking`] what poses say.
+
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::exhaustive_structs)]
 
 mod api;
 mod clock;

@@ -5,6 +5,7 @@ use openxr_sys as xr;
 
 /// A position and an orientation: right-handed, +Y up, -Z forward, in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(clippy::exhaustive_structs, reason = "a plain value")]
 pub struct Pose {
     /// x, y, z.
     pub position: [f32; 3],
@@ -14,11 +15,11 @@ pub struct Pose {
 
 impl Pose {
     /// At the origin, facing -Z.
-    pub const IDENTITY: Self = Self::at(0.0, 0.0, 0.0);
+    pub const IDENTITY: Self = Self::at([0.0; 3]);
 
     /// At a point, facing -Z.
-    pub const fn at(x: f32, y: f32, z: f32) -> Self {
-        Self { position: [x, y, z], orientation: [0.0, 0.0, 0.0, 1.0] }
+    pub const fn at(position: [f32; 3]) -> Self {
+        Self { position, orientation: [0.0, 0.0, 0.0, 1.0] }
     }
 
     /// The same place, turned left by `yaw` and then up by `pitch`, in radians from facing -Z.
@@ -89,11 +90,15 @@ pub(crate) fn xr_vector(vector: Vec3) -> xr::Vector3f {
 
 /// The four half-angles of a view, in radians. Left and down are usually negative.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[expect(missing_docs, reason = "the names say it all")]
+#[expect(clippy::exhaustive_structs, reason = "a plain value")]
 pub struct Fov {
+    /// The left edge.
     pub left: f32,
+    /// The right edge.
     pub right: f32,
+    /// The lower edge.
     pub down: f32,
+    /// The upper edge.
     pub up: f32,
 }
 

@@ -50,13 +50,18 @@ pub struct LoggedCall {
 /// How many handles of each kind are alive.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct LiveHandles {
+    /// `XrInstance`s.
     pub instances: usize,
+    /// `XrSession`s.
     pub sessions: usize,
+    /// `XrSwapchain`s.
     pub swapchains: usize,
+    /// `XrSpace`s.
     pub spaces: usize,
+    /// `XrActionSet`s.
     pub action_sets: usize,
+    /// `XrAction`s.
     pub actions: usize,
     /// Those of extensions: messengers, hand trackers, passthrough and foveation objects.
     pub others: usize,
@@ -162,36 +167,56 @@ pub struct Layer {
 /// The kinds of [`Layer`]. Poses are in the layer's space, and angles in radians.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "the fields are those of OpenXR's structures")]
 #[expect(clippy::large_enum_variant, reason = "a steady frame must not allocate")]
 pub enum Shape {
+    /// The views.
     Projection(ProjectionViews),
+    /// A rectangle that faces +Z.
     #[non_exhaustive]
     Quad {
+        /// Its picture.
         image: SubImage,
+        /// Its centre.
         pose: Pose,
+        /// Width and height in metres.
         size: [f32; 2],
     },
+    /// Part of the inside of a cylinder.
     #[non_exhaustive]
     Cylinder {
+        /// Its picture.
         image: SubImage,
+        /// Its centre.
         pose: Pose,
+        /// The distance from the axis.
         radius: f32,
+        /// The angle that it spans.
         central_angle: f32,
+        /// The length of its arc over its height.
         aspect_ratio: f32,
     },
+    /// Part of the inside of a sphere.
     #[non_exhaustive]
     Equirect {
+        /// Its picture.
         image: SubImage,
+        /// Its centre.
         pose: Pose,
+        /// The distance from the centre. Zero or infinity is a sky.
         radius: f32,
+        /// The angle that it spans about the Y axis.
         horizontal_angle: f32,
+        /// The latitude of its upper edge.
         upper_angle: f32,
+        /// The latitude of its lower edge.
         lower_angle: f32,
     },
+    /// The cameras' picture.
     #[non_exhaustive]
     Passthrough {
+        /// Whether the cameras and the layer have been started.
         running: bool,
+        /// From 0 to 1.
         opacity: f32,
     },
 }

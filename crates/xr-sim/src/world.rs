@@ -12,9 +12,11 @@ pub(crate) const EYE_HEIGHT: f32 = 1.6;
 
 /// Left or right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
+#[expect(clippy::exhaustive_enums, reason = "there are two")]
 pub enum Hand {
+    /// The left hand.
     Left,
+    /// The right hand.
     Right,
 }
 
@@ -185,10 +187,10 @@ pub(crate) struct World {
 impl World {
     pub(crate) fn new() -> Self {
         let body = |pose| Body { motion: Motion::still(pose), since: 0 };
-        let head = Pose::at(0.0, EYE_HEIGHT, 0.0);
+        let head = Pose::at([0.0, EYE_HEIGHT, 0.0]);
         Self {
             head: body(head),
-            hands: [-0.2, 0.2].map(|x| body(Pose::at(x, 1.3, -0.45))),
+            hands: [-0.2, 0.2].map(|x| body(Pose::at([x, 1.3, -0.45]))),
             gaze: Body::default(),
             controllers: Default::default(),
             joints: [None; 2],

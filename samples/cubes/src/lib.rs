@@ -1,6 +1,8 @@
 //! A cube for each XR space: in front of the head, local, local floor, stage and both hands.
 //!
 //! Squeezing shrinks that hand's cube and vibrates its controller, and the menu button quits.
+//!
+//! **No stable API:** this library is packaged only so that the sample programs install.
 
 mod world;
 

@@ -3,6 +3,8 @@
 //! It reads the flags, builds the XR system that they ask for, and hands it to an engine as an
 //! `XRSystemInterface`. It knows no renderer.
 //!
+//! **No stable API:** this library is packaged only so that the sample programs install.
+//!
 //! ```no_run
 //! use sample_launch::Launch;
 //!

@@ -3,6 +3,8 @@
 //! It sees XR through `xr-interface` alone. A [`Sample`] fills a scene each frame, and the host
 //! draws it for the headset, or flat while there is none.
 //!
+//! **No stable API:** this library is packaged only so that the sample programs install.
+//!
 //! ```no_run
 //! use sample_host::{Launch, Options, Sample, Tick};
 //! use xr_interface::Pose;

@@ -3,6 +3,8 @@
 //! The entry point (`sample-entry`) knows the backends and the simulator, and no renderer. An
 //! engine knows its renderer, and of XR only `xr-interface`. A [`Launch`] is all that they share.
 //!
+//! **No stable API:** this library is packaged only so that the sample programs install.
+//!
 //! ```
 //! use sample_launch::{Launch, Options};
 //!

@@ -66,13 +66,12 @@ impl Device {
             ash::Device::load(instance.raw.fp_v1_0(), Handle::from_raw(handle.0))
         };
 
-        let binding = GraphicsBindingDescriptor::Vulkan(VulkanBinding {
-            instance: instance_handle,
+        let binding = GraphicsBindingDescriptor::Vulkan(VulkanBinding::new(
+            instance_handle,
             physical_device,
-            device: NativeHandle(raw.handle().as_raw()),
+            NativeHandle(raw.handle().as_raw()),
             queue_family,
-            queue_index: 0,
-        });
+        ));
         let device = Arc::new(Self { raw, queue_family, _instance: instance });
         let mut request = SwapchainRequest::default();
         request.grouping = ViewGrouping::PerView;

@@ -3,6 +3,8 @@
 //! One thread runs the whole frame loop, and it comes back from any loss. There are no shaders,
 //! since the square is a cleared rectangle.
 //!
+//! **No stable API:** this library is packaged only so that the sample programs install.
+//!
 //! ```no_run
 //! # fn example(launch: sample_launch::Launch) -> anyhow::Result<()> {
 //! raw_ash::run(&launch)

@@ -2,6 +2,8 @@
 //!
 //! Squeezing grabs and throws, the trigger calls the toy that a hand points at, the left stick
 //! teleports, the right stick turns and the menu button quits.
+//!
+//! **No stable API:** this library is packaged only so that the sample programs install.
 
 mod garden;
 mod model;

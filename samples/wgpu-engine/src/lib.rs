@@ -4,6 +4,8 @@
 //! another. The frame's token moves between them inside a resource. wgpu has no queue lock to
 //! share, and none is needed: only the render world submits, and only it calls XR's submitting half.
 //!
+//! **No stable API:** this library is packaged only so that the sample programs install.
+//!
 //! ```no_run
 //! use sample_launch::{Launch, Options};
 //!

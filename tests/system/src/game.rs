@@ -56,7 +56,7 @@ impl Game {
     #[track_caller]
     pub fn run_until_working(&self, rig: &mut Rig) {
         let pull = (rig.sim.frames_waited() % 7 + 1) as f32 / 8.0;
-        rig.sim.set_pose(Hand::Right, xr_sim::Pose::at(pull, 1.0, -0.5));
+        rig.sim.set_pose(Hand::Right, xr_sim::Pose::at([pull, 1.0, -0.5]));
         rig.sim.set_value(Hand::Right, Button::Trigger, pull);
         rig.run_until_some("views, layers, spaces and actions all work", |rig, frame| {
             let frame = frame.filter(|frame| rig.was_shown(frame))?;

@@ -100,7 +100,7 @@ impl Input for OpenXrInput {
             ),
             _ => return Ok(None),
         };
-        Ok(bool::from(active).then_some(ActionValue(value)))
+        Ok(bool::from(active).then_some(value.into()))
     }
 
     fn vibrate(&mut self, source: ActionSource, vibration: Option<Vibration>) -> Result<()> {

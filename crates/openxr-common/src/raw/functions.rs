@@ -55,6 +55,16 @@ impl RawInstance {
     }
 }
 
+impl std::fmt::Debug for RawInstance {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter
+            .debug_struct("RawInstance")
+            .field("handle", &self.handle)
+            .field("serial", &self.serial)
+            .finish_non_exhaustive()
+    }
+}
+
 /// # Safety
 /// `instance` is null or live, and `F` is the function's pointer type.
 pub(crate) unsafe fn load_function<F: Copy>(

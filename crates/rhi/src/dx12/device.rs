@@ -49,10 +49,10 @@ pub(crate) fn open(
         unsafe { raw.CreateCommandQueue(&Default::default()) }.check("CreateCommandQueue")?;
     // SAFETY: A direct queue has timestamps.
     let frequency = unsafe { queue.GetTimestampFrequency() }.check("GetTimestampFrequency")?;
-    let binding = GraphicsBindingDescriptor::D3D12(D3D12Binding {
-        device: NativeHandle::from_ptr(raw.as_raw()),
-        queue: NativeHandle::from_ptr(queue.as_raw()),
-    });
+    let binding = GraphicsBindingDescriptor::D3D12(D3D12Binding::new(
+        NativeHandle::from_ptr(raw.as_raw()),
+        NativeHandle::from_ptr(queue.as_raw()),
+    ));
     let allocator = Allocator::new(&AllocatorCreateDesc {
         device: ID3D12DeviceVersion::Device(raw.clone()),
         debug_settings: Default::default(),

@@ -74,13 +74,12 @@ pub(crate) fn open(
         name: adapter.name.clone(),
         capabilities: adapter.capabilities,
         nanoseconds_per_tick: adapter.limits.timestamp_period.into(),
-        binding: GraphicsBindingDescriptor::Vulkan(VulkanBinding {
-            instance: NativeHandle(instance.raw.handle().as_raw()),
-            physical_device: NativeHandle(adapter.raw.as_raw()),
-            device: NativeHandle(raw.handle().as_raw()),
-            queue_family: adapter.queue_family,
-            queue_index: 0,
-        }),
+        binding: GraphicsBindingDescriptor::Vulkan(VulkanBinding::new(
+            NativeHandle(instance.raw.handle().as_raw()),
+            NativeHandle(adapter.raw.as_raw()),
+            NativeHandle(raw.handle().as_raw()),
+            adapter.queue_family,
+        )),
     };
     let labels = instance.extensions.contains(&ext::debug_utils::NAME);
     let shared = Arc::new(Shared {

@@ -29,7 +29,8 @@ fn a_steady_frame_allocates_nothing_with_every_feature_on_and_a_turning_head() {
             rig.draw_with(&scene, capturing);
         }
         for turn in 0..24 {
-            rig.sim.set_pose(Device::Head, Pose::at(0.0, 1.6, 0.0).facing(turn as f32 * 0.3, 0.0));
+            rig.sim
+                .set_pose(Device::Head, Pose::at([0.0, 1.6, 0.0]).facing(turn as f32 * 0.3, 0.0));
             let drawn = rig.turn(|Rig { renderer, xr, gpu, .. }, frame| {
                 let before = ALLOCATOR.count();
                 let drawn = renderer.render_xr(&mut gpu.encoder, xr, frame, &scene, capturing());

@@ -38,7 +38,7 @@ fn by_hand_each_level_shades_less_and_leaves_the_centre_alone() {
     for stereo in [Stereo::Multiview, Stereo::PerView] {
         let settings = settings(|s| (s.stereo, s.submit_depth) = (stereo, true));
         let mut rig = Rig::new(Headset::index().scaled(0.5), &Pipeline::desktop(), settings);
-        rig.sim.set_pose(Device::Head, Pose::at(0.0, 1.6, 0.0).facing(0.0, -0.6));
+        rig.sim.set_pose(Device::Head, Pose::at([0.0, 1.6, 0.0]).facing(0.0, -0.6));
         let plain = rig.draw(&scene);
         let full = rig.fragments("forward");
         for (level, most) in
@@ -58,7 +58,7 @@ fn by_hand_each_level_shades_less_and_leaves_the_centre_alone() {
 #[test]
 #[ignore = "needs a GPU with shading-rate attachments"]
 fn by_hand_the_sharp_spot_follows_the_gaze() {
-    let headset = Headset::index().with("XR_EXT_eye_gaze_interaction").scaled(0.5);
+    let headset = Headset::index().with_extension("XR_EXT_eye_gaze_interaction").scaled(0.5);
     let mut rig = Rig::custom(headset, &gpu::descriptor(), &Pipeline::mobile(), |xr| {
         settings(|s| s.gaze = Some(xr.create_space(SpaceDescriptor::EyeGaze).unwrap()))
     });

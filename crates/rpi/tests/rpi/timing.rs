@@ -22,7 +22,7 @@ fn late_latching_moves_the_views_and_what_is_attached_and_nothing_else() {
         settings(|s| s.late_latch = true)
     });
     let (early, late, fixed) = ([0.1, 1.5, -0.5], [0.2, 1.5, -0.5], [0.0, 1.8, -2.0]);
-    let at = |[x, y, z]: [f32; 3]| xr_sim::Pose::at(x, y, z);
+    let at = |[x, y, z]: [f32; 3]| xr_sim::Pose::at([x, y, z]);
     rig.sim.set_pose(xr_sim::Hand::Right, at(early));
     (0..3).for_each(|_| drop(rig.draw(&Scene::default())));
 
@@ -72,8 +72,10 @@ fn dynamic_resolution_shrinks_the_submitted_rectangle_on_the_same_swapchain() {
 #[test]
 fn the_overlay_stays_in_front_of_the_head_until_it_is_switched_off() {
     let mut rig = Rig::new(small(Headset::quest2()), &Pipeline::mobile(), settings(|_| {}));
-    rig.sim
-        .set_pose(Device::Head, xr_sim::Pose::at(0.0, 1.6, 0.0).facing(std::f32::consts::PI, 0.0));
+    rig.sim.set_pose(
+        Device::Head,
+        xr_sim::Pose::at([0.0, 1.6, 0.0]).facing(std::f32::consts::PI, 0.0),
+    );
     let [off, on, off_again] = [false, true, false].map(|enabled| {
         rig.renderer.set_overlay(enabled);
         rig.draw(&Scene::default());

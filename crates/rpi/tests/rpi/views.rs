@@ -143,7 +143,7 @@ fn what_only_the_outer_edge_of_a_canted_eye_sees_is_not_culled() {
 
 #[test]
 fn every_eye_shows_the_same_while_the_scene_is_stalled() {
-    let mut headset = small(Headset::bare().with("XR_KHR_composition_layer_depth"));
+    let mut headset = small(Headset::bare().with_extension("XR_KHR_composition_layer_depth"));
     for view in &mut headset.views {
         view.fov = Fov::from_degrees([-45.0, 45.0, -45.0, 45.0]);
     }

@@ -3,6 +3,7 @@ use xr_interface::{BlendMode, Fov, LayerShape, Pose, Rect, Time};
 
 /// What a frame shows. Lengths are in metres, poses are in the session's [`Space`](super::Space),
 /// and every swapchain has a released image.
+#[derive(Debug)]
 #[non_exhaustive]
 pub struct Composition<'a> {
     /// The frame's display time.
@@ -14,12 +15,12 @@ pub struct Composition<'a> {
 }
 
 impl Composition<'_> {
-    /// The most layers in a frame.
+    /// The most layers in a frame. A later release may raise it.
     pub const MAX_LAYERS: usize = 16;
 }
 
 /// One layer of a frame.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Layer<'a> {
     /// The cameras' picture.
@@ -31,7 +32,7 @@ pub enum Layer<'a> {
 }
 
 /// The views of a frame.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Projection<'a> {
     /// Every view, in order.
@@ -43,7 +44,7 @@ pub struct Projection<'a> {
 }
 
 /// One view, as it was drawn.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ProjectionView<'a> {
     /// The eye.
@@ -57,7 +58,7 @@ pub struct ProjectionView<'a> {
 }
 
 /// A picture on a surface.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Surface<'a> {
     /// The picture.
@@ -73,7 +74,7 @@ pub struct Surface<'a> {
 }
 
 /// Part of a swapchain's last released image.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct SubImage<'a> {
     /// One of this session's swapchains.

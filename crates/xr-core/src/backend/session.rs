@@ -1,5 +1,5 @@
 use super::{Composition, Input, Space};
-use std::{any::Any, time::Duration};
+use std::{any::Any, fmt, time::Duration};
 use xr_interface::{
     ActionMap, Format, Foveation, HiddenAreaMesh, ImageDescriptor, ImageUsage, PerformanceDomain,
     PerformanceLevel, ReferenceSpace, Result, Time,
@@ -149,5 +149,11 @@ pub trait Swapchain: Any + Send {
     /// Sets the strength of the density maps.
     fn set_foveation(&mut self, _level: Foveation) -> Result<()> {
         Ok(())
+    }
+}
+
+impl fmt::Debug for dyn Swapchain {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Swapchain").finish_non_exhaustive()
     }
 }

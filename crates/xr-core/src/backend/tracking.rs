@@ -46,13 +46,19 @@ pub enum Target {
     Action(ActionSource),
 }
 
-/// Which parts of the views' poses belong to the time that was asked for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Which parts of the views' poses belong to the time that was asked for. The default is none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ViewTracking {
     /// The positions.
     pub position_valid: bool,
     /// The orientations.
     pub orientation_valid: bool,
+}
+
+impl ViewTracking {
+    /// The whole of every pose.
+    pub const VALID: Self = Self { position_valid: true, orientation_valid: true };
 }
 
 /// The space that a session locates everything in. Results are passed on unchecked, in metres.

@@ -16,7 +16,7 @@ use crate::{
     tracking::Tracker,
 };
 use parking_lot::Mutex;
-use std::{ffi::OsStr, sync::Arc};
+use std::{ffi::OsStr, fmt, sync::Arc};
 use xr_interface::{
     Error, Event, Foveation, ReferenceSpace, Result, ResultCode, SessionState, SystemDescriptor,
     SystemInfo, XRSystemInterface,
@@ -139,6 +139,16 @@ impl Drop for XRSystem {
         if let Some(link) = self.tracker.get_mut().link.take() {
             link.shut_down();
         }
+    }
+}
+
+impl fmt::Debug for XRSystem {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("XRSystem")
+            .field("backends", &self.backends)
+            .field("config", &self.config)
+            .finish_non_exhaustive()
     }
 }
 

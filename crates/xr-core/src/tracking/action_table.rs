@@ -153,6 +153,7 @@ impl ActionTable {
     }
 }
 
-pub(super) fn magnitude_squared(ActionValue([x, y]): ActionValue) -> f32 {
+pub(super) fn magnitude_squared(value: ActionValue) -> f32 {
+    let [x, y]: [f32; 2] = value.into();
     x * x + y * y
 }

@@ -166,7 +166,7 @@ impl Input for Phone {
     }
 
     fn read(&mut self, _: ActionSource) -> Result<Option<ActionValue>> {
-        Ok(Some(ActionValue([self.0.lock().button.into(), 0.0])))
+        Ok(Some(self.0.lock().button.into()))
     }
 
     fn vibrate(&mut self, _: ActionSource, vibration: Option<Vibration>) -> Result<()> {
@@ -190,7 +190,7 @@ impl Space for Phone {
         for (view, x) in views.iter_mut().zip([-EYE_OFFSET, EYE_OFFSET]) {
             *view = View::new(self.0.lock().head * Pose::at([x, 0.0, 0.0]), Fov::default());
         }
-        Ok(ViewTracking { position_valid: true, orientation_valid: true })
+        Ok(ViewTracking::VALID)
     }
 }
 

@@ -26,10 +26,8 @@ fn start(phone: &Phone) -> (Box<dyn XRSystemInterface>, Actions) {
     let xr: Box<dyn XRSystemInterface> = Box::new(system.unwrap().unwrap());
     xr.initialize_system(&SystemDescriptor::new("test", GraphicsApi::D3D12)).unwrap();
     let actions = xr.declare_actions(&ActionMap::standard()).unwrap();
-    let binding = GraphicsBindingDescriptor::D3D12(D3D12Binding {
-        device: NativeHandle(1),
-        queue: NativeHandle(2),
-    });
+    let binding =
+        GraphicsBindingDescriptor::D3D12(D3D12Binding::new(NativeHandle(1), NativeHandle(2)));
     // SAFETY: this backend never looks at the handles.
     unsafe { xr.initialize_session(binding, Arc::new(()), &SwapchainRequest::default()) }.unwrap();
     (xr, actions)

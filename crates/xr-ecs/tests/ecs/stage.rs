@@ -58,7 +58,7 @@ impl Stage {
         let state = &mut self.next.actions[action.unwrap().id().index()];
         let pressed = value != [0.0; 2];
         state.just_pressed = pressed && !state.pressed;
-        (state.value.0, state.pressed, state.active) = (value, pressed, true);
+        (state.value, state.pressed, state.active) = (value.into(), pressed, true);
     }
 
     pub(crate) fn lose_focus(&mut self) {

@@ -3,7 +3,8 @@ use parking_lot::Mutex;
 use std::collections::VecDeque;
 
 /// Carries something of each frame, such as its token or its snapshot, from one thread to another
-/// by [`FrameKey`]. A key gives what was put under it or nothing, never another frame's.
+/// by [`FrameKey`]. A key gives what was put under it or nothing, never another frame's. It holds
+/// eight values; one more drops the oldest.
 ///
 /// See [`FrameKeys`](crate::FrameKeys) for an example.
 #[derive(Debug)]
@@ -17,8 +18,7 @@ struct Held<T> {
 }
 
 impl<T> FrameHandOver<T> {
-    /// The most values that are held. One more drops the oldest.
-    pub const CAPACITY: usize = 8;
+    const CAPACITY: usize = 8;
 
     /// Whether `key` is later than every key so far. A host that meets a frame several times asks
     /// this before it waits for a new one.

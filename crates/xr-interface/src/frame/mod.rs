@@ -52,6 +52,7 @@ pub trait XRFrames {
 
 /// How far late latching may move a view. Cull with the same margin.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct LatchMargin {
     /// Radians.
     pub angle: f32,
@@ -61,12 +62,17 @@ pub struct LatchMargin {
 
 impl LatchMargin {
     /// For frames that are not latched.
-    pub const NONE: Self = Self { angle: 0.0, distance: 0.0 };
+    pub const NONE: Self = Self::new(0.0, 0.0);
+
+    /// A margin of `angle` radians and `distance` world units.
+    pub const fn new(angle: f32, distance: f32) -> Self {
+        Self { angle, distance }
+    }
 }
 
 impl Default for LatchMargin {
     /// 3 degrees and 0.03 units.
     fn default() -> Self {
-        Self { angle: 3f32.to_radians(), distance: 0.03 }
+        Self::new(3f32.to_radians(), 0.03)
     }
 }

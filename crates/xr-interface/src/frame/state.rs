@@ -4,19 +4,23 @@ use crate::{
 };
 use std::{ops::Range, time::Duration};
 
-/// The most views that a frame has.
+/// The most views that a frame has. A later release may raise it, but an engine is never given more
+/// than its [`max_views`](crate::SystemDescriptor::max_views).
 pub const MAX_VIEWS: usize = 4;
 
 /// A frame's number. It rises by one with each frame, across sessions too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[expect(clippy::exhaustive_structs, reason = "a plain number")]
 pub struct FrameId(pub u64);
 
 /// A moment on the runtime's clock, in nanoseconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[expect(clippy::exhaustive_structs, reason = "a plain number")]
 pub struct Time(pub i64);
 
 /// A rectangle of pixels, from the top left.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[expect(clippy::exhaustive_structs, reason = "a plain value")]
 pub struct Rect {
     /// The left and top edges.
     pub offset: [u32; 2],

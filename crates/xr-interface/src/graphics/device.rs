@@ -21,6 +21,7 @@ impl fmt::Display for GraphicsApi {
 
 /// A graphics API's handle, interface pointer or function pointer. It owns nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[expect(clippy::exhaustive_structs, reason = "a plain number")]
 pub struct NativeHandle(pub u64);
 
 impl NativeHandle {
@@ -91,6 +92,7 @@ pub enum GraphicsBindingDescriptor {
 
 /// The engine's Vulkan device and queue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct VulkanBinding {
     /// The `VkInstance`.
     pub instance: NativeHandle,
@@ -104,13 +106,33 @@ pub struct VulkanBinding {
     pub queue_index: u32,
 }
 
+impl VulkanBinding {
+    /// A binding to the first queue of a family.
+    pub const fn new(
+        instance: NativeHandle,
+        physical_device: NativeHandle,
+        device: NativeHandle,
+        queue_family: u32,
+    ) -> Self {
+        Self { instance, physical_device, device, queue_family, queue_index: 0 }
+    }
+}
+
 /// The engine's Direct3D 12 device and queue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct D3D12Binding {
     /// The `ID3D12Device`.
     pub device: NativeHandle,
     /// The direct `ID3D12CommandQueue` that draws the views.
     pub queue: NativeHandle,
+}
+
+impl D3D12Binding {
+    /// A binding to a device and its queue.
+    pub const fn new(device: NativeHandle, queue: NativeHandle) -> Self {
+        Self { device, queue }
+    }
 }
 
 /// The engine's side of the shared queue. XR holds it for as long as it uses the device, so it is

@@ -31,6 +31,7 @@ impl fmt::Display for ActionKind {
 
 /// The type parameter of a vibration action.
 #[derive(Clone, Copy, Debug)]
+#[expect(clippy::exhaustive_enums, reason = "a marker with no values")]
 pub enum Haptic {}
 
 mod sealed {
@@ -114,23 +115,48 @@ impl<T: ActionType> fmt::Debug for Action<T> {
     }
 }
 
-/// The value of an action of any type: `[x, y]` for a vec2, `[value, 0]` for a float or a bool.
+/// The value of an action of any type. It converts from and to `bool`, `f32` and `[f32; 2]`; a bool
+/// or a float is the pair `[value, 0]`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct ActionValue(pub [f32; 2]);
+pub struct ActionValue([f32; 2]);
+
+impl From<bool> for ActionValue {
+    #[inline]
+    fn from(value: bool) -> Self {
+        f32::from(value).into()
+    }
+}
+
+impl From<f32> for ActionValue {
+    #[inline]
+    fn from(value: f32) -> Self {
+        Self([value, 0.0])
+    }
+}
+
+impl From<[f32; 2]> for ActionValue {
+    #[inline]
+    fn from(value: [f32; 2]) -> Self {
+        Self(value)
+    }
+}
 
 impl From<ActionValue> for bool {
+    #[inline]
     fn from(value: ActionValue) -> Self {
         value.0[0] != 0.0
     }
 }
 
 impl From<ActionValue> for f32 {
+    #[inline]
     fn from(value: ActionValue) -> Self {
         value.0[0]
     }
 }
 
 impl From<ActionValue> for [f32; 2] {
+    #[inline]
     fn from(value: ActionValue) -> Self {
         value.0
     }

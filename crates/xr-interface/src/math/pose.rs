@@ -4,6 +4,7 @@ use std::ops::Mul;
 
 /// A rotation followed by a translation. `parent * child` gives the child's pose in the parent's frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(clippy::exhaustive_structs, reason = "a plain value")]
 pub struct Pose {
     /// x, y, z.
     pub position: [f32; 3],
@@ -101,6 +102,7 @@ impl Mul for Pose {
 
 /// Where the tracking space stands in the world, and how large the user is there.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(clippy::exhaustive_structs, reason = "a plain value")]
 pub struct WorldOrigin {
     /// The tracking space's pose in the world.
     pub pose: Pose,

@@ -4,6 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 /// A view's four half-angles, in radians. Left and down are usually negative, and rarely mirror
 /// right and up.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(clippy::exhaustive_structs, reason = "a plain value")]
 pub struct Fov {
     /// The left edge.
     pub left: f32,
@@ -63,6 +64,7 @@ impl Default for Fov {
 
 /// Which way +Y points in clip space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ClipSpace {
     /// Direct3D and WGSL.
     YUp,
@@ -72,6 +74,7 @@ pub enum ClipSpace {
 
 /// What a depth buffer's values mean. Distances are in world units.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct DepthRange {
     /// The distance to the near plane, above 0.
     pub near: f32,
@@ -82,9 +85,19 @@ pub struct DepthRange {
 }
 
 impl DepthRange {
+    /// Depth 0 at `near` and 1 at `far`.
+    pub const fn new(near: f32, far: f32) -> Self {
+        Self { near, far, reversed: false }
+    }
+
+    /// Depth 1 at `near` and 0 at `far`.
+    pub const fn reversed(near: f32, far: f32) -> Self {
+        Self { near, far, reversed: true }
+    }
+
     /// Reversed Z with no far plane, which has the best precision.
     pub const fn infinite_reversed(near: f32) -> Self {
-        Self { near, far: f32::INFINITY, reversed: true }
+        Self::reversed(near, f32::INFINITY)
     }
 
     /// The distances at depth 0 and at depth 1.

@@ -65,8 +65,8 @@ impl Input {
     /// Where a pose is, relative to the device that it belongs to.
     pub(super) fn offset(self) -> Pose {
         match self {
-            Self::Aim => Pose::at(0.0, 0.0, -0.05),
-            Self::Palm => Pose::at(0.0, 0.0, 0.02),
+            Self::Aim => Pose::at([0.0, 0.0, -0.05]),
+            Self::Palm => Pose::at([0.0, 0.0, 0.02]),
             _ => Pose::IDENTITY,
         }
     }

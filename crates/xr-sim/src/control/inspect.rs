@@ -19,6 +19,8 @@ impl Simulator {
         self.with(|state| std::mem::take(&mut state.seen.violations))
     }
 
+    /// Ends a test that broke a rule of the specification.
+    ///
     /// # Panics
     /// If any rule has been broken, with a line for each.
     #[track_caller]

@@ -249,6 +249,6 @@ fn view(file: ViewFile) -> Result<View, Mistake> {
             "`hidden_share` is a fraction below 1, such as 0.07 for 7%",
         )?),
     };
-    let pose = Pose::at(x, y, z).facing(cant.to_radians(), 0.0);
+    let pose = Pose::at([x, y, z]).facing(cant.to_radians(), 0.0);
     Ok(View { pose, fov: Fov::from_degrees(fov), size, max_size, hidden })
 }

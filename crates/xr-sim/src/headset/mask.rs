@@ -20,6 +20,7 @@ pub enum HiddenArea {
 
 /// Triangles on the plane z = -1 of a view, where coordinates are tangents of angles.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[expect(clippy::exhaustive_structs, reason = "a plain value")]
 pub struct Mesh {
     /// x to the right and y up.
     pub vertices: Vec<[f32; 2]>,

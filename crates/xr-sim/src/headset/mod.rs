@@ -26,7 +26,7 @@ const PRESETS: [(&str, &str); 6] = [
 ///
 /// ```
 /// # use xr_sim::{Format, Headset};
-/// let mut headset = Headset::quest2().scaled(0.1).without("XR_KHR_visibility_mask");
+/// let mut headset = Headset::quest2().scaled(0.1).without_extension("XR_KHR_visibility_mask");
 /// headset.color_formats = vec![Format::Bgra8Unorm];
 /// assert_eq!(headset.views[0].size, [144, 158]);
 /// ```
@@ -144,18 +144,18 @@ impl Headset {
         let path = name_or_path.as_ref();
         let name = path.display().to_string();
         if let Some((_, text)) = PRESETS.iter().find(|(it, _)| it.eq_ignore_ascii_case(&name)) {
-            return Self::from_toml(text, &name);
+            return Self::parse(text, &name);
         }
         if path.extension().is_none() && !path.exists() {
             let presets = Self::preset_names().collect::<Vec<_>>().join(", ");
             let cure = format!("no such headset; give one of {presets}, or a TOML file");
             return Err(FileError::new(&name, None, cure));
         }
-        Self::from_toml(&read_text(path, file::SIZE_LIMIT)?, &name)
+        Self::parse(&read_text(path, file::SIZE_LIMIT)?, &name)
     }
 
     /// Reads the text of a headset file. Errors name it as `origin`.
-    pub fn from_toml(text: &str, origin: &str) -> Result<Self, FileError> {
+    pub fn parse(text: &str, origin: &str) -> Result<Self, FileError> {
         file::parse(text, origin)
     }
 
@@ -175,15 +175,15 @@ impl Headset {
 
     /// Also offering an extension.
     #[must_use]
-    pub fn with(self, extension: &str) -> Self {
-        let mut headset = self.without(extension);
+    pub fn with_extension(self, extension: &str) -> Self {
+        let mut headset = self.without_extension(extension);
         headset.extensions.push(extension.to_owned());
         headset
     }
 
     /// No longer offering an extension.
     #[must_use]
-    pub fn without(mut self, extension: &str) -> Self {
+    pub fn without_extension(mut self, extension: &str) -> Self {
         self.extensions.retain(|offered| offered != extension);
         self
     }

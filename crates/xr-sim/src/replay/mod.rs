@@ -123,7 +123,7 @@ fn recorded(frame: &Frame, space: Space) -> Option<Motion> {
 /// A space that was not recorded stands where it would for a user at the origin.
 fn place_origins(world: &mut World, frame: &Frame, time: i64) {
     let floor = if frame.tracking_space == Space::Local { -EYE_HEIGHT } else { 0.0 };
-    let at_height = |height| Motion { pose: Pose::at(0.0, height, 0.0), ..Motion::default() };
+    let at_height = |height| Motion { pose: Pose::at([0.0, height, 0.0]), ..Motion::default() };
     let local = recorded(frame, Space::Local).unwrap_or(at_height(floor + EYE_HEIGHT));
     let stage = recorded(frame, Space::Stage).unwrap_or(at_height(floor));
     world.local.move_to(local.pose, time);

@@ -23,7 +23,7 @@ fn a_file_reads_the_same_with_a_byte_order_mark_and_windows_line_ends() {
     let path = folder.path().join("mine.toml");
     std::fs::write(&path, format!("\u{feff}{}", SMALLEST.replace('\n', "\r\n"))).unwrap();
     let headset = Headset::load(&path).unwrap();
-    assert_eq!(headset, Headset::from_toml(SMALLEST, "clean").unwrap());
+    assert_eq!(headset, Headset::parse(SMALLEST, "clean").unwrap());
     assert_eq!(
         (headset.views[0].size, &headset.views[0].hidden),
         ([100, 80], &HiddenArea::Share(0.0))
@@ -54,8 +54,7 @@ fn a_mistake_is_reported_with_its_line_and_cure() {
             "nearest is `XR_EXT_local_floor`",
         ),
     ] {
-        let error =
-            Headset::from_toml(&SMALLEST.replace(from, to), "mine").unwrap_err().to_string();
+        let error = Headset::parse(&SMALLEST.replace(from, to), "mine").unwrap_err().to_string();
         assert!(error.contains(expected), "{error:?} lacks {expected:?}");
     }
 }

@@ -77,7 +77,7 @@ fn controllers_fall_back_to_the_simple_profile_and_can_be_switched_off() {
     client.attach(&[set]);
     let (space, time) = (client.action_space(aim, LEFT).unwrap(), client.empty_frame());
     assert_eq!(client.profile(LEFT), "");
-    sim.set_pose(Hand::Left, Pose::at(1.0, 1.0, 1.0));
+    sim.set_pose(Hand::Left, Pose::at([1.0, 1.0, 1.0]));
     client.sync([set]);
     assert_eq!(client.profile(LEFT), "/interaction_profiles/khr/simple_controller");
     assert_at(client.locate(space, client.stage, time).pose, [1.0, 1.0, 0.95]);
@@ -96,7 +96,7 @@ fn controllers_fall_back_to_the_simple_profile_and_can_be_switched_off() {
     assert!(client.locate(space, client.stage, time).location_flags.is_empty());
     sim.set_tracking(
         Hand::Left,
-        Tracking::Garbage { pose: Pose::at(9e9, 0.0, 0.0), claims_valid: true },
+        Tracking::Garbage { pose: Pose::at([9e9, 0.0, 0.0]), claims_valid: true },
     );
     assert_eq!(client.locate(space, client.stage, time).location_flags.into_raw(), 0b1111);
 }

@@ -59,7 +59,7 @@ fn a_projection_arrives_pixel_for_pixel_and_outlives_the_session() {
     };
     let chain = client.chain_from(info).unwrap();
     client.paint(chain, |x, y, layer| [x as u8, y as u8, layer as u8, 0]);
-    sim.set_pose(Device::Head, Pose::at(3.0, 1.0, 2.0).facing(1.0, 0.3));
+    sim.set_pose(Device::Head, Pose::at([3.0, 1.0, 2.0]).facing(1.0, 0.3));
     let time = client.open_frame();
     let mut stereo = client.stereo(chain, time);
     for view in &mut stereo.views {
@@ -150,7 +150,7 @@ fn a_quad_shows_its_front_to_the_eyes_that_it_names() {
     );
     assert!(sim.picture(1).unwrap().pixels.iter().all(|&pixel| pixel == BLACK));
 
-    sim.set_pose(Device::Head, Pose::at(0.0, 1.6, -4.0).facing(PI, 0.0));
+    sim.set_pose(Device::Head, Pose::at([0.0, 1.6, -4.0]).facing(PI, 0.0));
     client.end_frame(client.open_frame(), layers![quad]);
     assert_eq!(seen(&sim, [0.5, 1.8, -2.0]), BLACK);
 }
@@ -184,7 +184,7 @@ fn cylinders_and_spheres_wrap_round_the_viewer() {
         upper_vertical_angle: FRAC_PI_2,
         lower_vertical_angle: -FRAC_PI_2,
     });
-    sim.set_pose(Device::Head, Pose::at(0.0, 1.6, 0.0).facing(PI, 0.0));
+    sim.set_pose(Device::Head, Pose::at([0.0, 1.6, 0.0]).facing(PI, 0.0));
     client.end_frame(client.open_frame(), layers![sky]);
     assert_eq!([around(PI - 0.3, 0.5), around(0.3 - PI, -0.5)], [GREEN, BLUE]);
 }

@@ -62,7 +62,7 @@ fn a_second_instance_and_a_stale_device_or_path_are_caught() {
 
 #[test]
 fn the_first_vulkan_binding_lists_extensions_and_takes_any_device() {
-    let sim = Simulator::without_gpu(Headset::bare().without("XR_KHR_vulkan_enable2"));
+    let sim = Simulator::without_gpu(Headset::bare().without_extension("XR_KHR_vulkan_enable2"));
     sim.set_quirks(|quirks| quirks.vulkan_device_extensions = vec!["VK_a".into(), "VK_b".into()]);
     let mut client = Client::new(sim.entry_point());
     client.create_instance("old", 0, &["XR_KHR_vulkan_enable"]);

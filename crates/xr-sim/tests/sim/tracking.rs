@@ -9,7 +9,7 @@ use crate::{STEREO, assert_at, focused, opened};
 #[test]
 fn eyes_ride_on_the_head_with_their_cant() {
     let (sim, client) = focused(Headset::index(), &[]);
-    sim.set_pose(Device::Head, Pose::at(1.0, 1.5, 0.0).facing(FRAC_PI_2, 0.0));
+    sim.set_pose(Device::Head, Pose::at([1.0, 1.5, 0.0]).facing(FRAC_PI_2, 0.0));
     let (_, [left, right]) = client.views(STEREO, client.stage, client.empty_frame());
     assert_at(left.pose, [1.0, 1.5, 0.029]);
     assert_at(right.pose, [1.0, 1.5, -0.029]);
@@ -44,7 +44,7 @@ fn tracking_can_be_partial_lost_or_a_lie() {
     assert_eq!(left_eye(Tracking::Inferred).0, 0b0011);
     assert_eq!(left_eye(Tracking::OrientationOnly), (0b0101, xr::Posef::IDENTITY));
     assert_eq!(left_eye(Tracking::Lost), (0, xr::Posef::default()));
-    let pose = Pose::at(f32::NAN, 0.0, 0.0);
+    let pose = Pose::at([f32::NAN, 0.0, 0.0]);
     let (flags, told) = left_eye(Tracking::Garbage { pose, claims_valid: true });
     assert!(flags == 0b1111 && told.position.x.is_nan());
 
@@ -58,7 +58,7 @@ fn tracking_can_be_partial_lost_or_a_lie() {
 fn a_recentre_is_announced_and_applies_from_its_change_time() {
     let (sim, mut client) = focused(Headset::quest2(), &["XR_EXT_local_floor"]);
     let floor = client.space(Kind::LOCAL_FLOOR).unwrap();
-    sim.move_origin(OriginChange::local(Pose::at(1.0, 1.7, 0.0)).in_frames(2));
+    sim.move_origin(OriginChange::local(Pose::at([1.0, 1.7, 0.0])).in_frames(2));
     sim.move_origin(OriginChange::stage(Pose::IDENTITY).without_pose());
     client.poll();
     let read =
@@ -72,7 +72,7 @@ fn a_recentre_is_announced_and_applies_from_its_change_time() {
     for x in [0.0, 0.0, 1.0] {
         assert_at(client.locate(floor, client.stage, client.empty_frame()).pose, [x, 0.0, 0.0]);
     }
-    sim.set_pose(Device::Head, Pose::at(0.0, 1.2, 3.0).facing(1.0, 0.5));
+    sim.set_pose(Device::Head, Pose::at([0.0, 1.2, 3.0]).facing(1.0, 0.5));
     sim.recenter();
     let local =
         client.locate(client.space(Kind::LOCAL).unwrap(), client.stage, client.empty_frame());

@@ -14,7 +14,7 @@ const TOY_RADIUS: f32 = 0.065;
 const FRAMES_A_SECOND: u32 = 72;
 
 fn at(place: Vec3) -> Pose {
-    Pose::at(place.x, place.y, place.z)
+    Pose::at([place.x, place.y, place.z])
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn the_trigger_calls_the_toy_that_the_ray_meets() -> Result<()> {
 #[test]
 fn the_left_stick_teleports_to_the_end_of_its_arc_but_not_into_the_lake() -> Result<()> {
     Visit::run("", |visit| {
-        let (idle, hand) = (visit.seen.objects.len(), Pose::at(-0.2, 1.3, -0.45));
+        let (idle, hand) = (visit.seen.objects.len(), Pose::at([-0.2, 1.3, -0.45]));
         let mut throw_arc = |yaw: f32, pitch: f32| {
             visit.sim.set_pose(Hand::Left, hand.facing(yaw, pitch));
             visit.sim.set_thumbstick(Hand::Left, [0.0, 1.0]);

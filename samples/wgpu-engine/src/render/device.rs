@@ -60,13 +60,12 @@ impl Gpu {
 
         let (device, queue, device_handle) = create_device(xr, loader, &raw_instance, &adapter)?;
         let gpu = Self { device, queue, adapter, instance };
-        let binding = GraphicsBindingDescriptor::Vulkan(VulkanBinding {
-            instance: instance_handle,
+        let binding = GraphicsBindingDescriptor::Vulkan(VulkanBinding::new(
+            instance_handle,
             physical_device,
-            device: device_handle,
-            queue_family: QUEUE_FAMILY,
-            queue_index: 0,
-        });
+            device_handle,
+            QUEUE_FAMILY,
+        ));
         // SAFETY: the host keeps the handles alive, and whichever thread has the render world is
         // the only one to submit or to call XR's submitting half.
         unsafe { xr.initialize_session(binding, Arc::new(gpu.clone()), request) }?;

@@ -92,13 +92,7 @@ impl SubsystemLoop {
                 bail!("the adapter is not Vulkan's");
             };
             let device = xr.create_vulkan_device(loader, physical_device, ptr::null())?;
-            let binding = VulkanBinding {
-                instance,
-                physical_device,
-                device,
-                queue_family: 0,
-                queue_index: 0,
-            };
+            let binding = VulkanBinding::new(instance, physical_device, device, 0);
             Ok(xr.initialize_session(
                 GraphicsBindingDescriptor::Vulkan(binding),
                 Arc::new(()),

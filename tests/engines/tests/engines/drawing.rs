@@ -60,8 +60,8 @@ fn check_simulator(sim: &Simulator, engine: Engine, running: &mut Running) -> Re
 fn start_on_simulator(sim: &Simulator, engine: Engine) -> Result<Running> {
     sim.keep_pictures(true);
     // Hands to the sides, so that they hide nothing.
-    sim.set_pose(Hand::Left, Pose::at(-0.3, 0.8, 0.0));
-    sim.set_pose(Hand::Right, Pose::at(0.3, 0.8, 0.0));
+    sim.set_pose(Hand::Left, Pose::at([-0.3, 0.8, 0.0]));
+    sim.set_pose(Hand::Right, Pose::at([0.3, 0.8, 0.0]));
     let mut running = Running::start(engine, on_simulator(sim)?)?;
     check_simulator(sim, engine, &mut running)?;
     Ok(running)
@@ -80,7 +80,7 @@ fn recovers_on_the_simulator(engine: Engine) -> Result<()> {
                 .until("the teardown", || Ok((sim.live_handles().total() == 0).then_some(())))?;
             // The runtime comes back with another format, and the user has moved.
             sim.set_headset(|headset| headset.color_formats = vec![Format::Bgra8Srgb]);
-            sim.set_pose(Device::Head, Pose::at(sideways, 1.6, 0.0).facing(sideways / 4.0, 0.0));
+            sim.set_pose(Device::Head, Pose::at([sideways, 1.6, 0.0]).facing(sideways / 4.0, 0.0));
             sim.start_runtime();
             check_simulator(sim, engine, &mut running)?;
         }
@@ -100,7 +100,7 @@ fn ash_comes_back_from_each_loss_on_the_simulator() -> Result<()> {
 
 #[test]
 fn wgpu_starts_flat_and_takes_a_bare_runtime_that_turns_up_later() -> Result<()> {
-    with_simulator(Headset::bare().without("XR_KHR_vulkan_enable2"), |sim| {
+    with_simulator(Headset::bare().without_extension("XR_KHR_vulkan_enable2"), |sim| {
         sim.keep_pictures(true);
         sim.unplug(Loss::Sudden);
         let mut running = Running::start(Engine::Wgpu, on_simulator(sim)?)?;

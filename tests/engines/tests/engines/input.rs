@@ -15,8 +15,9 @@ use crate::systems::{XR, on_monado, on_simulator, with_simulator};
 type Act<'a> = &'a mut dyn FnMut(&dyn Fn(&mut Devices)) -> Result<()>;
 
 fn simulated_user(sim: &Simulator) -> impl FnMut(&dyn Fn(&mut Devices)) -> Result<()> {
-    let pose =
-        |pose: xr_lab::Pose| xr_sim::Pose::at(pose.position[0], pose.position[1], pose.position[2]);
+    let pose = |pose: xr_lab::Pose| {
+        xr_sim::Pose::at([pose.position[0], pose.position[1], pose.position[2]])
+    };
     let mut devices = Devices::default();
     move |change| {
         change(&mut devices);
@@ -115,7 +116,7 @@ fn the_origin_haptics_and_events_cross_over_and_outlive_a_session() -> Result<()
             events.get_cursor().read(events).any(|event| matches!(event.0, Event::Lost(_)))
         })?;
         assert!(game.action(right.trigger).just_released);
-        sim.set_pose(Device::Head, xr_sim::Pose::at(1.0, 1.0, 0.0));
+        sim.set_pose(Device::Head, xr_sim::Pose::at([1.0, 1.0, 0.0]));
         game.until("the return", |game| game.action(right.trigger).pressed)?;
         assert!(game.is_at(rig.camera, [12.0, 2.0, 0.0]));
 

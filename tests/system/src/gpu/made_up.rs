@@ -51,13 +51,7 @@ impl Gpu for MadeUp {
             } else {
                 self.new_handle()
             };
-            let binding = VulkanBinding {
-                instance,
-                physical_device,
-                device,
-                queue_family: 0,
-                queue_index: 0,
-            };
+            let binding = VulkanBinding::new(instance, physical_device, device, 0);
             xr.initialize_session(
                 GraphicsBindingDescriptor::Vulkan(binding),
                 self.host.clone(),

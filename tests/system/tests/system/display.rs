@@ -91,8 +91,9 @@ fn everything_works_with_any_part_of_foveation_missing() {
         "XR_FB_swapchain_update_state",
     ];
     for withheld in family.map(Some).into_iter().chain([None]) {
-        let headset =
-            withheld.iter().fold(Headset::quest2(), |headset, name| headset.without(name));
+        let headset = withheld
+            .iter()
+            .fold(Headset::quest2(), |headset, name| headset.without_extension(name));
         let mut rig = Setup::new(headset).with_every_image().build();
         rig.sim.set_quirks(|quirks| quirks.null_density_maps = withheld.is_none());
         rig.xr.set_foveation(Foveation::High);

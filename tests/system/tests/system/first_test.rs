@@ -12,7 +12,7 @@ fn the_paddle_follows_the_hand_and_buzzes_when_the_trigger_is_pulled() {
     let mut game = Game::start(&sim);
 
     let place = [-0.1, 1.7, -0.5];
-    sim.set_pose(Hand::Right, Pose::at(place[0], place[1], place[2]));
+    sim.set_pose(Hand::Right, Pose::at(place));
     sim.press(Hand::Right, Button::Trigger);
     sim.keep_pictures(true);
     game.run_frame();

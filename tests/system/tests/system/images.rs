@@ -85,7 +85,8 @@ fn the_runtime_reads_depth_in_metres_under_all_four_conventions_and_any_world_sc
     for (far, reversed) in
         [(50.0, false), (50.0, true), (f32::INFINITY, false), (f32::INFINITY, true)]
     {
-        let range = DepthRange { near: 0.5, far, reversed };
+        let range =
+            if reversed { DepthRange::reversed(0.5, far) } else { DepthRange::new(0.5, far) };
         let projection = Fov::default().projection(range, ClipSpace::YUp);
         let at_eight_units = (projection[3][2] - 8.0 * projection[2][2]) / 8.0;
         rig.renderer.depth = Some((range, at_eight_units));
@@ -97,7 +98,8 @@ fn the_runtime_reads_depth_in_metres_under_all_four_conventions_and_any_world_sc
 
 #[test]
 fn depth_that_cannot_be_had_is_simply_left_out() {
-    let no_extension = Setup::new(Headset::quest2().without("XR_KHR_composition_layer_depth"));
+    let no_extension =
+        Setup::new(Headset::quest2().without_extension("XR_KHR_composition_layer_depth"));
     let no_format = quest2().with(|setup| setup.headset.depth_formats.clear());
     for (setup, is_refused) in [(no_extension, false), (no_format, false), (quest2(), true)] {
         let mut rig = setup.with_every_image().build();

@@ -178,7 +178,7 @@ fn play(binding: Binding, script: &[(Happening, Fate)]) -> usize {
     for calm in [Happening::Worn, Happening::Focused, Happening::Tracked] {
         calm(true).happen(sim, xr);
     }
-    sim.move_origin(xr_sim::OriginChange::local(RoomPose::at(0.0, 1.6, 0.0)));
+    sim.move_origin(xr_sim::OriginChange::local(RoomPose::at([0.0, 1.6, 0.0])));
     xr.enter_xr();
     game.run_until_working(&mut rig);
     shown.len()

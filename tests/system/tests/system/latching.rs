@@ -4,7 +4,7 @@ use crate::support::*;
 
 fn nod(rig: &Rig, degrees: f32, metres: f32) {
     rig.sim
-        .set_pose(Device::Head, RoomPose::at(metres, 1.6, 0.0).facing(0.0, degrees.to_radians()));
+        .set_pose(Device::Head, RoomPose::at([metres, 1.6, 0.0]).facing(0.0, degrees.to_radians()));
 }
 
 #[test]
@@ -18,7 +18,7 @@ fn latching_moves_views_spaces_and_hands_and_keeps_all_else() {
     let first = frame.snapshot();
 
     nod(&rig, 2.0, 0.01);
-    rig.sim.set_pose(SimHand::Right, RoomPose::at(0.5, 1.0, 0.0));
+    rig.sim.set_pose(SimHand::Right, RoomPose::at([0.5, 1.0, 0.0]));
     rig.sim.press(SimHand::Right, Button::Trigger);
     rig.sim.set_headset(|headset| headset.views[0].fov.up = 0.3);
     rig.xr.set_world_origin(WorldOrigin { pose: Pose::at([50.0; 3]), scale: 3.0 }).unwrap();

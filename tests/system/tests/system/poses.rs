@@ -8,10 +8,10 @@ fn nonsense() -> impl Iterator<Item = Tracking> {
         turned([0.0; 4]),
         turned([f32::NAN; 4]),
         turned([0.0, 0.0, 0.0, 1.02]),
-        RoomPose::at(f32::INFINITY, 0.0, f32::NAN),
+        RoomPose::at([f32::INFINITY, 0.0, f32::NAN]),
     ];
     let claimed = poses.map(|pose| Tracking::Garbage { pose, claims_valid: true });
-    let unclaimed = Tracking::Garbage { pose: RoomPose::at(9.0, 9.0, 9.0), claims_valid: false };
+    let unclaimed = Tracking::Garbage { pose: RoomPose::at([9.0, 9.0, 9.0]), claims_valid: false };
     claimed.into_iter().chain([unclaimed, Tracking::Lost])
 }
 
@@ -42,8 +42,8 @@ fn a_field_of_view_with_no_area_is_not_drawn_with() {
 fn with_orientation_alone_the_head_turns_where_it_was_last_seen() {
     let mut rig = quest2().start();
     rig.sim.set_tracking(Device::Head, Tracking::OrientationOnly);
-    rig.sim.set_pose(Device::Head, RoomPose::at(5.0, 5.0, 5.0).facing(1.0, 0.0));
-    let expected = RoomPose::at(0.0, 1.6, 0.0).facing(1.0, 0.0) * rig.sim.headset().views[0].pose;
+    rig.sim.set_pose(Device::Head, RoomPose::at([5.0, 5.0, 5.0]).facing(1.0, 0.0));
+    let expected = RoomPose::at([0.0, 1.6, 0.0]).facing(1.0, 0.0) * rig.sim.headset().views[0].pose;
     assert_same_pose(pose(rig.next_views()[0].pose), pose(expected));
 }
 
@@ -72,7 +72,7 @@ fn a_controller_that_is_flagged_as_tracked_needs_focus_and_an_active_action_too(
         let grip = right_grip(&rig, &actions);
         let good = rig.frame().space(grip).pose;
         deactivate(&rig.sim);
-        let wild = Tracking::Garbage { pose: RoomPose::at(900.0, 0.0, 0.0), claims_valid: true };
+        let wild = Tracking::Garbage { pose: RoomPose::at([900.0, 0.0, 0.0]), claims_valid: true };
         rig.sim.set_tracking(SimHand::Right, wild);
         let location = rig.frame().space(grip);
         assert_eq!((location.is_valid(), location.pose), (false, good));
@@ -99,7 +99,7 @@ fn no_layer_names_a_swapchain_that_has_never_been_drawn() {
 fn canted_views_keep_their_whole_pose_and_fit_one_culling_volume() {
     for (headset, degrees_apart) in [(Headset::index(), 10f32), (Headset::pimax5k(), 20.0)] {
         let mut rig = Setup::new(headset.clone()).start();
-        let head = RoomPose::at(1.0, 1.5, -2.0).facing(2.0, 0.4);
+        let head = RoomPose::at([1.0, 1.5, -2.0]).facing(2.0, 0.4);
         rig.sim.set_pose(Device::Head, head);
         let frame = rig.frame();
         assert_near([frame.views[0].pose.angle(frame.views[1].pose)], [degrees_apart.to_radians()]);

@@ -27,7 +27,7 @@ fn reference_spaces_agree_whether_they_are_native_batched_or_emulated() {
             let setup = Setup::new(headset.clone());
             let mut rig =
                 setup.with(|setup| setup.descriptor.tracking_space = tracking_space).start();
-            rig.sim.move_origin(OriginChange::local(RoomPose::at(1.0, 1.2, 0.0)));
+            rig.sim.move_origin(OriginChange::local(RoomPose::at([1.0, 1.2, 0.0])));
             let in_room = [
                 (View, [0.0, 1.6, 0.0]),
                 (Local, [1.0, 1.2, 0.0]),
@@ -80,14 +80,14 @@ fn the_emulated_floor_starts_from_a_guess_and_is_measured_once_the_stage_is_righ
     for early in [Tracking::Lost, unfound] {
         let mut rig = Setup::new(Headset::bare()).build();
         let head = track(&rig, ReferenceSpace::View);
-        rig.sim.set_pose(Device::Head, RoomPose::at(0.0, 1.1, 0.0));
+        rig.sim.set_pose(Device::Head, RoomPose::at([0.0, 1.1, 0.0]));
         rig.sim.recenter();
         rig.sim.set_stage_tracking(early);
         assert_near(rig.start().space(head).pose.position, [0.0, 1.6, 0.0]);
         rig.sim.set_stage_tracking(Tracking::Tracked);
         assert_near(rig.frame().space(head).pose.position, [0.0, 1.1, 0.0]);
 
-        rig.sim.set_pose(Device::Head, RoomPose::at(0.0, 1.8, 0.0));
+        rig.sim.set_pose(Device::Head, RoomPose::at([0.0, 1.8, 0.0]));
         rig.sim.recenter();
         assert_near([rig.frame().views[0].pose.position[1]], [1.8]);
     }
@@ -117,7 +117,7 @@ fn a_recentring_is_told_with_the_first_frame_that_uses_it() {
     for headset in [Headset::quest2(), Headset::bare()] {
         let mut rig = Setup::new(headset).start();
         let head = track(&rig, ReferenceSpace::View);
-        rig.sim.move_origin(OriginChange::local(RoomPose::at(2.0, 1.6, 0.0)).in_frames(2));
+        rig.sim.move_origin(OriginChange::local(RoomPose::at([2.0, 1.6, 0.0])).in_frames(2));
         for (x, shifts) in [(0.0, 0), (0.0, 0), (-2.0, 1), (-2.0, 0)] {
             assert_near(rig.frame().space(head).pose.position, [x, 1.6, 0.0]);
             let told = take_recenterings(&mut rig);
@@ -131,7 +131,7 @@ fn a_recentring_is_told_with_the_first_frame_that_uses_it() {
 fn a_recentring_at_another_height_does_not_shift_the_floor() {
     for headset in [Headset::quest2(), Headset::bare()] {
         let mut rig = Setup::new(headset).start();
-        rig.sim.set_pose(Device::Head, RoomPose::at(1.0, 1.1, 0.0));
+        rig.sim.set_pose(Device::Head, RoomPose::at([1.0, 1.1, 0.0]));
         rig.sim.recenter();
         rig.frame();
         assert_near(take_recenterings(&mut rig)[0].unwrap().position, [1.0, 0.0, 0.0]);
@@ -141,10 +141,11 @@ fn a_recentring_at_another_height_does_not_shift_the_floor() {
 #[test]
 fn a_burst_of_space_changes_is_one_recentring_and_other_spaces_are_none() {
     let mut rig = quest2().start();
-    let moved = RoomPose::at(1.0, 1.6, 0.0);
+    let moved = RoomPose::at([1.0, 1.6, 0.0]);
     rig.sim.move_origin(OriginChange::local(moved).in_frames(1).without_pose());
-    rig.sim
-        .move_origin(OriginChange::stage(RoomPose::at(1.0, 0.0, 0.0)).in_frames(2).without_pose());
+    rig.sim.move_origin(
+        OriginChange::stage(RoomPose::at([1.0, 0.0, 0.0])).in_frames(2).without_pose(),
+    );
     rig.sim.move_origin(OriginChange::local(moved).in_frames(3).without_pose());
     rig.turns(6);
     assert_eq!(take_recenterings(&mut rig), [None]);
@@ -159,7 +160,7 @@ fn the_world_origin_moves_turns_and_scales_poses_and_velocities_but_not_what_is_
     let (mut rig, actions) = start_with_actions(quest2());
     let grip = right_grip(&rig, &actions);
     let submitted = rig.next_views()[0].pose;
-    let turned_left = pose(RoomPose::at(10.0, 0.0, 0.0).facing(FRAC_PI_2, 0.0));
+    let turned_left = pose(RoomPose::at([10.0, 0.0, 0.0]).facing(FRAC_PI_2, 0.0));
     rig.xr.set_world_origin(WorldOrigin { pose: turned_left, scale: 2.0 }).unwrap();
     rig.sim.set_velocity(SimHand::Right, [0.0, 0.0, -0.001], [0.003, 0.0, 0.0]);
 
@@ -238,7 +239,7 @@ fn gaze_follows_the_eyes_where_they_are_tracked_and_is_never_valid_elsewhere() {
         assert_eq!(rig.xr.system_info().unwrap().capabilities.eye_gaze, tracks_eyes);
         assert_eq!(location.is_valid(), tracks_eyes);
         if tracks_eyes {
-            assert_same_pose(location.pose, pose(RoomPose::at(0.0, 1.6, 0.0).facing(0.3, 0.0)));
+            assert_same_pose(location.pose, pose(RoomPose::at([0.0, 1.6, 0.0]).facing(0.3, 0.0)));
         }
     }
 }

@@ -61,8 +61,7 @@ fn a_device_on_another_adapter_is_refused_before_the_runtime_sees_it() {
     let rig = quest2().on(Binding::VulkanEnable).build();
     rig.xr.initialize_system(rig.descriptor()).unwrap();
     let [instance, physical_device, device] = [1, 2, 3].map(NativeHandle);
-    let binding =
-        VulkanBinding { instance, physical_device, device, queue_family: 0, queue_index: 0 };
+    let binding = VulkanBinding::new(instance, physical_device, device, 0);
     let binding = GraphicsBindingDescriptor::Vulkan(binding);
     // SAFETY: a simulator without a GPU follows no handle.
     let result = unsafe { rig.xr.initialize_session(binding, Arc::new(()), &Default::default()) };
@@ -89,8 +88,10 @@ fn either_vulkan_extension_alone_will_do_and_a_low_maximum_version_is_no_obstacl
     for (withheld, preferred, used) in
         [(old, Binding::VulkanEnable, new), (new, Binding::VulkanEnable2, old)]
     {
-        let mut rig =
-            Setup::new(Headset::quest2().without(withheld)).on(preferred).with_gpu().build();
+        let mut rig = Setup::new(Headset::quest2().without_extension(withheld))
+            .on(preferred)
+            .with_gpu()
+            .build();
         rig.sim.set_quirks(|quirks| quirks.vulkan_versions = [(1, 0); 2]);
         rig.start();
         assert!(rig.sim.enabled_extensions().iter().any(|name| name == used));
@@ -106,8 +107,9 @@ fn a_vulkan_extension_that_the_driver_lacks_is_named_and_left_out() {
 
 #[test]
 fn a_runtime_without_the_graphics_api_says_so() {
-    let headset =
-        Headset::quest2().without("XR_KHR_vulkan_enable").without("XR_KHR_vulkan_enable2");
+    let headset = Headset::quest2()
+        .without_extension("XR_KHR_vulkan_enable")
+        .without_extension("XR_KHR_vulkan_enable2");
     let error = Setup::new(headset).build().launch().unwrap_err();
     assert!(error.to_string().contains("does not support Vulkan"), "{error}");
 }

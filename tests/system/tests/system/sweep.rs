@@ -9,8 +9,9 @@ use std::{
 /// Between them these make every call. The first has each of Meta's extensions, and the second the
 /// older Vulkan binding, a debug messenger and a call for each space.
 fn setups() -> [Setup; 2] {
-    let standalone = Setup::new(Headset::quest2().with("XR_KHR_locate_spaces"));
-    let pc = Setup::new(Headset::index().without("XR_KHR_locate_spaces")).on(Binding::VulkanEnable);
+    let standalone = Setup::new(Headset::quest2().with_extension("XR_KHR_locate_spaces"));
+    let pc = Setup::new(Headset::index().without_extension("XR_KHR_locate_spaces"))
+        .on(Binding::VulkanEnable);
     [standalone, pc].map(Setup::with_every_image)
 }
 

@@ -11,6 +11,7 @@ use std::{
 
 /// Names a frame of a host that has only its own frame number to go by. Keys never go back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[expect(clippy::exhaustive_structs, reason = "a plain number")]
 pub struct FrameKey(pub u64);
 
 /// Turns a host's frame number into a [`FrameKey`], the same on both of its threads.
@@ -52,16 +53,17 @@ struct Ledger {
 
 impl FrameKeys {
     /// A host is stalled once its number has not passed its highest for this long.
-    pub const STALL_AFTER: Duration = Duration::from_millis(250);
+    const STALL_AFTER: Duration = Duration::from_millis(250);
     /// A number this far below the highest is a restart. The passes of one frame differ by less.
-    pub const RESTART_DROP: u64 = 64;
+    const RESTART_DROP: u64 = 64;
     /// The most keys that wait to be claimed. Beyond it, the oldest are given up.
-    pub const MAX_UNCLAIMED: usize = 256;
+    const MAX_UNCLAIMED: usize = 256;
 
     /// The key for a number that the host may give several times in one frame.
     ///
     /// A number that does not pass the highest gets the latest key again, until the host is
-    /// stalled; from then on each call is a new frame.
+    /// [stalled](Self::is_stalled); from then on each call is a new frame. A drop of 64 or more is
+    /// a restart.
     pub fn publish(&self, number: u64, now: Instant) -> FrameKey {
         self.0.lock().publish(number, now, false)
     }
@@ -73,7 +75,7 @@ impl FrameKeys {
     }
 
     /// The oldest unclaimed key that was published for `number`. Keys from before it are given up:
-    /// the rendering thread has skipped them.
+    /// the rendering thread has skipped them. So are all but the latest 256.
     pub fn claim(&self, number: u64) -> Option<FrameKey> {
         let ledger = &mut *self.0.lock();
         if let Some((lost, count @ 1..)) = &mut ledger.overflow
@@ -87,8 +89,8 @@ impl FrameKeys {
         ledger.unclaimed.drain(..=place).next_back().map(|(_, key)| key)
     }
 
-    /// Whether the host has stopped advancing its number. Ask where the answer is used: a host
-    /// that has stopped publishing altogether is stalled too.
+    /// Whether the host has not advanced its number for 250 ms. Ask where the answer is used: a
+    /// host that has stopped publishing altogether is stalled too.
     pub fn is_stalled(&self, now: Instant) -> bool {
         self.0.lock().numbering.as_mut().is_some_and(|numbering| numbering.check_stall(now))
     }
