@@ -27,7 +27,7 @@ impl Default for XRCamera {
     }
 }
 
-pub(crate) fn take_xr_views(frame: Res<XRFrame>, mut cameras: Query<&mut XRCamera>) {
+pub(crate) fn take_xr_views(frame: &XRFrame, mut cameras: Query<&mut XRCamera>) {
     let Some(state) = frame.state().filter(|state| !state.views.is_empty()) else { return };
     let count = state.views.len().min(MAX_VIEWS);
     for mut camera in &mut cameras {
@@ -36,10 +36,7 @@ pub(crate) fn take_xr_views(frame: Res<XRFrame>, mut cameras: Query<&mut XRCamer
     }
 }
 
-pub(crate) fn make_flat_views(
-    frame: Res<XRFrame>,
-    mut cameras: Query<(&mut XRCamera, &WorldPose)>,
-) {
+pub(crate) fn make_flat_views(frame: &XRFrame, mut cameras: Query<(&mut XRCamera, &WorldPose)>) {
     if frame.state().is_some() {
         return;
     }

@@ -5,7 +5,7 @@ use xr_interface::{
 };
 
 /// The XR system, if the engine has one.
-#[derive(Resource)]
+#[derive(Resource, Debug)]
 pub struct XRSystem(pub(crate) Option<Arc<dyn XRSystemInterface>>);
 
 impl XRSystem {
@@ -66,6 +66,7 @@ impl XRFrame {
 
 /// An event from the XR system, as a message.
 #[derive(Message, Clone, Debug, PartialEq)]
+#[expect(clippy::exhaustive_structs, reason = "the event itself can grow")]
 pub struct XREvent(pub Event);
 
 /// Turns the XR system's events into [`XREvent`] messages.

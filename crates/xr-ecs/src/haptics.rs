@@ -21,7 +21,7 @@ impl Vibrate {
     }
 }
 
-pub(crate) fn play(xr: Res<XRSystem>, mut requests: MessageReader<Vibrate>) {
+pub(crate) fn play(xr: &XRSystem, mut requests: MessageReader<Vibrate>) {
     for request in requests.read() {
         let (Some(xr), Some(action)) = (xr.get(), request.action) else { continue };
         let result = match request.vibration {

@@ -38,6 +38,7 @@
 //! # Ok::<(), xr_interface::Error>(())
 //! ```
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::exhaustive_structs)]
 
 mod camera;
 mod controls;
@@ -86,22 +87,43 @@ pub fn install(world: &mut World, schedule: &mut Schedule, xr: Option<Arc<dyn XR
 
     world.insert_resource(XRSystem(xr));
     world.init_resource::<XRFrame>();
-    add_message::<XREvent>(world, schedule);
-    add_message::<Vibrate>(world, schedule);
-    schedule.configure_sets((Track, Interact, Game, Apply).chain()).add_systems((
-        (tracking::track_spaces, tracking::track_hands, camera::take_xr_views).in_set(Track),
-        (rig::apply_origin, haptics::play, camera::make_flat_views).in_set(Apply),
-    ));
+    world.init_resource::<Messages<XREvent>>();
+    world.init_resource::<Messages<Vibrate>>();
+    schedule
+        .configure_sets((Track, Interact, Game, Apply).chain())
+        .add_systems((track.in_set(Track), apply.in_set(Apply)));
 }
 
-/// The queue stays out of bevy_ecs's `MessageRegistry`, so that it ages once a frame whether or not
+// Each stage is one system: running a system costs more than any of these steps does.
+fn track(
+    (xr, frame): (Res<XRSystem>, Res<XRFrame>),
+    (events, vibrations): (ResMut<Messages<XREvent>>, ResMut<Messages<Vibrate>>),
+    spaces: tracking::Spaces,
+    (hands, hands_enabled): (Query<&mut TrackedHand>, Local<bool>),
+    cameras: Query<&mut XRCamera>,
+) {
+    age(events);
+    age(vibrations);
+    tracking::track_spaces(&frame, spaces);
+    tracking::track_hands(&xr, &frame, hands, hands_enabled);
+    camera::take_xr_views(&frame, cameras);
+}
+
+fn apply(
+    (xr, frame): (Res<XRSystem>, Res<XRFrame>),
+    origins: Query<(Ref<XROrigin>, Ref<WorldPose>)>,
+    vibrations: MessageReader<Vibrate>,
+    cameras: Query<(&mut XRCamera, &WorldPose)>,
+) {
+    rig::apply_origin(&xr, origins);
+    haptics::play(&xr, vibrations);
+    camera::make_flat_views(&frame, cameras);
+}
+
+/// Our queues stay out of bevy_ecs's `MessageRegistry`, so that they age once a frame whether or not
 /// the engine updates that.
-fn add_message<M: Message>(world: &mut World, schedule: &mut Schedule) {
-    fn age<M: Message>(mut messages: ResMut<Messages<M>>) {
-        if !messages.is_empty() {
-            messages.update();
-        }
+fn age<M: Message>(mut messages: ResMut<Messages<M>>) {
+    if !messages.is_empty() {
+        messages.update();
     }
-    world.init_resource::<Messages<M>>();
-    schedule.add_systems(age::<M>.before(XRSystems::Track));
 }

@@ -5,6 +5,7 @@ use xr_interface::Pose;
 
 /// Where an entity is in the world. `parent * child` composes two.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[expect(clippy::exhaustive_structs, reason = "a pose is these two")]
 pub struct WorldPose {
     /// Its position.
     pub position: Vec3,

@@ -97,7 +97,7 @@ fn track(world: &mut World, entity: Entity, descriptor: SpaceDescriptor) -> Resu
     Ok(())
 }
 
-pub(crate) fn apply_origin(xr: Res<XRSystem>, origins: Query<(Ref<XROrigin>, Ref<WorldPose>)>) {
+pub(crate) fn apply_origin(xr: &XRSystem, origins: Query<(Ref<XROrigin>, Ref<WorldPose>)>) {
     let Some(xr) = xr.get() else { return };
     for (origin, pose) in &origins {
         if (origin.is_changed() || pose.is_changed())

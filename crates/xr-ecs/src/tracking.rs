@@ -57,10 +57,10 @@ impl TrackedHand {
     }
 }
 
-pub(crate) fn track_spaces(
-    frame: Res<XRFrame>,
-    mut spaces: Query<(&TrackedSpace, &mut WorldPose, &mut Tracking)>,
-) {
+pub(crate) type Spaces<'w, 's> =
+    Query<'w, 's, (&'static TrackedSpace, &'static mut WorldPose, &'static mut Tracking)>;
+
+pub(crate) fn track_spaces(frame: &XRFrame, mut spaces: Spaces) {
     for (space, mut pose, mut tracking) in &mut spaces {
         let location = frame.state().map(|state| state.space(space.0)).unwrap_or_default();
         let located = WorldPose::from(location.pose);
@@ -75,8 +75,8 @@ pub(crate) fn track_spaces(
 }
 
 pub(crate) fn track_hands(
-    xr: Res<XRSystem>,
-    frame: Res<XRFrame>,
+    xr: &XRSystem,
+    frame: &XRFrame,
     mut hands: Query<&mut TrackedHand>,
     mut enabled: Local<bool>,
 ) {

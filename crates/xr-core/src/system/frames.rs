@@ -13,10 +13,10 @@ use xr_interface::{
 impl XRFrames for XRSystem {
     fn wait_frame(&self) -> Result<Option<WaitedFrame>> {
         let mut tracker = self.tracker.lock();
-        if !std::mem::take(&mut tracker.pumped) {
+        if !tracker.pumped {
             tracker.pump(&self.shared);
-            tracker.pumped = false;
         }
+        tracker.pumped = false;
         drop(tracker);
         let Some(claim) = self.shared.claim_wait() else { return Ok(None) };
         let Some(session) =

@@ -46,6 +46,7 @@ impl Grabbable {
 
 /// How an object moves. A throw sets it, for [`Ballistic`] or the engine's physics to carry on.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[expect(clippy::exhaustive_structs, reason = "a rigid motion is these two")]
 pub struct Velocity {
     /// World units a second.
     pub linear: Vec3,

@@ -17,6 +17,7 @@ const LEVEL_ENOUGH: f32 = std::f32::consts::FRAC_1_SQRT_2;
 
 /// Marks [`Bounds`](super::Bounds) whose level parts can be teleported to.
 #[derive(Component, Clone, Copy, Debug, Default)]
+#[expect(clippy::exhaustive_structs, reason = "it only marks")]
 pub struct TeleportSurface;
 
 /// Pushing a stick forward throws an arc from a tracked entity, and letting go moves the user to

@@ -10,7 +10,7 @@ pub use grab::{Ballistic, Grabbable, Grabber, Velocity};
 pub use locomotion::{SnapTurn, TeleportSurface, Teleporter};
 pub use pointing::Pointer;
 
-use crate::{XRSystems, add_message};
+use crate::{XRSystems, age};
 use bevy_ecs::prelude::*;
 use glam::Vec3;
 
@@ -47,7 +47,8 @@ pub enum Interaction {
 
 /// Adds the systems of [`XRSystems::Interact`], after [`install`](crate::install).
 pub fn install_interactions(world: &mut World, schedule: &mut Schedule) {
-    add_message::<Interaction>(world, schedule);
+    world.init_resource::<Messages<Interaction>>();
+    schedule.add_systems(age::<Interaction>.before(XRSystems::Track));
     let systems = (
         grab::drop_orphans,
         grab::grab,
