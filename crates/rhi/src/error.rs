@@ -58,8 +58,8 @@ macro_rules! ensure {
 
 /// Shows a handle as its type and the name at the given path.
 macro_rules! debug_by_name {
-    ($type:ident, $($path:tt)+) => {
-        impl std::fmt::Debug for $type {
+    ($type:ident $(<$life:lifetime>)?, $($path:tt)+) => {
+        impl std::fmt::Debug for $type $(<$life>)? {
             fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 formatter.debug_tuple(stringify!($type)).field(&self.$($path)+).finish()
             }

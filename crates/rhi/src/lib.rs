@@ -50,6 +50,7 @@
 //! assert_eq!(encoder.wait_for(right_eye)?, [255, 0, 0, 255]);
 //! # Ok::<(), Error>(())
 //! ```
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::exhaustive_structs)]
 
 #[macro_use]
 mod error;

@@ -24,7 +24,7 @@ pub enum Error {
     Gpu(#[from] rhi::Error),
     /// XR failed. This costs the frame and no more.
     #[error(transparent)]
-    Xr(#[from] xr_interface::Error),
+    XR(#[from] xr_interface::Error),
 }
 
 impl Error {

@@ -101,7 +101,7 @@ pub enum Mirror {
 }
 
 /// What else to do with one frame. The default is nothing.
-#[derive(Default)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct FrameOptions<'a> {
     /// A window to show the frame in. For an XR frame it needs [`Settings::copy_views`].

@@ -3,6 +3,7 @@ use xr_interface::{Format, Rect};
 
 /// What an attachment holds when its pass begins.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Load<T> {
     /// What it held before.
     Keep,
@@ -123,6 +124,7 @@ impl PassLayout {
 
 /// The width of an index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum IndexFormat {
     /// 16 bits.
     U16,

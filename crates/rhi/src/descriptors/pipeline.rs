@@ -56,6 +56,7 @@ pub enum Topology {
 
 /// The faces that are left out. Front faces wind counter-clockwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(clippy::exhaustive_enums, reason = "a triangle has two faces")]
 pub enum Cull {
     /// Neither.
     None,
@@ -77,6 +78,20 @@ pub enum Blend {
     Premultiplied,
     /// Its colour is added, and alpha is left alone.
     Additive,
+}
+
+/// An offset to a triangle's depth.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct DepthBias {
+    /// In the depth format's smallest steps.
+    pub constant: i32,
+    /// For each unit of the triangle's slope.
+    pub slope: f32,
+}
+
+impl DepthBias {
+    setters!(constant: i32, slope: f32);
 }
 
 /// A pipeline that draws.
@@ -109,8 +124,8 @@ pub struct RenderPipelineDescriptor<'a> {
     pub depth_compare: Compare,
     /// Whether depth is written.
     pub depth_write: bool,
-    /// A depth offset in the format's smallest steps, and one for each unit of slope.
-    pub depth_bias: (i32, f32),
+    /// What is added to depth.
+    pub depth_bias: DepthBias,
     /// How colour is blended.
     pub blend: Blend,
 }
@@ -132,7 +147,7 @@ impl<'a> RenderPipelineDescriptor<'a> {
             cull: Cull::None,
             depth_compare: Compare::Always,
             depth_write: false,
-            depth_bias: (0, 0.0),
+            depth_bias: DepthBias::default(),
             blend: Blend::Replace,
         }
     }
@@ -147,7 +162,7 @@ impl<'a> RenderPipelineDescriptor<'a> {
         cull: Cull,
         depth_compare: Compare,
         depth_write: bool,
-        depth_bias: (i32, f32),
+        depth_bias: DepthBias,
         blend: Blend,
     );
 

@@ -163,7 +163,8 @@ pub(super) fn render(
         Cull::Front => D3D12_CULL_MODE_FRONT,
         Cull::Back => D3D12_CULL_MODE_BACK,
     };
-    (raster.DepthBias, raster.SlopeScaledDepthBias) = descriptor.depth_bias;
+    (raster.DepthBias, raster.SlopeScaledDepthBias) =
+        (descriptor.depth_bias.constant, descriptor.depth_bias.slope);
     depth.DepthEnable = descriptor.uses_depth().into();
     depth.DepthWriteMask = D3D12_DEPTH_WRITE_MASK(descriptor.depth_write.into());
     depth.DepthFunc = convert::compare(descriptor.depth_compare);

@@ -37,6 +37,8 @@ impl Uses {
 /// after sees them. The pass ends when dropped, and [`Encoder::submit`] reports a mistake in it.
 pub struct ComputePass<'a>(Bound<'a>);
 
+debug_by_name!(ComputePass<'_>, 0.encoder);
+
 impl Encoder {
     /// Begins a compute pass.
     pub fn compute_pass(&mut self, name: &str) -> Result<ComputePass<'_>> {

@@ -18,6 +18,8 @@ pub struct RenderPass<'a> {
     outer_scopes: usize,
 }
 
+debug_by_name!(RenderPass<'_>, layout);
+
 impl Encoder {
     /// Begins a render pass, with the viewport and scissor on its area.
     pub fn render_pass(&mut self, descriptor: &RenderPassDescriptor) -> Result<RenderPass<'_>> {

@@ -73,7 +73,7 @@ pub(super) fn render(
     vertex: &Stage,
     fragment: Option<&Stage>,
 ) -> Result<Pipeline> {
-    let RenderPipelineDescriptor { name, pass, depth_bias: (bias, slope), .. } = *descriptor;
+    let RenderPipelineDescriptor { name, pass, depth_bias: bias, .. } = *descriptor;
     let flushes_views = shared.view_flush.is_some() && pass.views > 1;
     let flushing =
         flushes_views.then(|| super::view_flush::collapse_later_draws(vertex)).transpose()?;
@@ -117,9 +117,9 @@ pub(super) fn render(
             Cull::Back => vk::CullModeFlags::BACK,
         })
         .front_face(vk::FrontFace::COUNTER_CLOCKWISE)
-        .depth_bias_enable(bias != 0 || slope != 0.0)
-        .depth_bias_constant_factor(bias as f32)
-        .depth_bias_slope_factor(slope)
+        .depth_bias_enable(bias != Default::default())
+        .depth_bias_constant_factor(bias.constant as f32)
+        .depth_bias_slope_factor(bias.slope)
         .line_width(1.0);
     let multisample = vk::PipelineMultisampleStateCreateInfo::default()
         .rasterization_samples(vk::SampleCountFlags::from_raw(pass.samples));

@@ -107,9 +107,9 @@ fn a_shadow_map_is_drawn_with_bias_and_compared_frame_after_frame() {
         for (bias, left) in [(0, BLACK), (4096, RED)] {
             let caster =
                 RenderPipelineDescriptor::new("caster", &shader, "cover", shadows.layout());
-            let caster = gpu
-                .device
-                .create_render_pipeline(&caster.depth_write(true).depth_bias((bias, 0.0)))?;
+            let caster = gpu.device.create_render_pipeline(
+                &caster.depth_write(true).depth_bias(DepthBias::default().constant(bias)),
+            )?;
             gpu.encoder.begin_frame()?;
             let mut pass = gpu.encoder.render_pass(&shadows)?;
             pass.set_pipeline(&caster);

@@ -83,7 +83,7 @@ impl Pipeline {
     }
 
     fn built_in(file: &str, text: &str) -> Self {
-        Self::parse(file, text).expect("the built-in pipelines are well formed")
+        Self::parse(text, file).expect("the built-in pipelines are well formed")
     }
 
     /// Reads a UTF-8 file of at most 256 KiB.
@@ -97,11 +97,11 @@ impl Pipeline {
         check_size(&file, bytes.len())?;
         let text = String::from_utf8(bytes)
             .map_err(|error| refuse(format!("must be saved as UTF-8: {error}")))?;
-        Self::parse(&file, &text)
+        Self::parse(&text, &file)
     }
 
     /// Reads the text of a file. `file` is its name in errors.
-    pub fn parse(file: &str, text: &str) -> Result<Self> {
+    pub fn parse(text: &str, file: &str) -> Result<Self> {
         #[derive(Deserialize)]
         struct Header {
             version: Option<Spanned<i64>>,

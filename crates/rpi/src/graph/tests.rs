@@ -3,7 +3,7 @@ use crate::{PassRegistry, Pipeline};
 const DESKTOP: &str = include_str!("../../pipelines/desktop.toml");
 
 fn explain(text: &str) -> Result<String, String> {
-    Pipeline::parse("test.toml", text)
+    Pipeline::parse(text, "test.toml")
         .and_then(|pipeline| pipeline.explain(&PassRegistry::default()))
         .map_err(|error| {
             assert!(error.is_bad_file());

@@ -96,3 +96,19 @@ impl<'a> PassContext<'a> {
         }
     }
 }
+
+impl std::fmt::Debug for Prepare<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Prepare").field("views", &self.views).finish_non_exhaustive()
+    }
+}
+
+impl std::fmt::Debug for PassContext<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter
+            .debug_struct("PassContext")
+            .field("pass", &self.node.name)
+            .field("views", &self.views)
+            .finish_non_exhaustive()
+    }
+}

@@ -77,3 +77,9 @@ impl<'a> PassSetup<'a> {
         bindings
     }
 }
+
+impl std::fmt::Debug for PassSetup<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("PassSetup").field("pass", &self.node.name).finish_non_exhaustive()
+    }
+}

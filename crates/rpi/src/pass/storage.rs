@@ -9,6 +9,7 @@ use rhi::{
 
 /// A pass's pipelines: one for each variant `K` and each kind of render pass, such as a flat view's
 /// and a headset's.
+#[derive(Debug)]
 pub struct PipelineCache<K = ()>(Vec<(K, PassLayout, RenderPipeline)>);
 
 impl<K: PartialEq> PipelineCache<K> {

@@ -6,7 +6,7 @@ use crate::{
     world::{Draw, INSTANCES, MATERIAL_GROUP, Model, Variant},
 };
 use rhi::{
-    Blend, Cull, IndexFormat, PassLayout, RenderPass, RenderPipelineDescriptor, Shader,
+    Blend, Cull, DepthBias, IndexFormat, PassLayout, RenderPass, RenderPipelineDescriptor, Shader,
     VertexFormat, VertexLayout,
 };
 
@@ -98,7 +98,8 @@ impl List {
             Self::Shadow => {
                 descriptor.fragment = descriptor.fragment.filter(|_| has_holes);
                 // An open surface casts a shadow whichever side the sun is on.
-                descriptor.cull(Cull::None).depth_write(true).depth_bias((-2, -1.5))
+                let bias = DepthBias::default().constant(-2).slope(-1.5);
+                descriptor.cull(Cull::None).depth_write(true).depth_bias(bias)
             }
         }
     }

@@ -236,3 +236,9 @@ impl Renderer {
         }
     }
 }
+
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Renderer").field("settings", &self.settings).finish_non_exhaustive()
+    }
+}

@@ -27,6 +27,7 @@ impl Vertex {
 /// The joints that move a vertex.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
+#[expect(clippy::exhaustive_structs, reason = "more joints would be a second set, as in glTF")]
 pub struct SkinWeights {
     /// Counted from the object's [`first_joint`](crate::Object::first_joint).
     pub joints: [u32; 4],

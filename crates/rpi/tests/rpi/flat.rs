@@ -67,7 +67,7 @@ fn the_mobile_pipeline_looks_like_the_desktop_one_on_the_quest_2_floor() {
 fn a_copy_that_runs_gives_the_picture_of_one_that_is_folded_away() {
     let text = include_str!("../../pipelines/desktop.toml").replace("\"output\"", "\"rgba16f\"");
     let (scene, mut gpu) = (scenes::everything(), Gpu::new());
-    let mut copying = gpu.renderer(&Pipeline::parse("copying.toml", &text).unwrap());
+    let mut copying = gpu.renderer(&Pipeline::parse(&text, "copying.toml").unwrap());
     let copied = gpu.draw(&mut copying, &scene);
     assert_eq!(copying.stats().pass("copy").unwrap().draw_calls, 1);
     assert_alike(&copied, &gpu.draw(&mut gpu.renderer(&Pipeline::desktop()), &scene), 2, 0.0);

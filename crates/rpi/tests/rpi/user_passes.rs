@@ -57,7 +57,7 @@ fn multisampled_images_are_kept_across_a_pass_that_splits_their_render_pass() {
         ]"#;
     let mut registry = PassRegistry::default();
     registry.register(PassType::new("Interlude", Scope::View, Work::Compute, |_| Ok(Interlude)));
-    let split = Pipeline::parse("split.toml", text).unwrap();
+    let split = Pipeline::parse(text, "split.toml").unwrap();
     let expected = "\
 view: CubePass | eye: clear, store | depth: clear, store
 view: Interlude
@@ -65,7 +65,7 @@ view: SkyPass | eye: load, resolve | depth: load, discard
 ";
     assert_eq!(split.explain(&registry).unwrap(), expected);
 
-    let joined = Pipeline::parse("joined.toml", &text.replace(r#", after = ["Interlude"]"#, ""));
+    let joined = Pipeline::parse(&text.replace(r#", after = ["Interlude"]"#, ""), "joined.toml");
     let mut gpu = Gpu::new();
     let [split, joined] = [(split, 2), (joined.unwrap(), 1)].map(|(pipeline, render_passes)| {
         let mut renderer =
@@ -79,7 +79,7 @@ view: SkyPass | eye: load, resolve | depth: load, discard
 
 #[test]
 fn a_registered_pass_runs_after_what_it_reads_with_its_option() {
-    let pipeline = Pipeline::parse("negative.toml", PIPELINE).unwrap();
+    let pipeline = Pipeline::parse(PIPELINE, "negative.toml").unwrap();
     let mut gpu = Gpu::new();
     let refusal = Renderer::new(&gpu.device, &pipeline, settings(|_| {})).err().unwrap();
     assert!(refusal.to_string().starts_with("negative.toml:7: unknown pass type `NegativePass`"));

@@ -44,7 +44,7 @@ impl<'a> Rendering<'a> {
                 return Ok(ControlFlow::Break(()));
             }
             // An error from XR costs this frame alone, and XR has logged why.
-            Ok(()) | Err(rpi::Error::Xr(_)) => self.keeper.maintain()?,
+            Ok(()) | Err(rpi::Error::XR(_)) => self.keeper.maintain()?,
             Err(error @ rpi::Error::Gpu(rhi::Error::SurfaceLost)) => {
                 log::warn!("the window stays empty: {error}");
                 self.keeper.gpu().surface = None;
