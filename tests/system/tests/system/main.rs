@@ -2,7 +2,6 @@
 
 mod conformance;
 mod display;
-mod first_test;
 mod frames;
 mod images;
 mod input;

@@ -4,27 +4,8 @@ use std::time::Duration;
 
 use system_tests::{Rig, Setup};
 use xr_interface as xr;
-use xr_sim::{Button, Hand, Headset, Pose, Simulator};
 
-#[test]
-fn the_paddle_follows_the_hand_and_buzzes_when_the_trigger_is_pulled() {
-    let sim = Simulator::new(Headset::quest2().scaled(0.1));
-    let mut game = Game::start(&sim);
-
-    let place = [-0.1, 1.7, -0.5];
-    sim.set_pose(Hand::Right, Pose::at(place));
-    sim.press(Hand::Right, Button::Trigger);
-    sim.keep_pictures(true);
-    game.run_frame();
-
-    for eye in sim.pictures().unwrap() {
-        assert_eq!(eye.color_toward(place), Some([255, 0, 0]));
-        assert_ne!(eye.color_toward([0.2, 1.3, -0.45]), Some([255, 0, 0]));
-    }
-    let [pulse] = sim.take_haptics()[..] else { panic!("expected one pulse") };
-    assert_eq!((pulse.hand, pulse.amplitude), (Hand::Right, 0.8));
-    sim.assert_no_violations();
-}
+testing_a_first_test!();
 
 /// A red paddle in the right hand, which vibrates when its trigger is pulled.
 struct Game {
@@ -55,15 +36,4 @@ impl Game {
             self.engine.xr.vibrate(self.haptic, pulse).unwrap();
         }
     }
-}
-
-#[test]
-fn the_manual_shows_that_very_test() {
-    let lines = |text: &'static str| text.lines().collect::<Vec<_>>();
-    let source = lines(include_str!("first_test.rs"));
-    let start = source.iter().position(|&line| line == "#[test]").unwrap();
-    let length = source[start..].iter().position(|&line| line == "}").unwrap();
-    let test = &source[start..=start + length];
-    let manual = lines(include_str!("../../../../docs/testing.md"));
-    assert!(manual.windows(test.len()).any(|shown| shown == test));
 }

@@ -1,0 +1,12 @@
+//! The manual says what is true: its code compiles, its links lead somewhere and its files open.
+
+#![deny(unused_macros)]
+
+include!(concat!(env!("OUT_DIR"), "/blocks.rs"));
+
+mod compiled;
+mod formats;
+mod links;
+mod no_gpu;
+mod paddle;
+mod pages;
