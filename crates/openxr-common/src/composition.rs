@@ -47,8 +47,9 @@ pub(crate) fn end_frame(session: &SessionOwner, composition: &Composition<'_>) -
         Layer::Passthrough => passthrough.map(|passthrough| AnyLayer { passthrough }),
         _ => None,
     };
-    let layers: ArrayVec<_, { Composition::MAX_LAYERS }> =
-        composition.layers.iter().filter_map(describe).collect();
+    // Filled in place: `collect` would copy the whole array, used or not.
+    let mut layers = ArrayVec::<_, { Composition::MAX_LAYERS }>::new();
+    layers.extend(composition.layers.iter().filter_map(describe));
     let headers: ArrayVec<*const sys::CompositionLayerBaseHeader, { Composition::MAX_LAYERS }> =
         layers.iter().map(|layer| ptr::from_ref(layer).cast()).collect();
 

@@ -52,21 +52,33 @@ macro_rules! read_event {
 
 pub(crate) use read_event;
 
-pub(crate) fn poll(owner: &InstanceOwner) -> Result<Option<RuntimeEvent>> {
+/// Kept between polls, since clearing its 4 KB would cost more than most polls do.
+pub(crate) struct EventBuffer(Box<sys::EventDataBuffer>);
+
+// SAFETY: it is plain bytes. Its pointer is followed only during the poll that wrote it.
+unsafe impl Send for EventBuffer {}
+
+impl Default for EventBuffer {
+    fn default() -> Self {
+        let (ty, next) = (sys::EventDataBuffer::TYPE, std::ptr::null());
+        Self(Box::new(sys::EventDataBuffer { ty, next, varying: [0; _] }))
+    }
+}
+
+pub(crate) fn poll(
+    owner: &InstanceOwner,
+    EventBuffer(buffer): &mut EventBuffer,
+) -> Result<Option<RuntimeEvent>> {
     for _ in 0..MAX_SKIPPED {
-        let mut buffer = sys::EventDataBuffer {
-            ty: sys::EventDataBuffer::TYPE,
-            next: std::ptr::null(),
-            varying: [0; _],
-        };
+        (buffer.ty, buffer.next) = (sys::EventDataBuffer::TYPE, std::ptr::null());
         // SAFETY: the instance is live, and the buffer has its type set.
-        let result = unsafe { (owner.raw.core.poll_event)(owner.raw.handle, &mut buffer) }
+        let result = unsafe { (owner.raw.core.poll_event)(owner.raw.handle, &mut **buffer) }
             .check("xrPollEvent")?;
         if result == sys::Result::EVENT_UNAVAILABLE {
             break;
         }
         let session = sys::Session::from_raw(owner.current_session.load(Ordering::Acquire));
-        let event = RawEvent { buffer: &buffer, session };
+        let event = RawEvent { buffer, session };
         let from_extension = owner.hooks.lock().event(&event);
         if let Some(known) = translate(&event)?.or(from_extension) {
             return Ok(Some(known));

@@ -170,11 +170,12 @@ pub(crate) struct OpenXrInstance<G> {
     owner: Arc<InstanceOwner>,
     graphics: Arc<G>,
     max_views: usize,
+    events: events::EventBuffer,
 }
 
 impl<G> OpenXrInstance<G> {
     pub(crate) fn new(owner: InstanceOwner, graphics: Arc<G>, max_views: usize) -> Self {
-        Self { owner: Arc::new(owner), graphics, max_views }
+        Self { owner: Arc::new(owner), graphics, max_views, events: Default::default() }
     }
 }
 
@@ -184,7 +185,7 @@ impl<G: Graphics> Instance for OpenXrInstance<G> {
     }
 
     fn poll_event(&mut self) -> Result<Option<RuntimeEvent>> {
-        events::poll(&self.owner)
+        events::poll(&self.owner, &mut self.events)
     }
 
     fn now(&self) -> Result<Option<Time>> {

@@ -52,6 +52,7 @@ pub struct Error {
 
 impl Error {
     /// An error with a message for the user.
+    #[cold]
     pub fn new(code: ResultCode, message: impl Into<String>) -> Self {
         Self { code, message: message.into().into() }
     }

@@ -13,7 +13,7 @@ pub(crate) use status::{Chore, Scope, Status};
 use crate::Config;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
-use xr_interface::{FrameId, Result, provider::FrameKeeper};
+use xr_interface::{Error, FrameId, Result, provider::FrameKeeper};
 
 /// How long `wait_frame` waits for the previous frame to be begun.
 const BEGIN_TIMEOUT: Duration = Duration::from_millis(100);
@@ -43,12 +43,17 @@ impl Shared {
 
     /// Passes on the result of a call that a frame cannot do without.
     pub(crate) fn essential<T>(&self, result: Result<T>) -> Result<T> {
-        result.inspect_err(|error| self.update(|status| status.frame_failed(error)))
+        result.inspect_err(|error| self.report(error, Status::frame_failed))
     }
 
     /// Passes on the result of a call whose failure costs only a feature.
     pub(crate) fn optional<T>(&self, result: Result<T>) -> Result<T> {
-        result.inspect_err(|error| self.update(|status| status.call_failed(error)))
+        result.inspect_err(|error| self.report(error, Status::call_failed))
+    }
+
+    #[cold]
+    fn report(&self, error: &Error, how: fn(&mut Status, &Error)) {
+        self.update(|status| how(status, error));
     }
 
     /// Claims the right to wait for a frame, once the previous one has been begun.

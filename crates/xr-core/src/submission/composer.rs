@@ -26,10 +26,11 @@ impl SubmittingSession {
         let with_extras = frame.should_render && self.extras.are_welcome();
         let (result, had_extras) = {
             let mut views = Views::new();
-            let (mut layers, behind_views) = if with_extras {
-                self.extra_layers(frame, &table.lock())
+            let mut layers = Layers::new();
+            let behind_views = if with_extras {
+                self.collect_extras(frame, &table.lock(), &mut layers)
             } else {
-                Default::default()
+                0
             };
             let mut had_extras = !layers.is_empty();
             if self.views.all_released() {
@@ -55,8 +56,13 @@ impl SubmittingSession {
         result
     }
 
-    /// As many of the other layers as there is room for, and how many of them are behind the views.
-    fn extra_layers(&self, frame: &BegunFrame, table: &LayerTable) -> (Layers<'_>, usize) {
+    /// Adds as many of the other layers as there is room for, and says how many are behind the views.
+    fn collect_extras<'a>(
+        &'a self,
+        frame: &BegunFrame,
+        table: &LayerTable,
+        layers: &mut Layers<'a>,
+    ) -> usize {
         let passthrough = (frame.see_through && frame.blend_mode == BlendMode::Opaque)
             .then_some((Layer::Passthrough, true));
         let surfaces = table.shown().filter_map(|entry| {
@@ -66,12 +72,12 @@ impl SubmittingSession {
             ))
         });
         let room = self.maker.info.max_layers.saturating_sub(1);
-        let (mut layers, mut behind_views) = (Layers::new(), 0);
+        let mut behind_views = 0;
         for (layer, is_behind) in passthrough.into_iter().chain(surfaces).take(room) {
             layers.push(layer);
             behind_views += usize::from(is_behind);
         }
-        (layers, behind_views)
+        behind_views
     }
 
     fn submit(&self, composition: &Composition<'_>) -> Result<()> {

@@ -22,6 +22,7 @@ pub(crate) struct ActionReader {
     values: Vec<Option<ActionValue>>,
     set_count: usize,
     synced: bool,
+    needs_combining: bool,
     failed_last_frame: bool,
 }
 
@@ -53,6 +54,7 @@ impl ActionReader {
             values,
             set_count: map.sets.len(),
             synced: false,
+            needs_combining: false,
             failed_last_frame: false,
         })
     }
@@ -83,7 +85,9 @@ impl ActionReader {
                 focused
             }
         };
-        self.combine_users();
+        if std::mem::take(&mut self.needs_combining) {
+            self.combine_users();
+        }
         table.advance(&self.values);
         has_focus
     }
@@ -106,7 +110,10 @@ impl ActionReader {
         self.synced = true;
         for read in &self.reads {
             let value = if active_sets[read.source.set] { input.read(read.source)? } else { None };
-            self.values[read.slot] = value.filter(|&value| magnitude_squared(value).is_finite());
+            if self.values[read.slot] != value {
+                self.values[read.slot] = value.filter(|&it| magnitude_squared(it).is_finite());
+                self.needs_combining = true;
+            }
         }
         Ok(true)
     }

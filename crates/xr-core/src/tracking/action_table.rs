@@ -134,12 +134,17 @@ impl ActionTable {
         for (index, state) in self.states.iter_mut().enumerate() {
             let reading = values.get(index).copied().flatten();
             let value = reading.unwrap_or_default();
+            state.active = reading.is_some();
+            state.changed = value != state.value;
+            if !state.changed {
+                (state.just_pressed, state.just_released) = (false, false);
+                continue;
+            }
             let threshold = if state.pressed { RELEASE_AT } else { PRESS_ABOVE };
             let pressed = magnitude_squared(value) > threshold * threshold;
-            state.changed = value != state.value;
             state.just_pressed = pressed && !state.pressed;
             state.just_released = !pressed && state.pressed;
-            (state.value, state.active, state.pressed) = (value, reading.is_some(), pressed);
+            (state.value, state.pressed) = (value, pressed);
         }
     }
 

@@ -324,6 +324,10 @@ impl SpaceTable {
                 location.linear_velocity.map(|linear| (Vec3::from(linear) + swing).into());
             pose = pose * offset;
         }
+        if origin == WorldOrigin::default() {
+            location.pose = pose;
+            return location;
+        }
         location.pose = origin.to_world(pose);
         location.linear_velocity = location
             .linear_velocity

@@ -7,10 +7,7 @@
 /// Fails the call with this error, and keeps the explanation as a violation.
 macro_rules! violation {
     ($code:ident, $($why:tt)+) => {
-        $crate::api::Refusal {
-            result: openxr_sys::Result::$code,
-            violation: Some(format!($($why)+)),
-        }
+        $crate::api::Refusal::violation(openxr_sys::Result::$code, format_args!($($why)+))
     };
 }
 
@@ -60,6 +57,12 @@ pub(crate) struct Refusal {
 }
 
 impl Refusal {
+    #[cold]
+    #[inline(never)]
+    fn violation(result: openxr_sys::Result, why: std::fmt::Arguments) -> Self {
+        Self { result, violation: Some(why.to_string()) }
+    }
+
     /// Says which part of the arguments the explanation is about.
     fn within(self, part: std::fmt::Arguments) -> Self {
         Self { violation: self.violation.map(|why| format!("{part}: {why}")), ..self }
