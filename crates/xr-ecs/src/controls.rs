@@ -1,6 +1,6 @@
 use bevy_ecs::prelude::*;
 use xr_interface::{
-    Action, ActionMap, ActionType, Actions, Hand, Haptic, Pose, Result, XRSystemInterface,
+    Action, ActionMap, ActionType, Actions, Error, Hand, Haptic, Pose, Result, XRSystemInterface,
 };
 
 const SET: &str = "standard";
@@ -15,7 +15,7 @@ pub struct StandardControls {
     pub custom: Option<Actions>,
 }
 
-/// One hand's actions. One is `None` when the engine's own `standard` set lacks it.
+/// One hand's actions. One is `None` when it was left out, or the engine's own `standard` set lacks it.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct HandControls {
@@ -46,26 +46,65 @@ impl StandardControls {
     /// A set named `standard` in `custom` takes the place of the built-in one. Otherwise the
     /// built-in set is added, bound on the controllers that `custom` binds and on the simple one.
     pub fn declare(xr: &dyn XRSystemInterface, custom: Option<&ActionMap>) -> Result<Self> {
-        let actions =
-            xr.declare_actions(&custom.map_or_else(ActionMap::standard, with_standard))?;
-        let mut controls = Self::from_actions(&actions);
-        controls.custom = custom.map(|_| actions);
-        Ok(controls)
+        Self::declare_wanted(xr, custom, &|_| true)
+    }
+
+    /// As [`declare`](Self::declare), with only the named standard actions, such as `"grip"`.
+    ///
+    /// The runtime updates every declared action on every frame, so leaving out the rest saves time.
+    /// A `standard` set of `custom`'s own is declared whole.
+    pub fn declare_only(
+        xr: &dyn XRSystemInterface,
+        custom: Option<&ActionMap>,
+        names: &[&str],
+    ) -> Result<Self> {
+        let standard = ActionMap::standard();
+        let known: Vec<_> = standard.sets[0].actions.iter().map(|action| &*action.name).collect();
+        if let Some(name) = names.iter().find(|name| !known.contains(name)) {
+            let known = known.join(", ");
+            let message = format!("`{name}` is no standard action; they are {known}");
+            return Err(Error::invalid_argument(message));
+        }
+        Self::declare_wanted(xr, custom, &|name| names.contains(&name))
     }
 
     /// Looks the standard actions up in a map that is already declared, with a warning for any
     /// that it lacks.
     pub fn from_actions(actions: &Actions) -> Self {
-        let hands = Hand::BOTH.map(|hand| HandControls {
-            grip: find(actions, "grip", hand),
-            aim: find(actions, "aim", hand),
-            trigger: find(actions, "trigger", hand),
-            squeeze: find(actions, "squeeze", hand),
-            thumbstick: find(actions, "thumbstick", hand),
-            primary: find(actions, "primary", hand),
-            secondary: find(actions, "secondary", hand),
-            menu: find(actions, "menu", hand),
-            haptic: find(actions, "haptic", hand),
+        Self::look_up(actions, &|_| true)
+    }
+
+    fn declare_wanted(
+        xr: &dyn XRSystemInterface,
+        custom: Option<&ActionMap>,
+        wanted: Wanted<'_>,
+    ) -> Result<Self> {
+        let mut map = ActionMap::standard();
+        map.sets[0].actions.retain(|action| wanted(&action.name));
+        map.bindings.retain(|binding| binding.action.split('/').nth(1).is_some_and(wanted));
+        if let Some(custom) = custom {
+            map = with_standard(custom, map);
+        }
+        let actions = xr.declare_actions(&map)?;
+        let mut controls = Self::look_up(&actions, wanted);
+        controls.custom = custom.map(|_| actions);
+        Ok(controls)
+    }
+
+    fn look_up(actions: &Actions, wanted: Wanted<'_>) -> Self {
+        let hands = Hand::BOTH.map(|hand| {
+            let finder = Finder { actions, hand, wanted };
+            HandControls {
+                grip: finder.find("grip"),
+                aim: finder.find("aim"),
+                trigger: finder.find("trigger"),
+                squeeze: finder.find("squeeze"),
+                thumbstick: finder.find("thumbstick"),
+                primary: finder.find("primary"),
+                secondary: finder.find("secondary"),
+                menu: finder.find("menu"),
+                haptic: finder.find("haptic"),
+            }
         });
         Self { hands, custom: None }
     }
@@ -76,17 +115,30 @@ impl StandardControls {
     }
 }
 
-fn find<T: ActionType>(actions: &Actions, name: &str, hand: Hand) -> Option<Action<T>> {
-    let found = actions.get_for(&format!("{SET}/{name}"), hand);
-    found.inspect_err(|error| log::warn!("{} has no {name}: {error}", hand.path())).ok()
+/// Whether the engine uses the standard action of this name.
+type Wanted<'a> = &'a dyn Fn(&str) -> bool;
+
+struct Finder<'a> {
+    actions: &'a Actions,
+    hand: Hand,
+    wanted: Wanted<'a>,
 }
 
-fn with_standard(custom: &ActionMap) -> ActionMap {
+impl Finder<'_> {
+    fn find<T: ActionType>(&self, name: &str) -> Option<Action<T>> {
+        let found = self.actions.get_for(&format!("{SET}/{name}"), self.hand);
+        if let (Err(error), true) = (&found, (self.wanted)(name)) {
+            log::warn!("{} has no {name}: {error}", self.hand.path());
+        }
+        found.ok()
+    }
+}
+
+fn with_standard(custom: &ActionMap, mut standard: ActionMap) -> ActionMap {
     let mut map = custom.clone();
     if custom.sets.iter().any(|set| set.name == SET) {
         return map;
     }
-    let mut standard = ActionMap::standard();
     // A runtime picks one profile for all sets. Offering more than `custom` binds could make it
     // pick one in which the engine's own actions are dead.
     standard.bindings.retain(|ours| {
@@ -115,7 +167,7 @@ mod tests {
         let set = ActionSetDescriptor::new("play").with_label("Standard");
         let custom = ActionMap::default().with_set(set).bind(touch, "play/any", ["/any"]);
 
-        let map = with_standard(&custom);
+        let map = with_standard(&custom, ActionMap::standard());
 
         let profiles: BTreeSet<_> = map.bindings.iter().map(|each| &*each.profile).collect();
         assert_eq!(profiles, BTreeSet::from([SIMPLE_CONTROLLER, touch]));
@@ -126,6 +178,6 @@ mod tests {
     #[test]
     fn a_map_with_its_own_standard_set_is_left_alone() {
         let custom = ActionMap::default().with_set(ActionSetDescriptor::new(SET));
-        assert_eq!(with_standard(&custom), custom);
+        assert_eq!(with_standard(&custom, ActionMap::standard()), custom);
     }
 }

@@ -71,7 +71,7 @@ use xr_interface::XRSystemInterface;
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum XRSystems {
-    /// Components take their poses from the frame.
+    /// Components take their poses from the frame, and old messages go. Run it on every frame.
     Track,
     /// Grabbing, pointing, teleporting and turning.
     Interact,

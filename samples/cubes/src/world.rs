@@ -106,6 +106,8 @@ impl Cubes {
 }
 
 impl Sample for Cubes {
+    const ACTIONS: Option<&[&str]> = Some(&["grip", "squeeze", "menu", "haptic"]);
+
     fn update(&mut self, tick: &Tick, scene: &mut rpi::Scene) {
         tick.feed(&mut self.world);
         self.schedule.run(&mut self.world);

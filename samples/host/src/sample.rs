@@ -10,6 +10,9 @@ use crate::Profile;
 ///
 /// It holds no GPU object, so it outlives the device, and runs beside the render thread.
 pub trait Sample {
+    /// The standard actions that it reads, unless it reads them all.
+    const ACTIONS: Option<&[&str]> = None;
+
     /// Steps the world, and describes it in `scene`. That is one of two scenes which take turns,
     /// and still holds what an earlier call left there.
     fn update(&mut self, tick: &Tick, scene: &mut rpi::Scene);

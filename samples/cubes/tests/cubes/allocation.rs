@@ -20,6 +20,8 @@ struct Counted {
 }
 
 impl Sample for Counted {
+    const ACTIONS: Option<&[&str]> = Cubes::ACTIONS;
+
     fn update(&mut self, tick: &Tick, scene: &mut rpi::Scene) {
         self.cubes.update(tick, scene);
         self.steps += 1;

@@ -76,3 +76,12 @@ fn a_recording_replays_to_the_same_picture() -> Result<()> {
     let [left, _] = xr_lab::picture::halves(&program.picture("replay.png")?);
     ensure_alike("replay", &shown[0], &left, SAME_PICTURE)
 }
+
+#[test]
+fn only_the_actions_in_use_are_read() -> Result<()> {
+    let mut run = Running::start("")?;
+    run.run_headset_frames(5)?;
+    assert!(run.sim.call_count(Call::GetActionStateFloat) > 0);
+    assert_eq!(run.sim.call_count(Call::GetActionStateVector2f), 0);
+    run.quit()
+}

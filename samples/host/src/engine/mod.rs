@@ -71,7 +71,7 @@ pub(crate) fn run<S: Sample>(
     };
     if let Some(xr) = launch.xr.as_deref() {
         start_xr(xr, launch, options)?;
-        setup.controls = declare_controls(xr, options)?;
+        setup.controls = declare_controls(xr, options, S::ACTIONS)?;
     } else if options.actions.is_some() {
         log::warn!("--actions has no effect with -xr=none");
     }
@@ -112,11 +112,18 @@ fn start_xr(xr: &dyn XRSystemInterface, launch: &Launch, options: &Options) -> R
     Ok(())
 }
 
-fn declare_controls(xr: &dyn XRSystemInterface, options: &Options) -> Result<StandardControls> {
-    let Some(path) = &options.actions else { return Ok(StandardControls::declare(xr, None)?) };
+fn declare_controls(
+    xr: &dyn XRSystemInterface,
+    options: &Options,
+    only: Option<&[&str]>,
+) -> Result<StandardControls> {
+    let declare = |custom| match only {
+        Some(names) => StandardControls::declare_only(xr, custom, names),
+        None => StandardControls::declare(xr, custom),
+    };
+    let Some(path) = &options.actions else { return Ok(declare(None)?) };
     let map = xr.read_action_map(path).map_err(BadInput::error)?;
-    let controls = StandardControls::declare(xr, Some(&map));
-    controls.with_context(|| path.display().to_string()).map_err(BadInput::error)
+    declare(Some(&map)).with_context(|| path.display().to_string()).map_err(BadInput::error)
 }
 
 fn run_on_one_thread(

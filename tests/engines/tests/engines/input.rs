@@ -188,3 +188,17 @@ fn wrong_bindings_cost_no_controller_on_monado() -> Result<()> {
         a_flawed_map_works(on_monado()?, index, &mut |change| monado.devices(change).map(drop))
     })
 }
+
+#[test]
+fn a_part_of_the_standard_map_can_be_declared_and_a_wrong_name_is_refused() -> Result<()> {
+    let xr = on_simulator(&Simulator::without_gpu(Headset::quest2()))?;
+    let controls = StandardControls::declare_only(&*xr, None, &["grip", "menu"])?;
+    let left = controls.hand(Hand::Left);
+    assert!(left.grip.is_some() && left.menu.is_some());
+    assert!(left.aim.is_none() && left.trigger.is_none());
+
+    let refusal = StandardControls::declare_only(&*xr, None, &["grab"]).unwrap_err();
+    assert_eq!(refusal.code(), ResultCode::InvalidArgument);
+    assert!(refusal.to_string().contains("`grab` is no standard action; they are grip, aim"));
+    Ok(())
+}

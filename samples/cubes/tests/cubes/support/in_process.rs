@@ -30,6 +30,8 @@ pub(crate) struct Seen {
 struct Watched(Cubes, Arc<Mutex<Seen>>);
 
 impl Sample for Watched {
+    const ACTIONS: Option<&[&str]> = Cubes::ACTIONS;
+
     fn update(&mut self, tick: &Tick, scene: &mut rpi::Scene) {
         self.0.update(tick, scene);
         let mut seen = self.1.lock().unwrap();
