@@ -44,6 +44,7 @@ macro_rules! ensure {
     ($condition:expr, $($message:tt)+) => {
         let holds: bool = $condition;
         if !holds {
+            std::hint::cold_path();
             return Err($crate::Error::Invalid(format!($($message)+)));
         }
     };

@@ -22,6 +22,7 @@ impl<K: PartialEq> PipelineCache<K> {
     ) -> Result<&RenderPipeline> {
         let known = self.0.iter().position(|own| own.0 == variant && own.1 == descriptor.pass);
         if known.is_none() {
+            std::hint::cold_path();
             profiling::scope!("rpi create pipeline");
             let pipeline = context.device.create_render_pipeline(descriptor)?;
             self.0.push((variant, descriptor.pass, pipeline));

@@ -7,7 +7,9 @@ use arrayvec::ArrayVec;
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Quat, Vec3};
 use rhi::{BindGroup, Binding, Buffer, BufferDescriptor, BufferUsage, Device, Encoder, Memory};
-use xr_interface::{ClipSpace, DepthRange, FrameState, MAX_VIEWS, Matrix, Pose, SpaceId, View};
+use xr_interface::{
+    ClipSpace, DepthRange, Fov, FrameState, MAX_VIEWS, Matrix, Pose, SpaceId, View,
+};
 
 const MAX_ANCHORS: usize = 32;
 const STRIDE: usize = size_of::<Block>().next_multiple_of(256);
@@ -34,6 +36,24 @@ struct Block {
 pub(super) struct Uniforms {
     buffer: Buffer,
     group: BindGroup,
+    /// By view. A field of view seldom changes, and its tangents are dear.
+    lenses: [Option<Lens>; MAX_VIEWS],
+}
+
+#[derive(Clone, Copy)]
+struct Lens {
+    made_for: (Fov, DepthRange),
+    projection: Mat4,
+    tangents: [f32; 4],
+}
+
+impl Lens {
+    #[cold]
+    fn new(fov: Fov, depth: DepthRange) -> Self {
+        let [left, right, down, up] = fov.tangents();
+        let projection = Mat4::from_cols_array_2d(&fov.projection(depth, ClipSpace::YUp));
+        Self { made_for: (fov, depth), projection, tangents: [left, down, right, up] }
+    }
 }
 
 impl Uniforms {
@@ -43,7 +63,11 @@ impl Uniforms {
             BufferDescriptor::new("views", size, BufferUsage::UNIFORM, Memory::PerFrame);
         let buffer = device.create_buffer(&descriptor)?;
         let binding = Binding::DynamicUniform(&buffer, size_of::<Block>() as u32);
-        Ok(Self { group: device.create_bind_group("views", &[binding])?, buffer })
+        Ok(Self {
+            group: device.create_bind_group("views", &[binding])?,
+            buffer,
+            lenses: [None; MAX_VIEWS],
+        })
     }
 
     /// The bind group, and the offset in it of a group of views.
@@ -53,7 +77,7 @@ impl Uniforms {
 
     /// Writes what the frame's shaders read, and no more. `motions` is by anchor.
     pub(super) fn write(
-        &self,
+        &mut self,
         encoder: &mut Encoder,
         scene: &Scene,
         (views, groups): (&[View], &[Group]),
@@ -65,17 +89,17 @@ impl Uniforms {
             block.first_view = group.views.start as u32;
             block.time = scene.time;
             block.exposure = scene.exposure;
-            for (slot, view) in block.views.iter_mut().zip(&views[group.views.clone()]) {
-                let projection = view.fov.projection(depth, ClipSpace::YUp);
-                // The projection already holds the four tangents, which are dear to work out again.
-                let [half_width, half_height] =
-                    [projection[0][0].recip(), projection[1][1].recip()];
-                let [x, y] = [projection[2][0] * half_width, projection[2][1] * half_height];
+            for (slot, index) in block.views.iter_mut().zip(group.views.clone()) {
+                let (view, kept) = (&views[index], &mut self.lenses[index]);
+                let lens = match kept {
+                    Some(lens) if lens.made_for == (view.fov, depth) => lens,
+                    _ => kept.insert(Lens::new(view.fov, depth)),
+                };
                 *slot = ViewBlock {
-                    clip_from_world: Mat4::from_cols_array_2d(&projection)
+                    clip_from_world: lens.projection
                         * Mat4::from_cols_array_2d(&view.view_matrix()),
                     world_from_view: view.pose.matrix(),
-                    tangents: [x - half_width, y - half_height, x + half_width, y + half_height],
+                    tangents: lens.tangents,
                 };
             }
             for (slot, motion) in block.anchors.iter_mut().zip(motions) {

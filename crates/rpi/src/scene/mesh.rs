@@ -5,7 +5,10 @@ use glam::Vec3;
 /// A corner of a triangle.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-#[non_exhaustive]
+#[expect(
+    clippy::exhaustive_structs,
+    reason = "users cast bytes to it; more would be a second stream"
+)]
 pub struct Vertex {
     /// Its place in the mesh's frame.
     pub position: [f32; 3],

@@ -111,7 +111,7 @@ impl Cube {
     }
 }
 
-/// A model in the world. Objects of one model share an instanced draw.
+/// A model in the world. Objects of one model share instanced draws, thousands to each.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Object {

@@ -3,19 +3,25 @@
 //! It is a counting sort, so time is linear in the objects. A model's instances are laid out as
 //! those that are only seen, those that are seen and cast a shadow, and those that only cast one:
 //! the views and the shadow map each draw one range, and no instance is written twice.
+//!
+//! The sort reads each object twice, so it takes them in blocks that stay in the cache between.
 
-use super::assets::{Model, Placement};
+use super::{
+    assets::{Model, Placement},
+    bounds::{Volumes, affine, joints_of, skinned_bounds, stretch},
+};
 use crate::{Object, Result, Scene, pass::GrowingBuffer, renderer::Anchors};
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat4, Vec3A, Vec4};
+use glam::{Mat4, Vec4};
 use rhi::{Buffer, Cull, Encoder, VertexFormat, VertexLayout};
 use std::ops::Range;
-use xr_interface::{CullingVolume, Matrix};
 
 const ONLY_SEEN: usize = 0;
 const SEEN_AND_CASTING: usize = 1;
 const ONLY_CASTING: usize = 2;
 const CLASSES: usize = 3;
+/// The fewest objects in a block. Each block gives each of its models a draw.
+const BLOCK: usize = 4096;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -73,39 +79,6 @@ pub(crate) struct SkinJob {
     pub vertex_count: u32,
 }
 
-/// Four planes, each in a lane, so that a sphere is tested against all at once.
-struct Planes(Mat4);
-
-impl Planes {
-    fn new(planes: impl IntoIterator<Item = Vec4>) -> Self {
-        let mut columns = [Vec4::ZERO; 4];
-        columns.iter_mut().zip(planes).for_each(|(column, plane)| *column = plane);
-        Self(Mat4::from_cols(columns[0], columns[1], columns[2], columns[3]).transpose())
-    }
-
-    #[inline]
-    fn touch(&self, center: Vec3A, radius: f32) -> bool {
-        (self.0 * center.extend(1.0)).cmpge(Vec4::splat(-radius)).all()
-    }
-}
-
-pub(super) struct Volumes {
-    views: Planes,
-    shadow: Option<Planes>,
-    head: Vec3A,
-}
-
-impl Volumes {
-    pub(super) fn new(views: &CullingVolume, shadow_from_world: Option<Mat4>, head: Vec3A) -> Self {
-        let shadow = shadow_from_world.map(|matrix| {
-            let [x, y] = [matrix.row(0), matrix.row(1)];
-            let sides = [x, -x, y, -y].map(|side| (side + Vec4::W) / side.truncate().length());
-            Planes::new(sides)
-        });
-        Self { views: Planes::new(views.planes().iter().copied().map(Vec4::from)), shadow, head }
-    }
-}
-
 pub(crate) struct DrawLists {
     /// From near to far, so that what is covered fails the depth test.
     pub opaque: Vec<Draw>,
@@ -121,7 +94,7 @@ pub(crate) struct DrawLists {
     buckets: Vec<u32>,
     /// For each model, its draws' `distance`.
     distances: Vec<f32>,
-    /// The objects that passed culling, each with its bucket.
+    /// The block's objects that passed culling, each with its bucket.
     survivors: Vec<(u32, u32)>,
 }
 
@@ -158,60 +131,67 @@ impl DrawLists {
         profiling::scope!("rpi cull");
         // Room for the whole scene, so that turning the head never allocates.
         self.instances.reserve::<Instance>(encoder.device(), scene.objects.len())?;
-        self.reset(scene.objects.len(), models);
-        let singles = self.cull(scene, models, volumes, anchors);
-        self.batch(models, singles);
+        let block = BLOCK.max(16 * models.len());
+        self.reset(2 * models.len() * scene.objects.len().div_ceil(block));
+        self.survivors.reserve(block.min(scene.objects.len()));
 
-        let instances = self.instances.map::<Instance>(encoder, self.survivors.len())?;
-        for &(object, bucket) in &self.survivors {
-            let (object, next) =
-                (&scene.objects[object as usize], &mut self.buckets[bucket as usize]);
-            let rows = Mat4::from_cols_array_2d(&object.transform).transpose();
-            instances[*next as usize] = Instance {
-                rows: [rows.x_axis, rows.y_axis, rows.z_axis],
-                color: object.color,
-                anchor: anchors.slot(object.attached_to),
-            };
-            *next += 1;
+        let mut written = 0;
+        for objects in scene.objects.chunks(block) {
+            let first_batched = self.cull(objects, scene, models, volumes, anchors, written);
+            written = self.batch(models, first_batched);
+            let instances = self.instances.map::<Instance>(encoder, written as usize)?;
+            for (object, bucket) in self.survivors.drain(..) {
+                let (object, next) =
+                    (&objects[object as usize], &mut self.buckets[bucket as usize]);
+                let rows = Mat4::from_cols_array_2d(&object.transform).transpose();
+                instances[*next as usize] = Instance {
+                    rows: [rows.x_axis, rows.y_axis, rows.z_axis],
+                    color: object.color,
+                    anchor: anchors.slot(object.attached_to),
+                };
+                *next += 1;
+            }
         }
+        self.sort();
         Ok(())
     }
 
-    fn reset(&mut self, objects: usize, models: &[Model]) {
+    fn reset(&mut self, batches: usize) {
         for draws in [&mut self.opaque, &mut self.transparent, &mut self.shadow] {
             draws.clear();
-            draws.reserve(2 * models.len());
+            draws.reserve(batches);
         }
         self.skin_jobs.clear();
         self.survivors.clear();
-        self.survivors.reserve(objects);
-        self.distances.clear();
-        self.distances.resize(models.len(), f32::MAX);
-        self.buckets.clear();
-        self.buckets.resize(2 * models.len() * CLASSES, 0);
         (self.skinned_vertices, self.visible_objects) = (0, 0);
     }
 
-    /// Counts each surviving object in its bucket. Skinned and transparent ones get their draws and
-    /// the first instances at once; the result is how many.
+    /// Counts each surviving object in its bucket. Skinned and transparent ones get their draws at
+    /// once, with the instances from `next` on. The result is the first instance that is left.
     fn cull(
         &mut self,
+        objects: &[Object],
         scene: &Scene,
         models: &[Model],
         volumes: &Volumes,
         anchors: &mut Anchors,
+        mut next: u32,
     ) -> u32 {
-        let mut singles = 0;
-        for (index, object) in (0..).zip(&scene.objects) {
+        self.distances.clear();
+        self.distances.resize(models.len(), f32::MAX);
+        self.buckets.clear();
+        self.buckets.resize(2 * models.len() * CLASSES, 0);
+        for (index, object) in (0..).zip(objects) {
             let Some(model) = models.get(object.model.0 as usize) else { continue };
             let transform = affine(&object.transform);
             let joints = joints_of(object, model, scene);
-            let (center, radius) = match joints {
+            let (center, own_radius) = match joints {
                 Some(joints) => skinned_bounds(model, joints),
                 None => (model.center, model.radius),
             };
-            let (center, radius) =
-                (transform.transform_point3a(center), radius * stretch(&transform));
+            let center = transform.transform_point3a(center);
+            // It is the dearest part, and an object whose centre is inside seldom needs it.
+            let radius = || own_radius * stretch(&transform);
             // Late latching may carry an attached object anywhere.
             let is_seen =
                 volumes.views.touch(center, radius) || anchors.slot(object.attached_to) != 0;
@@ -226,30 +206,31 @@ impl DrawLists {
             };
             self.visible_objects += u32::from(is_seen);
             let is_mirrored = transform.matrix3.determinant() < 0.0;
-            let distance = center.distance(volumes.head) + radius;
+            let squared = center.distance_squared(volumes.head);
+            let distance = || squared.sqrt() + radius();
             if joints.is_none() && !model.is_blended {
                 let bucket =
                     (2 * object.model.0 as usize + usize::from(is_mirrored)) * CLASSES + class;
                 self.buckets[bucket] += 1;
                 let nearest = &mut self.distances[object.model.0 as usize];
-                if is_seen && distance < *nearest {
-                    *nearest = distance;
+                if is_seen && squared < *nearest * *nearest {
+                    *nearest = nearest.min(distance());
                 }
                 self.survivors.push((index, bucket as u32));
                 continue;
             }
 
             self.survivors.push((index, self.buckets.len() as u32));
-            self.buckets.push(singles);
-            let mut draw = Draw::new(model, is_mirrored, singles..singles + 1, distance);
-            singles += 1;
+            self.buckets.push(next);
+            let mut draw = Draw::new(model, is_mirrored, next..next + 1, distance());
+            next += 1;
             draw.skinned_vertex =
                 joints.and(object.first_joint).map(|first| self.skin(model, first));
             self.shadow.extend(casts.then(|| draw.clone()));
             let list = if model.is_blended { &mut self.transparent } else { &mut self.opaque };
             list.extend(is_seen.then_some(draw));
         }
-        singles
+        next
     }
 
     fn skin(&mut self, model: &Model, first_joint: u32) -> u32 {
@@ -266,8 +247,9 @@ impl DrawLists {
         first_output
     }
 
-    /// Turns the buckets' counts into places from `next` on, and makes their draws.
-    fn batch(&mut self, models: &[Model], mut next: u32) {
+    /// Turns the buckets' counts into places from `next` on, and makes their draws. The result is
+    /// the first instance that is left.
+    fn batch(&mut self, models: &[Model], mut next: u32) -> u32 {
         let batches =
             models.iter().zip(&self.distances).flat_map(|model| [(model, false), (model, true)]);
         for (((model, &distance), is_mirrored), classes) in
@@ -284,6 +266,10 @@ impl DrawLists {
                 }
             }
         }
+        next
+    }
+
+    fn sort(&mut self) {
         for list in [&mut self.opaque, &mut self.shadow] {
             list.sort_unstable_by_key(|Draw { variant, distance, instances, .. }| {
                 // The bits of a positive float sort as it does.
@@ -305,35 +291,4 @@ impl Draw {
         let (material, mesh) = (model.material, model.mesh.clone());
         Self { variant, material, mesh, instances, skinned_vertex: None, distance }
     }
-}
-
-#[inline]
-fn affine(matrix: &Matrix) -> Affine3A {
-    let [x, y, z, translation] = matrix.map(|column| Vec3A::from_vec4(column.into()));
-    Affine3A::from_cols(x, y, z, translation)
-}
-
-/// A bound on how much a transform lengthens anything. It is exact unless the transform shears.
-#[inline]
-fn stretch(transform: &Affine3A) -> f32 {
-    let squared = (transform.matrix3.transpose() * transform.matrix3).abs();
-    (squared.x_axis + squared.y_axis + squared.z_axis).max_element().sqrt()
-}
-
-/// An object's joints, if it is skinned and the scene holds them all.
-#[inline]
-fn joints_of<'a>(object: &Object, model: &Model, scene: &'a Scene) -> Option<&'a [Matrix]> {
-    let first = object.first_joint.filter(|_| model.joint_count > 0)?;
-    scene.joints.get(first as usize..)?.get(..model.joint_count)
-}
-
-/// A skinned vertex is a mean of where its joints would put it, so a sphere around what every joint
-/// makes of the bind pose's sphere holds it.
-fn skinned_bounds(model: &Model, joints: &[Matrix]) -> (Vec3A, f32) {
-    let spheres = joints
-        .iter()
-        .map(affine)
-        .map(|joint| (joint.transform_point3a(model.center), model.radius * stretch(&joint)));
-    let center = spheres.clone().map(|sphere| sphere.0).sum::<Vec3A>() / joints.len() as f32;
-    (center, spheres.map(|(own, radius)| own.distance(center) + radius).fold(0.0, f32::max))
 }

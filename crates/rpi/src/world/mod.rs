@@ -1,6 +1,7 @@
 //! What the scene passes share: uploaded assets, lighting, and one culling of the objects.
 
 mod assets;
+mod bounds;
 mod brdf;
 mod draws;
 mod lighting;
@@ -38,7 +39,7 @@ impl World {
         let head = crate::renderer::head(views);
         let shadows = self.lighting.update(encoder, scene, head)?;
         let volume = CullingVolume::enclosing(views, margin);
-        let volumes = draws::Volumes::new(&volume, shadows, head.position.into());
+        let volumes = bounds::Volumes::new(&volume, shadows, head.position.into());
         self.draws.build(encoder, scene, &self.assets.models, &volumes, anchors)
     }
 }

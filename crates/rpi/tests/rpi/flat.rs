@@ -250,6 +250,24 @@ fn objects_of_one_model_are_one_draw_unless_each_is_asked_for() {
 }
 
 #[test]
+fn objects_far_apart_in_a_long_list_give_the_same_picture() {
+    let (near, mut gpu) = (scenes::everything(), Gpu::new());
+    let mut unseen = near.objects[0];
+    (unseen.transform[3][2], unseen.first_joint, unseen.casts_shadow) = (900.0, None, false);
+    let mut apart = near.clone();
+    let spread = |&object| std::iter::repeat_n(unseen, 3000).chain([object]);
+    apart.objects = near.objects.iter().flat_map(spread).collect();
+    assert!(apart.objects.len() > 10_000);
+
+    let [(near, few), (apart, many)] = [near, apart].map(|scene| {
+        let mut renderer = gpu.renderer(&Pipeline::desktop());
+        (gpu.draw(&mut renderer, &scene), renderer.stats().visible_objects)
+    });
+    assert_eq!(few, many);
+    assert_alike(&near, &apart, 0, 0.0);
+}
+
+#[test]
 fn bad_settings_assets_and_cameras_are_refused_by_name() {
     let mut gpu = Gpu::new();
     let refusal =
