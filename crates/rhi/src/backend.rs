@@ -39,6 +39,26 @@ pub(crate) enum State {
     Present,
 }
 
+impl State {
+    /// In the order of their numbers.
+    pub(crate) const ALL: [Self; 11] = {
+        use State::*;
+        [
+            Undefined,
+            ColorTarget,
+            DepthTarget,
+            Sampled,
+            CopySource,
+            CopyDestination,
+            BlitSource,
+            BlitDestination,
+            ShadingRate,
+            DensityMap,
+            Present,
+        ]
+    };
+}
+
 /// What is being done to buffers. They are ordered all at once, when this changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Phase {

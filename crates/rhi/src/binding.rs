@@ -45,7 +45,7 @@ impl BindGroup {
             );
         }
         for texture in textures {
-            let state = *texture.0.image.state.lock();
+            let state = texture.0.image.state();
             ensure!(
                 state == State::Sampled,
                 "`{name}` samples `{}`, whose state is {state:?}",

@@ -149,6 +149,12 @@ impl Device {
         })
     }
 
+    /// As [`attempt`](Self::attempt), for a call whose failure drops recorded commands. The images'
+    /// tracked states are wrong from then on, so the device counts as lost.
+    pub(crate) fn attempt_or_lose<T>(&self, call: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.attempt(call).inspect_err(|_| self.0.lost.store(true, Ordering::Relaxed))
+    }
+
     pub(crate) fn make(
         &self,
         create: impl FnOnce(&dyn backend::Device) -> Result<backend::Raw>,

@@ -34,8 +34,9 @@ pub enum Error {
     XR(#[from] xr_interface::Error),
 }
 
-impl From<gpu_allocator::AllocationError> for Error {
-    fn from(error: gpu_allocator::AllocationError) -> Self {
+impl Error {
+    // `From` would put gpu-allocator's version in our public API.
+    pub(crate) fn allocation(error: gpu_allocator::AllocationError) -> Self {
         match error {
             gpu_allocator::AllocationError::OutOfMemory => Self::OutOfMemory,
             other => Self::Failed(format!("allocating GPU memory failed: {other}")),

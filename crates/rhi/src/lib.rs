@@ -8,8 +8,9 @@
 //! - **A steady frame is cheap.** It allocates nothing, hashes nothing and writes no descriptor.
 //!   [`Memory::PerFrame`] buffers stay mapped, and can be rewritten between [`Encoder::finish`] and
 //!   [`Encoder::submit`] to latch poses late.
-//! - **An unchanged frame is not recorded again.** On Vulkan, a submission of up to 128 commands and
-//!   no copies that equals a recent one reuses its command buffer. Keep what changes in buffers.
+//! - **An unchanged frame is not recorded again.** On Vulkan, a submission that equals one of its
+//!   frame slot's last eight reuses its command buffer, so keep what changes in buffers. It may have
+//!   512 commands, 8 KiB of constants and no copies. Making any GPU object starts the count again.
 //! - **One set of shaders.** They are WGSL, with +Y up in clip space and depth from 0 to 1. A pass
 //!   draws a view to each layer of its attachments: by multiview on Vulkan, and by instancing on
 //!   Direct3D 12.

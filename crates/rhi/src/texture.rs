@@ -4,8 +4,13 @@ use crate::{
     backend::{Raw, State},
     lifetime::Owned,
 };
-use parking_lot::Mutex;
-use std::{ops::Range, sync::Arc};
+use std::{
+    ops::Range,
+    sync::{
+        Arc,
+        atomic::{AtomicU8, Ordering},
+    },
+};
 use xr_interface::{ImageChain, ImageDescriptor, ImageState};
 
 const MAX_LAYERS: u32 = 256;
@@ -61,7 +66,19 @@ pub(crate) struct Image {
     _lease: Option<Owned>,
     pub(crate) info: ImageInfo,
     pub(crate) home: Home,
-    pub(crate) state: Mutex<State>,
+    /// Only the encoder uses it. It takes no lock, since setting a bind group reads it.
+    state: AtomicU8,
+}
+
+impl Image {
+    #[inline]
+    pub(crate) fn state(&self) -> State {
+        State::ALL[usize::from(self.state.load(Ordering::Relaxed))]
+    }
+
+    pub(crate) fn set_state(&self, state: State) {
+        self.state.store(state as u8, Ordering::Relaxed);
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -231,12 +248,13 @@ impl Device {
     ) -> Result<Texture> {
         let (layers, mips) = (0..info.layers, 0..info.mips);
         let graveyard = &self.0.graveyard;
+        let state = if let Home::Lent(state) = home { state } else { State::Undefined };
         let image = Image {
             raw: graveyard.own(raw),
             _lease: lease.map(|lease| graveyard.own(Box::new(lease))),
             info,
             home,
-            state: Mutex::new(if let Home::Lent(state) = home { state } else { State::Undefined }),
+            state: AtomicU8::new(state as u8),
         };
         self.create_view(Arc::new(image), layers, mips, shape)
     }

@@ -182,7 +182,7 @@ mod tests {
         read(&mut encoder);
         assert_eq!(device.validation().count(), 0);
 
-        *texture.0.image.state.lock() = State::ColorTarget;
+        texture.0.image.set_state(State::ColorTarget);
         encoder.render_pass(&pass).unwrap();
         read(&mut encoder);
         let wrong =

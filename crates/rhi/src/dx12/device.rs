@@ -7,7 +7,7 @@ use super::{
     pipeline, resource, surface,
 };
 use crate::{
-    Binding, BindingKind, BufferUsage, ComputePipelineDescriptor, DeviceDescriptor, Format,
+    Binding, BindingKind, BufferUsage, ComputePipelineDescriptor, DeviceDescriptor, Error, Format,
     ImageUsage, RenderPipelineDescriptor, Result, SamplerDescriptor, Validation, Window,
     backend::{self, Heap, Raw, State},
     pipeline::Layout,
@@ -57,7 +57,8 @@ pub(crate) fn open(
         device: ID3D12DeviceVersion::Device(raw.clone()),
         debug_settings: Default::default(),
         allocation_sizes: backend::allocation_sizes(),
-    })?;
+    })
+    .map_err(Error::allocation)?;
     let shared = Arc::new(Shared {
         allocator: Mutex::new(allocator),
         heaps: Heaps::new(&raw)?,

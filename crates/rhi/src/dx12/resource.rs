@@ -2,7 +2,7 @@
 
 use super::{Check, Shared, barriers::BufferState, convert, heaps::Descriptors, receive};
 use crate::{
-    BufferUsage, ImageUsage, Result, Shape,
+    BufferUsage, Error, ImageUsage, Result, Shape,
     backend::{Heap, State},
     texture::{self, ImageInfo, Subresources},
 };
@@ -35,7 +35,7 @@ fn place(
 ) -> Result<(ID3D12Resource, Memory)> {
     let request =
         AllocationCreateDesc::from_d3d12_resource_desc(&shared.raw, description, name, heap.into());
-    let allocation = shared.allocator.lock().allocate(&request)?;
+    let allocation = shared.allocator.lock().allocate(&request).map_err(Error::allocation)?;
     // SAFETY: The memory meets the resource's requirements, and is its alone.
     let placed = receive::<ID3D12Resource>("CreatePlacedResource", |out| unsafe {
         shared.raw.CreatePlacedResource(

@@ -31,7 +31,8 @@ impl Encoder {
     }
 
     fn transition(&mut self, image: &Image, to: State) -> bool {
-        let from = std::mem::replace(&mut *image.state.lock(), to);
+        let from = image.state();
+        image.set_state(to);
         // Render passes order their own writes. Copies do not.
         let needed = from != to || matches!(to, State::CopyDestination | State::BlitDestination);
         if needed {

@@ -123,7 +123,7 @@ impl Encoder {
         self.require(image, State::BlitDestination);
         self.flush_barriers();
         self.raw.generate_mips(texture)?;
-        *image.state.lock() = State::BlitSource;
+        image.set_state(State::BlitSource);
         Ok(())
     }
 

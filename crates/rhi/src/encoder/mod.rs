@@ -141,7 +141,7 @@ impl Encoder {
         self.hand_back();
         self.end_span();
         self.commands = Commands::None;
-        let closed = self.device.attempt(|| self.raw.close())?;
+        let closed = self.device.attempt_or_lose(|| self.raw.close())?;
         self.counters.reused += u32::from(closed == Closed::Reused);
         self.commands = Commands::Closed;
         Ok(())
@@ -150,7 +150,8 @@ impl Encoder {
     /// Sends the recorded commands to the GPU. A frame may do so more than once.
     ///
     /// If a call inside a pass was wrong, the rest of that pass drew nothing. Everything else is
-    /// submitted all the same, and the first such mistake is returned.
+    /// submitted all the same, and the first such mistake is returned. If the driver refuses the
+    /// commands, here or in [`finish`](Self::finish), the device is lost from then on.
     pub fn submit(&mut self) -> Result<()> {
         self.submit_for(None)?;
         self.take_mistake()
@@ -178,7 +179,7 @@ impl Encoder {
     pub(crate) fn submit_for(&mut self, present: Option<&dyn backend::Surface>) -> Result<()> {
         self.finish()?;
         let closed = std::mem::replace(&mut self.commands, Commands::None) == Commands::Closed;
-        self.device.attempt(|| if closed { self.raw.submit(present) } else { Ok(()) })?;
+        self.device.attempt_or_lose(|| if closed { self.raw.submit(present) } else { Ok(()) })?;
         if closed {
             self.counters.submits += 1;
             let slot = self.slot();

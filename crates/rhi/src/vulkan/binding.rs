@@ -106,6 +106,7 @@ impl BindGroup {
         // SAFETY: The pool was sized for these sets.
         let sets = unsafe { shared.raw.allocate_descriptor_sets(&info) }
             .check("vkAllocateDescriptorSets")?;
+        shared.note_new_handle();
         for (slot, &set) in sets.iter().enumerate() {
             shared.set_name(set, name);
             for (index, binding) in (0..).zip(bindings) {

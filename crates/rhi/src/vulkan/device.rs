@@ -6,7 +6,7 @@ use super::{
     pipeline, resource, surface,
 };
 use crate::{
-    Binding, BindingKind, BufferUsage, ComputePipelineDescriptor, DeviceDescriptor, Format,
+    Binding, BindingKind, BufferUsage, ComputePipelineDescriptor, DeviceDescriptor, Error, Format,
     ImageUsage, RenderPipelineDescriptor, Result, SamplerDescriptor, TextureKind, Validation,
     Window,
     backend::{self, Heap, Raw, State},
@@ -69,7 +69,8 @@ pub(crate) fn open(
         debug_settings: Default::default(),
         buffer_device_address: false,
         allocation_sizes: backend::allocation_sizes(),
-    })?;
+    })
+    .map_err(Error::allocation)?;
     let described = backend::Adapter {
         name: adapter.name.clone(),
         capabilities: adapter.capabilities,
@@ -156,6 +157,7 @@ impl backend::Device for Device {
     }
 
     unsafe fn adopt_image(&self, handle: NativeHandle, _: &ImageInfo, _: State) -> Raw {
+        self.0.note_new_handle();
         Box::new(resource::Image { handle: Handle::from_raw(handle.0), _owner: Box::new(()) })
     }
 

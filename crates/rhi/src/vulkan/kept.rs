@@ -5,8 +5,8 @@ use crate::Result;
 use ash::vk;
 use std::sync::Arc;
 
-/// A slot meets each image of a swapchain in turn, and runtimes make up to four.
-const CAPACITY: u32 = 4;
+/// A slot meets each of a swapchain's images in turn, up to four, and may submit once for each eye.
+const CAPACITY: u32 = 8;
 
 pub(super) struct Submission {
     pub(super) buffer: vk::CommandBuffer,

@@ -94,7 +94,7 @@ struct Object<T: Destroy> {
 
 impl<T: Destroy> Object<T> {
     fn new(shared: &Arc<Shared>, created: VkResult<T>, call: &str) -> Result<Self> {
-        shared.objects_made.fetch_add(1, Ordering::Relaxed);
+        shared.note_new_handle();
         Ok(Self { handle: created.check(call)?, shared: shared.clone() })
     }
 
@@ -108,6 +108,10 @@ impl Shared {
     /// It changes whenever a handle may have come to mean another object.
     fn objects_made(&self) -> u64 {
         self.objects_made.load(Ordering::Relaxed)
+    }
+
+    fn note_new_handle(&self) {
+        self.objects_made.fetch_add(1, Ordering::Relaxed);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Check, Object, Shared, convert};
 use crate::{
-    BufferUsage, Filter, ImageUsage, Result, SamplerDescriptor, Shape, TextureKind, Wrap,
+    BufferUsage, Error, Filter, ImageUsage, Result, SamplerDescriptor, Shape, TextureKind, Wrap,
     backend::{Heap, Raw},
     texture::{self, ImageInfo, Subresources},
 };
@@ -17,7 +17,7 @@ struct Memory {
 
 impl Memory {
     fn new(shared: &Arc<Shared>, descriptor: &AllocationCreateDesc) -> Result<Self> {
-        let allocation = shared.allocator.lock().allocate(descriptor)?;
+        let allocation = shared.allocator.lock().allocate(descriptor).map_err(Error::allocation)?;
         Ok(Self { allocation, shared: shared.clone() })
     }
 }

@@ -4,8 +4,8 @@ use super::{Shared, commands::Command, copies::Barriers};
 use ash::vk;
 
 /// Longer submissions seldom repeat, since culling changes their draws.
-const MAX_COMMANDS: usize = 128;
-const MAX_PAYLOAD_WORDS: usize = 1024;
+const MAX_COMMANDS: usize = 512;
+const MAX_PAYLOAD_WORDS: usize = 2048;
 
 #[derive(PartialEq)]
 pub(super) struct Tape {

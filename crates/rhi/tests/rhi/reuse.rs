@@ -64,14 +64,19 @@ fn a_frame_that_differs_in_one_value_is_recorded() {
 }
 
 #[test]
-fn frames_on_four_images_in_turn_are_all_reused() {
+fn a_submission_for_each_eye_on_images_in_turn_is_always_reused() {
     with_gpu(|gpu| {
-        let scenes = [(); 4].map(|()| Scene::new(gpu).unwrap());
-        let mut turns = scenes.iter().cycle();
-        let mut next = |encoder: &mut Encoder| tinted(turns.next().unwrap(), BLUE)(encoder);
-        run(gpu, scenes.len() * SETTLED, &mut next)?;
-        for _ in 0..scenes.len() * FRAMES_IN_FLIGHT {
-            assert_eq!(run(gpu, 1, &mut next)?, 1);
+        for images in 1..=4 {
+            let eyes: Vec<_> = (0..2 * images).map(|_| Scene::new(gpu).unwrap()).collect();
+            let mut turns = eyes.iter().cycle();
+            let mut next = |encoder: &mut Encoder| {
+                let mut both = turns.by_ref().take(2);
+                both.try_for_each(|eye| tinted(eye, BLUE)(encoder).and_then(|()| encoder.submit()))
+            };
+            run(gpu, images * SETTLED, &mut next)?;
+            for _ in 0..images * FRAMES_IN_FLIGHT {
+                assert_eq!(run(gpu, 1, &mut next)?, 2, "with {images} images");
+            }
         }
         Ok(())
     });
@@ -82,10 +87,10 @@ fn frames_on_four_images_in_turn_are_all_reused() {
 fn equal_submissions_of_one_frame_each_get_a_buffer() {
     with_gpu(|gpu| {
         let scene = Scene::new(gpu)?;
-        let six_times = |encoder: &mut Encoder| {
-            (0..6).try_for_each(|_| tinted(&scene, RED)(encoder).and_then(|()| encoder.submit()))
+        let ten_times = |encoder: &mut Encoder| {
+            (0..10).try_for_each(|_| tinted(&scene, RED)(encoder).and_then(|()| encoder.submit()))
         };
-        assert!((1..6).contains(&run(gpu, SETTLED, six_times)?));
+        assert!((1..10).contains(&run(gpu, SETTLED, ten_times)?));
         assert_eq!(shown(gpu, &scene.target)?, RED);
         Ok(())
     });
@@ -115,6 +120,7 @@ fn a_long_frame_keeps_the_order_of_its_commands() {
             pass.set_bind_group(0, &scene.group, &[]);
             for pixel in 1..SIZE * SIZE {
                 pass.set_scissor(rect(pixel % SIZE, pixel / SIZE, 1, 1));
+                pass.draw(0..3, 0..1);
                 pass.draw(0..3, 0..1);
             }
             Ok(())
