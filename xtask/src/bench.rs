@@ -1,12 +1,14 @@
 //! `cargo xtask bench`.
 
 use std::ffi::OsString;
-use std::process::ExitCode;
+use std::fs;
+use std::path::Path;
+use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
 
 use crate::shell::{Run, announce};
-use crate::{cargo, lab, vulkan};
+use crate::{cargo, lab, pgo, vulkan};
 
 /// Each package, and the file of it that the benchmarks need.
 const PARTS: [(&str, &str); 5] = [
@@ -25,6 +27,9 @@ pub(crate) struct Options {
     /// Run with this machine's own drivers, Monado and hello_xr, and not in the lab on lavapipe
     #[arg(long)]
     native: bool,
+    /// Also measure a profile-guided build of cubes, trained on the simulator
+    #[arg(long)]
+    pgo: bool,
     /// Arguments for the benchmarks; try `-- --help`
     #[arg(last = true)]
     arguments: Vec<OsString>,
@@ -39,16 +44,30 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
             .args(["build", "--profile=dist"])
             .args(PARTS.map(|(package, _)| format!("--package={package}")));
         let built = cargo::artifact(&mut build, &format!("/{file}"))?;
-        std::fs::copy(built, folder.join(file)).with_context(|| format!("cannot copy {file}"))?;
+        fs::copy(built, folder.join(file)).with_context(|| format!("cannot copy {file}"))?;
     }
-    let program = folder.join("xr-bench");
+    let guided = folder.join("cubes-pgo");
+    if options.pgo {
+        fs::copy(pgo::cubes(&folder, |program| options.start(program))?, guided)?;
+    } else if guided.exists() {
+        // It was built from older code.
+        fs::remove_file(guided)?;
+    }
     if options.no_run {
         announce(format!("copy {} to the other machine, and run xr-bench there", folder.display()));
-        Ok(ExitCode::SUCCESS)
-    } else if options.native {
-        vulkan::provide_driver()?;
-        std::process::Command::new(program).args(&options.arguments).hand_over()
-    } else {
-        lab::MONADO.enter()?.arg(program).args(&options.arguments).hand_over()
+        return Ok(ExitCode::SUCCESS);
+    }
+    options.start(&folder.join("xr-bench"))?.args(&options.arguments).hand_over()
+}
+
+impl Options {
+    fn start(&self, program: &Path) -> Result<Command> {
+        if self.native {
+            vulkan::provide_driver()?;
+            return Ok(Command::new(program));
+        }
+        let mut in_lab = lab::MONADO.enter()?;
+        in_lab.arg(program);
+        Ok(in_lab)
     }
 }

@@ -11,6 +11,7 @@ mod lab;
 mod layering;
 mod monado;
 mod package;
+mod pgo;
 mod profiles;
 mod shell;
 mod soak;

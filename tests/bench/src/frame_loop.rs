@@ -6,12 +6,18 @@ use crate::{
 };
 use anyhow::{Context, Result};
 use serde_json::json;
-use std::{fs, path::Path, process::Command};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 use xr_lab::Process;
 
 const PROBE: &str = "XR_APILAYER_frame_probe";
 const MONADO_MANIFEST: &str = "/usr/share/openxr/1/openxr_monado.json";
 const WARM_UP_FRAMES: usize = 40;
+const CUBES_FLAGS: &[&str] =
+    &["-xr=openxr", "--no-window", "--msaa=1", "--depth=off", "--hidden-area=off"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Runtime {
@@ -26,50 +32,61 @@ struct FrameCost {
     process: f64,
 }
 
-pub(crate) fn run(runtime: Runtime, options: &Options) -> Result<()> {
-    let cubes_flags = ["-xr=openxr", "--no-window", "--msaa=1", "--depth=off", "--hidden-area=off"];
-    let mut programs =
-        vec![(beside("cubes")?, &cubes_flags[..]), ("hello_xr".into(), &["-g", "Vulkan2"])];
-    programs.extend(options.openxr_example.clone().map(|example| (example, &[][..])));
+/// A program, and what each of its runs cost.
+struct Contender {
+    program: PathBuf,
+    flags: &'static [&'static str],
+    runs: Vec<FrameCost>,
+}
 
-    let mut runs = vec![Vec::new(); programs.len()];
-    for _ in 0..options.runs {
-        for ((program, flags), costs) in programs.iter().zip(&mut runs) {
-            let cost = measure(measured(program).args(*flags), runtime, options.frames);
-            costs.push(cost.with_context(|| format!("while measuring {}", program.display()))?);
+impl Contender {
+    fn new(program: impl Into<PathBuf>, flags: &'static [&'static str]) -> Self {
+        Self { program: program.into(), flags, runs: Vec::new() }
+    }
+
+    fn median(&self) -> FrameCost {
+        FrameCost {
+            thread: median(self.runs.iter().map(|cost| cost.thread).collect()),
+            process: median(self.runs.iter().map(|cost| cost.process).collect()),
         }
     }
-    let thread = |program: usize| median(runs[program].iter().map(|cost| cost.thread).collect());
-    let process = |program: usize| median(runs[program].iter().map(|cost| cost.process).collect());
+}
+
+pub(crate) fn run(runtime: Runtime, options: &Options) -> Result<()> {
+    let mut ours = vec![("cubes", Contender::new(beside("cubes")?, CUBES_FLAGS))];
+    let guided = beside("cubes-pgo")?;
+    ours.extend(guided.exists().then(|| ("cubes with PGO", Contender::new(guided, CUBES_FLAGS))));
+    let mut hello_xr = Contender::new("hello_xr", &["-g", "Vulkan2"]);
+    let mut example = options.openxr_example.as_ref().map(|path| Contender::new(path, &[]));
+    if example.is_none() {
+        eprintln!("the openxr crate's example is not measured: name it with --openxr-example");
+    }
+
+    for _ in 0..options.runs {
+        let builds = ours.iter_mut().map(|(_, build)| build);
+        for Contender { program, flags, runs } in builds.chain([&mut hello_xr]).chain(&mut example)
+        {
+            let cost = measure(measured(&program).args(*flags), runtime, options.frames);
+            runs.push(cost.with_context(|| format!("while measuring {}", program.display()))?);
+        }
+    }
 
     let (place, target) = match runtime {
         Runtime::Simulator => ("the simulator", 0.5),
         Runtime::Monado => ("Monado", 0.65),
     };
-    let row = |name: String, ours, baseline, target| {
-        table::row(&name, "µs", ours, Some(baseline), Target::Ratio(target))
-    };
-    row(
-        format!("cubes' frame thread against hello_xr's, on {place}"),
-        thread(0),
-        thread(1),
-        target,
-    );
-    row(
-        format!("cubes' whole process against hello_xr's, on {place}"),
-        process(0),
-        process(1),
-        1.0,
-    );
-    if options.openxr_example.is_some() {
-        row(
-            format!("cubes' frame thread against the `openxr` example's, on {place}"),
-            thread(0),
-            thread(2),
-            1.0,
-        );
-    } else {
-        eprintln!("the openxr crate's example was not measured: name it with --openxr-example");
+    let (hello_xr, example) = (hello_xr.median(), example.as_ref().map(Contender::median));
+    for (name, build) in ours {
+        let row = |what: &str, ours, baseline, target| {
+            let name = format!("{name} on {place}: {what}");
+            table::row(&name, "µs", ours, Some(baseline), Target::Ratio(target));
+        };
+        let FrameCost { thread, process } = build.median();
+        row("frame thread against hello_xr's", thread, hello_xr.thread, target);
+        row("whole process against hello_xr's", process, hello_xr.process, 1.0);
+        if let Some(example) = example {
+            row("frame thread against the `openxr` example's", thread, example.thread, 1.0);
+        }
     }
     Ok(())
 }
