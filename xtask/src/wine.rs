@@ -92,6 +92,8 @@ impl Session<'_> {
         command.env("WINEPREFIX", self.prefix);
         // Without this Wine offers to download .NET and a browser, and writes desktop menus.
         command.env("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe=");
+        // lavapipe crashes on 16-bit floats unless libm is in the global scope, where Wine has none.
+        command.env("LD_PRELOAD", "libm.so.6");
         command.env("WINEDEBUG", host::setting("WINEDEBUG").unwrap_or_else(|| "-all".into()));
         command
     }

@@ -100,8 +100,12 @@ fn the_overlay_shows_in_four_views_with_every_option_on() -> Result<()> {
 #[cfg(windows)]
 #[test]
 fn direct3d_and_vulkan_draw_the_same_garden() -> Result<()> {
-    let [dx12, vulkan] = ["dx12", "vulkan"].map(|api| draw(&format!("-rhi={api} --msaa 1")));
     // On lavapipe only Direct3D filters anisotropically.
     let tolerance = Tolerance { channel: 16, share: 0.015 };
-    ensure_alike("apis", &dx12?.picture, &vulkan?.picture, tolerance)
+    for pipeline in ["desktop", "mobile"] {
+        let [dx12, vulkan] = ["dx12", "vulkan"]
+            .map(|api| draw(&format!("-rhi={api} --pipeline {pipeline} --msaa 1")));
+        ensure_alike(&format!("apis-{pipeline}"), &dx12?.picture, &vulkan?.picture, tolerance)?;
+    }
+    Ok(())
 }
