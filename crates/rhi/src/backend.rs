@@ -24,7 +24,8 @@ pub(crate) const MAX_TIMESTAMPS: u32 = 512;
 pub(crate) const MAX_VIEWS: u32 = 4;
 
 /// What an image is ready for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::CheckedBitPattern)]
+#[repr(u8)]
 pub(crate) enum State {
     Undefined,
     ColorTarget,
@@ -37,26 +38,6 @@ pub(crate) enum State {
     ShadingRate,
     DensityMap,
     Present,
-}
-
-impl State {
-    /// In the order of their numbers.
-    pub(crate) const ALL: [Self; 11] = {
-        use State::*;
-        [
-            Undefined,
-            ColorTarget,
-            DepthTarget,
-            Sampled,
-            CopySource,
-            CopyDestination,
-            BlitSource,
-            BlitDestination,
-            ShadingRate,
-            DensityMap,
-            Present,
-        ]
-    };
 }
 
 /// What is being done to buffers. They are ordered all at once, when this changes.

@@ -73,7 +73,7 @@ pub(crate) struct Image {
 impl Image {
     #[inline]
     pub(crate) fn state(&self) -> State {
-        State::ALL[usize::from(self.state.load(Ordering::Relaxed))]
+        bytemuck::checked::cast(self.state.load(Ordering::Relaxed))
     }
 
     pub(crate) fn set_state(&self, state: State) {

@@ -46,7 +46,7 @@ impl StandardControls {
     /// A set named `standard` in `custom` takes the place of the built-in one. Otherwise the
     /// built-in set is added, bound on the controllers that `custom` binds and on the simple one.
     pub fn declare(xr: &dyn XRSystemInterface, custom: Option<&ActionMap>) -> Result<Self> {
-        Self::declare_wanted(xr, custom, &|_| true)
+        Self::declare_wanted(xr, custom, ActionMap::standard(), &|_| true)
     }
 
     /// As [`declare`](Self::declare), with only the named standard actions, such as `"grip"`.
@@ -58,14 +58,17 @@ impl StandardControls {
         custom: Option<&ActionMap>,
         names: &[&str],
     ) -> Result<Self> {
-        let standard = ActionMap::standard();
+        let mut standard = ActionMap::standard();
         let known: Vec<_> = standard.sets[0].actions.iter().map(|action| &*action.name).collect();
         if let Some(name) = names.iter().find(|name| !known.contains(name)) {
             let known = known.join(", ");
             let message = format!("`{name}` is no standard action; they are {known}");
             return Err(Error::invalid_argument(message));
         }
-        Self::declare_wanted(xr, custom, &|name| names.contains(&name))
+        let wanted: Wanted<'_> = &|name| names.contains(&name);
+        standard.sets[0].actions.retain(|action| wanted(&action.name));
+        standard.bindings.retain(|binding| binding.action.split('/').nth(1).is_some_and(wanted));
+        Self::declare_wanted(xr, custom, standard, wanted)
     }
 
     /// Looks the standard actions up in a map that is already declared, with a warning for any
@@ -77,14 +80,13 @@ impl StandardControls {
     fn declare_wanted(
         xr: &dyn XRSystemInterface,
         custom: Option<&ActionMap>,
+        standard: ActionMap,
         wanted: Wanted<'_>,
     ) -> Result<Self> {
-        let mut map = ActionMap::standard();
-        map.sets[0].actions.retain(|action| wanted(&action.name));
-        map.bindings.retain(|binding| binding.action.split('/').nth(1).is_some_and(wanted));
-        if let Some(custom) = custom {
-            map = with_standard(custom, map);
-        }
+        let map = match custom {
+            Some(custom) => with_standard(custom, standard),
+            None => standard,
+        };
         let actions = xr.declare_actions(&map)?;
         let mut controls = Self::look_up(&actions, wanted);
         controls.custom = custom.map(|_| actions);

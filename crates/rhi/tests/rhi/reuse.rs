@@ -120,6 +120,7 @@ fn a_long_frame_keeps_the_order_of_its_commands() {
             pass.set_bind_group(0, &scene.group, &[]);
             for pixel in 1..SIZE * SIZE {
                 pass.set_scissor(rect(pixel % SIZE, pixel / SIZE, 1, 1));
+                // Twice, to pass the 512 commands that can be reused.
                 pass.draw(0..3, 0..1);
                 pass.draw(0..3, 0..1);
             }
