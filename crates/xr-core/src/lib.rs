@@ -29,7 +29,7 @@ mod submission;
 mod system;
 mod tracking;
 
-pub use action_map::read_action_map;
+pub use action_map::{parse_action_map, read_action_map, write_action_map};
 pub use config::Config;
 pub use registry::{Registry, backend_from_args};
 pub use system::XRSystem;

@@ -11,7 +11,7 @@ use xr_interface::{
     ResultCode,
 };
 
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 1;
 const KINDS: [ActionKind; 5] =
     [ActionKind::Bool, ActionKind::Float, ActionKind::Vec2, ActionKind::Pose, ActionKind::Haptic];
 

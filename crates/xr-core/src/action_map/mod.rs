@@ -4,11 +4,13 @@ mod document;
 mod rules;
 #[cfg(test)]
 mod tests;
+mod writer;
 
 use std::{fs::File, io::Read, path::Path};
 use xr_interface::{ActionMap, Error, Result, ResultCode};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
+const TOO_LARGE: &str = "an action map may be at most 1 MiB, and this is larger";
 
 /// Reads an action map from a TOML file of up to 1 MiB.
 ///
@@ -23,11 +25,32 @@ pub fn read_action_map(path: &Path) -> Result<ActionMap> {
         .and_then(|opened| opened.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
         .map_err(|error| bad_file(format!("cannot read the action map: {error}")))?;
     if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(bad_file("an action map may be at most 1 MiB, and this is larger".into()));
+        return Err(bad_file(TOO_LARGE.into()));
     }
     let text = String::from_utf8(bytes)
         .map_err(|error| bad_file(format!("an action map must be saved as UTF-8: {error}")))?;
     document::parse(&file, &text)
+}
+
+/// Reads an action map from the text of such a file. Errors and warnings name it as `origin`.
+pub fn parse_action_map(text: &str, origin: &str) -> Result<ActionMap> {
+    if text.len() as u64 > MAX_FILE_BYTES {
+        return Err(Error::new(ResultCode::BadFile, format!("{origin}: {TOO_LARGE}")));
+    }
+    document::parse(origin, text)
+}
+
+/// The text of a file that reads back as an [equivalent](ActionMap::is_equivalent) map.
+///
+/// A map that breaks a rule, or would be too large to read, gives [`ResultCode::InvalidArgument`].
+pub fn write_action_map(map: &ActionMap) -> Result<String> {
+    validate(map)?;
+    let text = toml::to_string_pretty(&writer::document(map))
+        .map_err(|error| Error::invalid_argument(error.to_string()))?;
+    if text.len() as u64 > MAX_FILE_BYTES {
+        return Err(Error::invalid_argument(TOO_LARGE));
+    }
+    Ok(text)
 }
 
 /// Checks a map that was made in code.

@@ -117,3 +117,63 @@ fn maps_made_in_code_meet_the_same_rules() {
         assert!(error.to_string().contains(cure), "{error}");
     }
 }
+
+#[test]
+fn text_has_the_size_limit_of_a_file_in_both_directions() {
+    let long = "x".repeat(MAX_FILE_BYTES as usize);
+    let error = parse_action_map(&format!("{MAP}#{long}"), "embedded").unwrap_err();
+    assert!(error.to_string().starts_with("embedded: an action map may be at most 1 MiB"));
+    let map = ActionMap::standard().bind("/any", "standard/trigger", [long]);
+    assert!(write_action_map(&map).unwrap_err().to_string().contains("at most 1 MiB"));
+}
+
+#[test]
+fn a_map_that_could_not_be_read_back_is_not_written() {
+    let map = ActionMap::default().with_set(ActionSetDescriptor::new("a]\n[b"));
+    assert_eq!(write_action_map(&map).unwrap_err().code(), ResultCode::InvalidArgument);
+}
+
+#[test]
+fn the_standard_map_and_an_empty_one_read_back() {
+    let bare_set = ActionMap::default().with_set(ActionSetDescriptor::new("empty"));
+    for map in [ActionMap::standard(), ActionMap::default(), bare_set] {
+        let read = parse_action_map(&write_action_map(&map).unwrap(), "saved").unwrap();
+        assert!(read.is_equivalent(&map), "{read:#?}");
+    }
+}
+
+#[test]
+fn maps_are_equivalent_whatever_the_order_and_sources_of_their_bindings() {
+    let map = parse_action_map(MAP, "one").unwrap();
+    let mut other = parse_action_map(MAP, "another").unwrap();
+    other.bindings.reverse();
+    assert!(map.is_equivalent(&other));
+    for (right, wrong) in [("not a path", "other"), ("oculus", "valve"), ("= 2", "= 3")] {
+        assert!(!map.is_equivalent(&parse_action_map(&MAP.replace(right, wrong), "one").unwrap()));
+    }
+}
+
+const NAME: &str = "[a-z0-9_.-]{0,5}[a-z0-9]";
+const TEXT: &str = "([\"'\\\\\r\n\t\u{1}\u{7f}\u{feff}#=.\\[\\] ]|'''|\"\"\"|\\PC){1,12}";
+
+proptest::proptest! {
+    #[test]
+    fn a_written_map_reads_back_whatever_text_it_holds(
+        (set, action) in (NAME, NAME),
+        (set_label, label) in (TEXT, TEXT),
+        priority: u32,
+        bindings in proptest::collection::vec((TEXT, TEXT), 0..4),
+    ) {
+        let descriptor = ActionDescriptor::new(&action, ActionKind::Vec2).with_label(label);
+        let descriptor = ActionSetDescriptor::new(&set).with_action(descriptor.per_hand());
+        let mut map =
+            ActionMap::default().with_set(descriptor.with_label(set_label).with_priority(priority));
+        for (profile, path) in bindings {
+            map = map.bind(&profile, &format!("{set}/{action}"), [path, "\0".into(), "".into()]);
+        }
+        let text = write_action_map(&map).unwrap();
+        let read = parse_action_map(&text, "saved").unwrap();
+        proptest::prop_assert!(read.is_equivalent(&map), "{text}");
+        proptest::prop_assert_eq!(write_action_map(&read).unwrap(), text);
+    }
+}

@@ -20,6 +20,14 @@ impl XRInput for XRSystem {
         crate::read_action_map(path)
     }
 
+    fn parse_action_map(&self, text: &str, origin: &str) -> Result<ActionMap> {
+        crate::parse_action_map(text, origin)
+    }
+
+    fn write_action_map(&self, map: &ActionMap) -> Result<String> {
+        crate::write_action_map(map)
+    }
+
     fn set_action_set_active(&self, set: ActionSetId, active: bool) -> Result<()> {
         self.tracker.lock().actions.set_active(set, active)
     }

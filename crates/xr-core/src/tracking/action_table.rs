@@ -77,7 +77,7 @@ impl ActionTable {
             }
         }
         self.active_sets.resize(merged.sets.len(), true);
-        let changed = merged != self.map;
+        let changed = !merged.is_equivalent(&self.map);
         self.map = merged;
         Ok((handles, changed))
     }

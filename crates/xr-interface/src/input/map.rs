@@ -42,6 +42,19 @@ impl ActionMap {
         self.bindings.extend(paths.into_iter().map(|path| Binding::new(profile, action, path)));
         self
     }
+
+    /// Whether two maps have the same sets and bindings. Unlike `==`, it ignores the order of the
+    /// bindings and the [lines that they came from](Binding::source).
+    pub fn is_equivalent(&self, other: &Self) -> bool {
+        self.sets == other.sets && self.sorted_bindings() == other.sorted_bindings()
+    }
+
+    fn sorted_bindings(&self) -> Vec<[&str; 3]> {
+        let mut bindings: Vec<[&str; 3]> =
+            self.bindings.iter().map(|it| [&*it.profile, &*it.action, &*it.path]).collect();
+        bindings.sort_unstable();
+        bindings
+    }
 }
 
 /// Actions that are switched on and off together.

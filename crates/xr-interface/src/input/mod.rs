@@ -25,6 +25,18 @@ pub trait XRInput {
         Err(Error::unimplemented("action map files"))
     }
 
+    /// Reads an action map from the text of such a file, as from `include_str!`. A mistake is
+    /// reported with `origin` and its line.
+    fn parse_action_map(&self, _text: &str, _origin: &str) -> Result<ActionMap> {
+        Err(Error::unimplemented("action map files"))
+    }
+
+    /// The text of a file that reads back as an [equivalent](ActionMap::is_equivalent) map, for
+    /// saving a player's changes. A map that could not be declared is refused.
+    fn write_action_map(&self, _map: &ActionMap) -> Result<String> {
+        Err(Error::unimplemented("action map files"))
+    }
+
     /// Switches a set on or off, from the next frame on.
     fn set_action_set_active(&self, set: ActionSetId, active: bool) -> Result<()>;
 
