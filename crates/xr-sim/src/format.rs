@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use ash::vk;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// A swapchain format, whichever graphics API is in use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Format {
@@ -32,7 +32,31 @@ pub enum Format {
     Unknown(i64),
 }
 
+/// Each format that swapchains can be made of, with its `DXGI_FORMAT`. The order is the default.
+pub(crate) const FORMATS: [(Format, i64); 9] = [
+    (Format::Rgba8Srgb, 29),
+    (Format::Bgra8Srgb, 91),
+    (Format::Rgba16Float, 10),
+    (Format::Rgba8Unorm, 28),
+    (Format::Bgra8Unorm, 87),
+    (Format::D32Float, 40),
+    (Format::D24UnormS8, 45),
+    (Format::D16Unorm, 55),
+    (Format::D32FloatS8, 20),
+];
+
 impl Format {
+    /// A `VkFormat`, as `xrEnumerateSwapchainFormats` lists it.
+    pub fn from_vulkan(code: i64) -> Self {
+        let known = FORMATS.iter().find(|it| i64::from(it.0.vulkan().as_raw()) == code);
+        known.map_or(Self::Unknown(code), |it| it.0)
+    }
+
+    /// A `DXGI_FORMAT`, likewise.
+    pub fn from_dxgi(code: i64) -> Self {
+        FORMATS.iter().find(|it| it.1 == code).map_or(Self::Unknown(code), |it| it.0)
+    }
+
     pub(crate) fn vulkan(self) -> vk::Format {
         match self {
             Self::Rgba8Srgb => vk::Format::R8G8B8A8_SRGB,

@@ -114,7 +114,7 @@ impl Fov {
         self.angles().map(f32::tan)
     }
 
-    fn angles(self) -> [f32; 4] {
+    pub(crate) fn angles(self) -> [f32; 4] {
         [self.left, self.right, self.down, self.up]
     }
 

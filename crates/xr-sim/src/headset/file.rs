@@ -12,9 +12,9 @@ use super::{BlendMode, Headset, HiddenArea, Mesh, TakeOff, View};
 use crate::api::Extension;
 use crate::{Format, Fov, Pose, registry};
 
-const VERSION: i64 = 1;
+pub(super) const VERSION: i64 = 1;
 pub(super) const SIZE_LIMIT: u64 = 1 << 20;
-const MAX_SIDE: u32 = 16_384;
+pub(super) const MAX_SIDE: u32 = 16_384;
 
 /// A headset file or a recording that cannot be used.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -120,10 +120,10 @@ fn optional<T>(
 
 fn names(
     given: Option<Vec<Spanned<String>>>,
-    default: &[&str],
+    default: Vec<String>,
     known: &[&str],
 ) -> Result<Vec<String>, Mistake> {
-    let Some(given) = given else { return Ok(default.iter().map(|&it| it.into()).collect()) };
+    let Some(given) = given else { return Ok(default) };
     let check = |name: Spanned<String>| {
         let text = name.get_ref();
         if known.contains(&text.as_str()) {
@@ -158,42 +158,40 @@ fn headset(text: &str) -> Result<Headset, Mistake> {
         "a headset has one, two or four `[[views]]`",
     )?;
     let profiles: Vec<_> = registry::profiles().map(|profile| profile.path).collect();
-    let bindings = ["XR_KHR_vulkan_enable", "XR_KHR_vulkan_enable2", "XR_KHR_D3D12_enable"];
-    let simple = ["/interaction_profiles/khr/simple_controller"];
-    use Format::*;
+    let default = Headset::new(file.name, Vec::new());
     Ok(Headset {
-        name: file.name,
+        name: default.name,
         views: views.into_iter().map(view).collect::<Result<_, _>>()?,
         refresh_rates: optional(
             file.refresh_rates,
-            vec![90.0],
+            default.refresh_rates,
             |rates| !rates.is_empty() && rates.iter().all(|rate| (1.0..=1000.0).contains(rate)),
             "`refresh_rates` needs at least one rate, each from 1 to 1000 Hz",
         )?,
-        extensions: names(file.extensions, &bindings, &Extension::known_names())?,
-        controllers: names(file.controllers, &simple, &profiles)?,
+        extensions: names(file.extensions, default.extensions, &Extension::known_names())?,
+        controllers: names(file.controllers, default.controllers, &profiles)?,
         color_formats: optional(
             file.color_formats,
-            vec![Rgba8Srgb, Bgra8Srgb, Rgba16Float, Rgba8Unorm, Bgra8Unorm],
+            default.color_formats,
             |formats| !formats.iter().any(|format| format.is_depth()),
             "a depth format belongs in `depth_formats`",
         )?,
         depth_formats: optional(
             file.depth_formats,
-            vec![D32Float, D24UnormS8, D16Unorm, D32FloatS8],
+            default.depth_formats,
             |formats| formats.iter().all(|format| format.is_depth()),
             "a colour format belongs in `color_formats`",
         )?,
         blend_modes: optional(
             file.blend_modes,
-            vec![BlendMode::Opaque],
+            default.blend_modes,
             |modes| !modes.is_empty(),
             "`blend_modes` needs at least one mode, such as \"opaque\"",
         )?,
-        stage: file.stage.unwrap_or(true),
+        stage: file.stage.unwrap_or(default.stage),
         play_area: Some(optional(
             file.play_area,
-            [3.0, 2.5],
+            default.play_area.unwrap_or_default(),
             |sides| sides.iter().all(|side| (0.0..=1000.0).contains(side)),
             "`play_area` is a width and a depth, each from 0 to 1000 metres",
         )?)
@@ -217,7 +215,7 @@ fn view(file: ViewFile) -> Result<View, Mistake> {
     )?;
     let max_size = optional(
         file.max_size,
-        size.map(|side| side.max(4096)),
+        View::new(Pose::IDENTITY, Fov::default(), size).max_size,
         |max| (0..2).all(|axis| (size[axis]..=MAX_SIDE).contains(&max[axis])),
         "`max_size` must be at least `size` and at most 16384 pixels",
     )?;

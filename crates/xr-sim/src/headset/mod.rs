@@ -2,13 +2,15 @@
 
 mod file;
 mod mask;
+mod writer;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 pub use file::FileError;
 pub(crate) use file::read_text;
 pub use mask::{HiddenArea, Mesh};
 
+use crate::format::FORMATS;
 use crate::{Format, Fov, Pose};
 
 pub(crate) const MAX_VIEWS: usize = 4;
@@ -74,8 +76,16 @@ pub struct View {
     pub hidden: HiddenArea,
 }
 
+impl View {
+    /// A view that hides nothing, with images of up to 4096 pixels a side, or `size` if larger.
+    pub fn new(pose: Pose, fov: Fov, size: [u32; 2]) -> Self {
+        let max_size = size.map(|side| side.max(4096));
+        Self { pose, fov, size, max_size, hidden: HiddenArea::Share(0.0) }
+    }
+}
+
 /// How the picture combines with the user's surroundings.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum BlendMode {
@@ -90,7 +100,7 @@ pub enum BlendMode {
 
 /// What a runtime does when the headset comes off. In each case it also reports presence, if
 /// `XR_EXT_user_presence` is enabled.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum TakeOff {
@@ -104,6 +114,26 @@ pub enum TakeOff {
 }
 
 impl Headset {
+    /// A headset with the defaults of a headset file, to fill in with what a runtime reports.
+    pub fn new(name: impl Into<String>, views: Vec<View>) -> Self {
+        let bindings = ["XR_KHR_vulkan_enable", "XR_KHR_vulkan_enable2", "XR_KHR_D3D12_enable"];
+        let (depth_formats, color_formats) =
+            FORMATS.iter().map(|it| it.0).partition(|format| format.is_depth());
+        Self {
+            name: name.into(),
+            views,
+            refresh_rates: vec![90.0],
+            extensions: bindings.map(String::from).into(),
+            controllers: vec!["/interaction_profiles/khr/simple_controller".into()],
+            color_formats,
+            depth_formats,
+            blend_modes: vec![BlendMode::Opaque],
+            stage: true,
+            play_area: Some([3.0, 2.5]),
+            take_off: TakeOff::default(),
+        }
+    }
+
     /// Meta Quest 2, standalone.
     pub fn quest2() -> Self {
         Self::built_in("quest2")
@@ -157,6 +187,21 @@ impl Headset {
     /// Reads the text of a headset file. Errors name it as `origin`.
     pub fn parse(text: &str, origin: &str) -> Result<Self, FileError> {
         file::parse(text, origin)
+    }
+
+    /// The text of a version 1 headset file, which [`Headset::parse`] is sure to accept.
+    ///
+    /// What a file cannot hold becomes a comment: extensions, controllers and depth formats that
+    /// the simulator lacks, and a view's pitch and roll. Angles are kept to 0.0001 degrees, and the
+    /// largest image to 16384 pixels a side. Any other value that a file may not have is an error.
+    pub fn to_toml(&self) -> Result<String, FileError> {
+        let text = writer::write(self);
+        let refuse = |message: &str| FileError::new(&self.name, None, message);
+        if text.len() as u64 > file::SIZE_LIMIT {
+            return Err(refuse("the file would be over the limit of 1 MiB"));
+        }
+        Self::parse(&text, "").map_err(|error| refuse(&error.message))?;
+        Ok(text)
     }
 
     fn built_in(name: &str) -> Self {

@@ -1,4 +1,4 @@
-use xr_sim::{Headset, HiddenArea};
+use xr_sim::{Format, Fov, Headset, HiddenArea, Mesh, Pose, View};
 
 const SMALLEST: &str =
     "version = 1\nname = \"Mine\"\n\n[[views]]\nfov = [-45, 45, -40, 40]\nsize = [100, 80]\n";
@@ -57,4 +57,44 @@ fn a_mistake_is_reported_with_its_line_and_cure() {
         let error = Headset::parse(&SMALLEST.replace(from, to), "mine").unwrap_err().to_string();
         assert!(error.contains(expected), "{error:?} lacks {expected:?}");
     }
+}
+
+#[test]
+fn every_preset_is_written_and_reads_back_equal() {
+    for name in Headset::preset_names() {
+        let headset = Headset::load(name).unwrap();
+        assert_eq!(Headset::parse(&headset.to_toml().unwrap(), name).unwrap(), headset);
+    }
+}
+
+#[test]
+fn what_a_runtime_reports_is_written_with_what_is_not_simulated_as_comments() {
+    let fov = Fov { left: -0.8121, right: 0.7033, down: -0.9007, up: 0.7719 };
+    let mut view = View::new(Pose::at([-0.0315, 0.0, 0.001]).facing(0.1, 0.05), fov, [2000, 2100]);
+    view.max_size = [32_768; 2];
+    let vertices = vec![[-1.0, -1.0], [1e-9, -1.0], [-1.0, 0.3], [0.5, 0.5]];
+    view.hidden = HiddenArea::Mesh(Mesh { vertices: vertices.clone(), indices: vec![2, 1, 0] });
+    let mut headset = Headset::new("\"Odd\"\r\n[[views]] \\ \u{7f}'''", vec![view]);
+    headset.refresh_rates = vec![89.91];
+    headset.extensions = ["XR_KHR_vulkan_enable", "XR_NEW\nstage = false"].map(String::from).into();
+    headset.color_formats = [43, 122].map(Format::from_vulkan).into();
+    headset.depth_formats = [40, 1].map(Format::from_dxgi).into();
+    headset.play_area = None;
+
+    let text = headset.to_toml().unwrap();
+    assert!(text.contains("# \"XR_NEW\\nstage = false\"") && text.contains("of pitch"), "{text}");
+    let read = Headset::parse(&text, "written").unwrap();
+    assert_eq!((&read.name, &read.refresh_rates[..]), (&headset.name, &[89.91][..]));
+    assert_eq!(read.extensions, ["XR_KHR_vulkan_enable"]);
+    assert_eq!(read.color_formats, [Format::Rgba8Srgb, Format::Unknown(122)]);
+    assert_eq!((read.depth_formats, read.play_area), (vec![Format::D32Float], None));
+    let View { pose, fov: read_fov, max_size, hidden, .. } = &read.views[0];
+    assert!((read_fov.left - fov.left).abs() < 1e-6 && (read_fov.up - fov.up).abs() < 1e-6);
+    assert!((pose.orientation[1] - 0.05_f32.sin()).abs() < 1e-6);
+    assert_eq!((pose.position, *max_size), ([-0.0315, 0.0, 0.001], [16_384; 2]));
+    let corners = vec![vertices[2], vertices[1], vertices[0]];
+    assert_eq!(*hidden, HiddenArea::Mesh(Mesh { vertices: corners, indices: vec![0, 1, 2] }));
+
+    headset.views[0].fov = Fov::default();
+    assert!(headset.to_toml().unwrap_err().to_string().contains("`fov` is"));
 }
