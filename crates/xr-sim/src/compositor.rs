@@ -129,6 +129,7 @@ impl Capture {
         let Some(origin) = layer.origin else { return Ok(None) };
         let eye_in_space = origin.inverse() * eye.pose;
         let sampler = match layer.shape {
+            Shape::Other { .. } => return Ok(None),
             Shape::Passthrough { running, opacity } => {
                 let color = self.surroundings().extend(opacity);
                 Box::new(move |_| running.then_some(color))

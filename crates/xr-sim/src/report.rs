@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::headset::MAX_VIEWS;
-use crate::{BlendMode, Call, Format, Fov, Hand, Pose, Reference, XrResult};
+use crate::{BlendMode, Call, Format, Fov, Hand, Pose, Reference, Structure, XrResult};
 
 /// A call that broke a rule of the specification.
 #[derive(Clone, Debug, PartialEq)]
@@ -133,6 +133,9 @@ pub struct Frame {
     pub blend_mode: BlendMode,
     /// Its layers, back to front.
     pub layers: Vec<Layer>,
+    /// The structures that [`Simulator::accept_structure`](crate::Simulator::accept_structure)
+    /// asked for, in the order in which they were met.
+    pub structures: Vec<Structure>,
 }
 
 impl Frame {
@@ -218,6 +221,14 @@ pub enum Shape {
         running: bool,
         /// From 0 to 1.
         opacity: f32,
+    },
+    /// A layer of a type that was given to
+    /// [`Simulator::accept_structure`](crate::Simulator::accept_structure). It is among
+    /// [`Frame::structures`].
+    #[non_exhaustive]
+    Other {
+        /// Its type tag.
+        ty: openxr_sys::StructureType,
     },
 }
 

@@ -7,6 +7,7 @@ use crate::api::{Instance, Session};
 use crate::clock::Clock;
 use crate::compositor::Capture;
 use crate::control::Lease;
+use crate::custom::Custom;
 use crate::fault::Faults;
 use crate::replay::Replay;
 use crate::world::World;
@@ -19,6 +20,8 @@ pub(crate) type FrameRewrite = Box<dyn FnMut(&mut FrameTiming) + Send>;
 
 pub(crate) struct State {
     pub slot: usize,
+    /// Lower handles in this slot were an earlier simulator's.
+    pub first_handle: u64,
     pub lease: Weak<Lease>,
     /// Calls that have let go of the lock and will be back.
     pub visitors: usize,
@@ -28,6 +31,7 @@ pub(crate) struct State {
     pub clock: Clock,
     pub world: World,
     pub conditions: Conditions,
+    pub custom: Custom,
     pub faults: Faults,
     pub frame_rewrite: Option<FrameRewrite>,
     pub replay: Option<Replay>,
@@ -73,6 +77,7 @@ impl State {
     pub(crate) fn new(slot: usize, headset: Headset, has_gpu: bool, lease: Weak<Lease>) -> Self {
         Self {
             slot,
+            first_handle: crate::slots::new_handle(slot),
             lease,
             visitors: 0,
             headset,
@@ -89,6 +94,7 @@ impl State {
                 visible: true,
                 focused: true,
             },
+            custom: Custom::default(),
             faults: Faults::default(),
             frame_rewrite: None,
             replay: None,

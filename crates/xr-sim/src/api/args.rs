@@ -5,6 +5,7 @@
 //! only from what a call was given, and never outlive it.
 
 use std::ffi::{CStr, c_char};
+use std::mem::MaybeUninit;
 
 use super::prelude::*;
 
@@ -163,17 +164,41 @@ impl<T: Typed> In<T> {
 
     fn find_link(&self, wanted: xr::StructureType) -> Checked<Option<*const xr::BaseInStructure>> {
         self.get()?;
+        let mut found = None;
+        self.for_each_link(|ty, link| found = found.or((ty == wanted).then_some(link.0)))?;
+        Ok(found)
+    }
+}
+
+/// What begins with a type and a `next` pointer.
+pub(super) trait Linked {}
+
+impl<T: Typed> Linked for T {}
+impl Linked for xr::CompositionLayerBaseHeader {}
+impl Linked for xr::BaseInStructure {}
+
+impl<T: Linked> In<T> {
+    /// Visits each structure in the `next` chain.
+    pub(super) fn for_each_link(
+        &self,
+        mut visit: impl FnMut(xr::StructureType, In<xr::BaseInStructure>),
+    ) -> Checked {
         let mut link = self.0.cast::<xr::BaseInStructure>();
         for _ in 0..CHAIN_LIMIT {
             link = In(link).value()?.next;
             if link.is_null() {
-                return Ok(None);
+                return Ok(());
             }
-            if In(link).value()?.ty == wanted {
-                return Ok(Some(link));
-            }
+            visit(In(link).value()?.ty, In(link));
         }
         Err(violation!(ERROR_VALIDATION_FAILURE, "an Xr{}'s `next` chain loops", type_name::<T>()))
+    }
+
+    /// # Safety
+    /// The structure must not be null, and must have `size` bytes.
+    pub(super) unsafe fn bytes(&self, size: usize) -> &[MaybeUninit<u8>] {
+        // SAFETY: the caller's promise.
+        unsafe { std::slice::from_raw_parts(self.0.cast(), size) }
     }
 }
 

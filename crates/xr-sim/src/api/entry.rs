@@ -92,6 +92,11 @@ unsafe fn proc_addr(
 
 /// Loaders probe for functions, so no refusal here is a violation.
 fn look_up(state: &State, name: &str, has_instance: bool) -> Checked<pfn::VoidFunction> {
+    if let Some(instance) = state.instance.as_ref().filter(|_| has_instance)
+        && let Some(function) = state.custom.function(name, &instance.extensions)
+    {
+        return Ok(function);
+    }
     let entries = &ENTRIES.as_flattened()[state.slot];
     let call = Call::ALL.iter().copied().find(|call| call.name() == name);
     let function = match call.filter(|call| !state.quirks.withheld_functions.contains(call)) {

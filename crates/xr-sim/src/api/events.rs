@@ -1,6 +1,7 @@
 //! The event queue.
 
 use std::collections::VecDeque;
+use std::mem::MaybeUninit;
 
 use super::prelude::*;
 use super::session::Health;
@@ -9,7 +10,6 @@ use crate::{Pose, Reference};
 
 const CAPACITY: usize = 256;
 
-#[derive(Clone, Copy)]
 pub(crate) enum Event {
     State {
         state: xr::SessionState,
@@ -38,6 +38,22 @@ pub(crate) enum Event {
         from: xr::PerfSettingsNotificationLevelEXT,
         to: xr::PerfSettingsNotificationLevelEXT,
     },
+    /// The bytes of an event structure, which fit an `XrEventDataBuffer`.
+    Structure(Box<[MaybeUninit<u8>]>),
+}
+
+impl Event {
+    pub(crate) fn structure<T: Copy>(event: T) -> Self {
+        const {
+            let size = size_of::<T>();
+            assert!(size >= size_of::<xr::BaseInStructure>(), "an event has a type and a `next`");
+            assert!(size <= size_of::<xr::EventDataBuffer>(), "an event must fit its buffer");
+        }
+        // SAFETY: any value can be read as bytes that need not be initialised.
+        let bytes =
+            unsafe { std::slice::from_raw_parts((&raw const event).cast(), size_of::<T>()) };
+        Self::Structure(bytes.into())
+    }
 }
 
 pub(crate) struct Queue {
@@ -66,7 +82,7 @@ impl State {
     pub(crate) fn send(&mut self, event: Event) {
         let running = self.session.as_ref().is_some_and(|session| session.running);
         let wanted = match event {
-            Event::InstanceLoss { .. } => true,
+            Event::InstanceLoss { .. } | Event::Structure(_) => true,
             Event::State { .. } | Event::ProfileChanged => self.session.is_some(),
             Event::OriginMoves { reference, .. } => running && self.offers(reference),
             Event::Presence(_) => running && self.senses(Extension::UserPresence),
@@ -121,6 +137,12 @@ pub(super) fn poll(
     let session = state.session.as_ref().map_or(xr::Session::NULL, |session| session.handle);
     let at = xr::Time::from_nanos;
     match event {
+        Event::Structure(bytes) => {
+            let buffer = std::ptr::from_mut(out.place()?).cast::<MaybeUninit<u8>>();
+            // SAFETY: the bytes fit the buffer, and are ours, so they do not overlap it.
+            unsafe { buffer.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+            SUCCESS
+        }
         Event::State { state: entered, time } => {
             if entered == xr::SessionState::LOSS_PENDING {
                 state.session_mut()?.health = Health::Lost;

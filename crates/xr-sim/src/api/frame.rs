@@ -11,7 +11,7 @@ use super::system::blend_mode_type;
 use crate::compositor::{Capture, Eye};
 use crate::headset::MAX_VIEWS;
 use crate::replay::Replay;
-use crate::{Device, Frame, FrameTiming, Pose, Shape, SubImage};
+use crate::{Device, Frame, FrameTiming, Place, Pose, Shape, SubImage};
 
 /// How many answers of `xrLocateViews` are remembered.
 const LOCATIONS_KEPT: usize = 16;
@@ -139,7 +139,7 @@ pub(super) fn begin(state: &mut State, _: xr::Session, info: In<xr::FrameBeginIn
 }
 
 pub(super) fn end(state: &mut State, _: xr::Session, info: In<xr::FrameEndInfo>) -> Outcome {
-    let info = info.get()?;
+    let (given, info) = (&info, info.get()?);
     let Some(timing) = state.running_session()?.frames.begun else {
         return Err(violation!(ERROR_CALL_ORDER_INVALID, "no frame has been begun"));
     };
@@ -158,17 +158,22 @@ pub(super) fn end(state: &mut State, _: xr::Session, info: In<xr::FrameEndInfo>)
     require!(count <= most, ERROR_LAYER_LIMIT_EXCEEDED, "{count} layers, and the limit is {most}");
     require!(count == 0 || !info.layers.is_null(), ERROR_LAYER_INVALID, "`layers` is null");
 
-    let mut layers = std::mem::take(&mut state.session_mut()?.frames.spare.layers);
+    let Frame { mut layers, mut structures, .. } =
+        std::mem::take(&mut state.session_mut()?.frames.spare);
     layers.clear();
+    structures.clear();
+    layers::keep_chained(state, given, Place::OnFrame, &mut structures)?;
     layers.reserve(most.min(64) as usize);
     // SAFETY: the array and its count come from the call's structure.
     for (index, &layer) in unsafe { array(info.layers, count) }?.iter().enumerate() {
         // SAFETY: so does each layer.
-        let layer = layers::read(state, unsafe { In::member(layer) }, display_time);
-        layers.push(layer.map_err(|refusal| refusal.within(format_args!("layer {index}")))?);
+        let given = unsafe { In::member(layer) };
+        let within = |refusal: super::Refusal| refusal.within(format_args!("layer {index}"));
+        layers.push(layers::read(state, &given, display_time).map_err(within)?);
+        layers::keep_structures(state, &given, index, &mut structures).map_err(within)?;
     }
     let (index, predicted_time) = (timing.index, timing.display_time);
-    accept(state, Frame { index, display_time, predicted_time, blend_mode, layers })
+    accept(state, Frame { index, display_time, predicted_time, blend_mode, layers, structures })
 }
 
 fn accept(state: &mut State, frame: Frame) -> Outcome {
@@ -199,7 +204,7 @@ fn images_of(shape: &Shape) -> Vec<SubImage> {
         | Shape::Equirect { image, .. } => {
             vec![image]
         }
-        Shape::Passthrough { .. } => Vec::new(),
+        _ => Vec::new(),
     }
 }
 

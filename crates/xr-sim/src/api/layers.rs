@@ -4,14 +4,18 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 
 use xr::{CompositionLayerFlags as Flags, StructureType as Type};
 
+use super::args::Linked;
 use super::extensions::passthrough;
 use super::prelude::*;
 use super::space::checked_pose;
-use crate::{Depth, Fov, Layer, Pose, ProjectionView, ProjectionViews, Shape, SubImage, Tracking};
+use crate::{
+    Depth, Fov, Layer, Place, Pose, ProjectionView, ProjectionViews, Shape, Structure, SubImage,
+    Tracking,
+};
 
 pub(super) fn read(
     state: &State,
-    layer: In<xr::CompositionLayerBaseHeader>,
+    layer: &In<xr::CompositionLayerBaseHeader>,
     time: i64,
 ) -> Checked<Layer> {
     require!(!layer.is_null(), ERROR_LAYER_INVALID, "it is null");
@@ -35,7 +39,13 @@ pub(super) fn read(
             needs(Extension::Passthrough)?;
             (passthrough::shape(state, layer.downcast().get()?)?, both)
         }
-        other => return Err(violation!(ERROR_LAYER_INVALID, "{other:?} is not a kind of layer")),
+        ty if state.custom.size_of(ty).is_some() => (Shape::Other { ty }, both),
+        other => {
+            return Err(violation!(
+                ERROR_LAYER_INVALID,
+                "{other:?} is not a kind of layer; give your own to `Simulator::accept_structure`"
+            ));
+        }
     };
     let eyes = match visibility {
         xr::EyeVisibility::BOTH => [true, true],
@@ -52,7 +62,9 @@ pub(super) fn read(
     require!(known.contains(flags), ERROR_VALIDATION_FAILURE, "{flags:?} has unknown bits");
 
     let is_passthrough = matches!(shape, Shape::Passthrough { .. });
-    let (reference, origin) = if is_passthrough && header.space == xr::Space::NULL {
+    let (reference, origin) = if (is_passthrough || matches!(shape, Shape::Other { .. }))
+        && header.space == xr::Space::NULL
+    {
         (None, Some(Pose::IDENTITY))
     } else {
         let motion = state.locate(header.space, time)?;
@@ -67,6 +79,49 @@ pub(super) fn read(
         unpremultiplied: flags.contains(Flags::UNPREMULTIPLIED_ALPHA) || is_passthrough,
         eyes,
     })
+}
+
+fn keep<T: Linked>(
+    state: &State,
+    (ty, given): (Type, &In<T>),
+    place: Place,
+    kept: &mut Vec<Structure>,
+) {
+    if let Some(size) = state.custom.size_of(ty) {
+        // SAFETY: its type was read from it, and whoever accepted that type promised the size.
+        kept.push(Structure::new(ty, place, unsafe { given.bytes(size) }));
+    }
+}
+
+/// Copies the accepted structures in a `next` chain.
+pub(super) fn keep_chained<T: Linked>(
+    state: &State,
+    head: &In<T>,
+    place: Place,
+    kept: &mut Vec<Structure>,
+) -> Checked {
+    head.for_each_link(|ty, link| keep(state, (ty, &link), place, kept))
+}
+
+/// Copies the accepted structures of a layer that [`read`] has passed.
+pub(super) fn keep_structures(
+    state: &State,
+    given: &In<xr::CompositionLayerBaseHeader>,
+    layer: usize,
+    kept: &mut Vec<Structure>,
+) -> Checked {
+    let ty = given.value()?.ty;
+    keep(state, (ty, given), Place::Layer(layer), kept);
+    keep_chained(state, given, Place::OnLayer(layer), kept)?;
+    if ty == Type::COMPOSITION_LAYER_PROJECTION {
+        let xr::CompositionLayerProjection { views, view_count, .. } = *given.downcast().get()?;
+        for view in 0..view_count as usize {
+            // SAFETY: the layer has this many views.
+            let given = unsafe { In::member(views.wrapping_add(view)) };
+            keep_chained(state, &given, Place::OnView { layer, view }, kept)?;
+        }
+    }
+    Ok(())
 }
 
 fn projection(state: &State, layer: &xr::CompositionLayerProjection, time: i64) -> Checked<Shape> {

@@ -23,7 +23,7 @@ pub(super) enum Health {
 }
 
 pub(crate) struct Session {
-    pub(super) handle: xr::Session,
+    pub handle: xr::Session,
     pub(super) health: Health,
     pub state: Stage,
     /// From a successful `xrBeginSession` to any `xrEndSession`.

@@ -65,7 +65,7 @@ impl Simulator {
         simulator.expect("at most 128 simulators can be alive at once")
     }
 
-    fn with<T>(&self, work: impl FnOnce(&mut State) -> T) -> T {
+    pub(crate) fn with<T>(&self, work: impl FnOnce(&mut State) -> T) -> T {
         let mut state = slots::lock(self.0.slot).expect("a lease keeps its slot occupied");
         let outcome = work(&mut state);
         state.advance_session();
