@@ -81,6 +81,8 @@ pub use spaces::{Location, ReferenceSpace, SpaceDescriptor, SpaceId, XRSpaces};
 pub use system::{Capabilities, SystemDescriptor, SystemInfo, ViewInfo, XRSystemInterface};
 
 /// What an implementation of [`XRSystemInterface`] needs, and an engine does not.
+///
+/// An implementation is trusted, as a graphics driver is: renderers use the handles that it gives.
 pub mod provider {
     pub use crate::frame::{FrameKeeper, FrameTicket};
     pub use crate::graphics::ImageChainOwner;

@@ -2,7 +2,8 @@
 //!
 //! A backend translates, and keeps no policy. Call order, recovery, the checking of poses and
 //! times, button edges and every emulation are the system's. It reports a lost session or runtime
-//! from any method, by the codes `SessionLost` and `InstanceLost`.
+//! from any method, by the codes `SessionLost` and `InstanceLost`. It is trusted, as a graphics
+//! driver is: renderers use the images that it describes.
 //!
 //! A [`Factory`] makes an [`Instance`], which finds a [`Device`], which makes a [`Session`]. That
 //! makes [`Swapchain`]s, one [`Input`] and one [`Space`]. Children are dropped before their parent.

@@ -3,8 +3,8 @@ use crate::backend::{SubImage, Swapchain};
 use parking_lot::Mutex;
 use std::{sync::Arc, time::Duration};
 use xr_interface::{
-    AcquiredImage, Error, Foveation, ImageChain, Rect, Result, ResultCode,
-    provider::ImageChainOwner,
+    AcquiredImage, Error, Foveation, GraphicsBindingDescriptor, ImageChain, Rect, Result,
+    ResultCode, provider::ImageChainOwner,
 };
 
 /// After this the frame goes without the image.
@@ -30,12 +30,15 @@ pub(crate) struct Chain {
 impl Chain {
     pub(super) fn new(
         swapchain: Box<dyn Swapchain>,
+        binding: GraphicsBindingDescriptor,
         mut next_generation: impl FnMut() -> u64,
     ) -> Self {
-        let images = ImageChainOwner::new(next_generation(), swapchain.images());
-        let maps = swapchain.density_maps();
-        let density_maps =
-            (!maps.is_empty()).then(|| ImageChainOwner::new(next_generation(), maps));
+        // SAFETY: the backend made them on the session's device. They are lent only between its
+        // wait and its release, and the swapchain is dropped only once no lease is out.
+        let mut own =
+            |images| unsafe { ImageChainOwner::on_device(next_generation(), images, binding) };
+        let images = own(swapchain.images());
+        let density_maps = Some(swapchain.density_maps()).filter(|maps| !maps.is_empty()).map(own);
         Self { swapchain, images, density_maps, phase: Phase::Free }
     }
 
@@ -72,7 +75,10 @@ impl Chain {
     }
 
     pub(crate) fn release(&mut self, queue: &Queue) -> Result<()> {
-        queue.run(|| self.swapchain.release())?;
+        queue.run(|| {
+            self.density_maps.iter().chain([&self.images]).for_each(ImageChainOwner::take_back);
+            self.swapchain.release()
+        })?;
         self.phase = Phase::Free;
         Ok(())
     }

@@ -63,6 +63,7 @@ pub(crate) struct SubmittingSession {
 /// What it takes to make a session's swapchains.
 pub(crate) struct ChainMaker {
     pub(crate) session: Arc<dyn Session>,
+    pub(crate) binding: GraphicsBindingDescriptor,
     pub(crate) queue: Queue,
     pub(crate) info: Arc<SystemInfo>,
     pub(crate) formats: Vec<Format>,
@@ -118,7 +119,7 @@ impl ChainMaker {
     }
 
     fn lend(&mut self, swapchain: Box<dyn Swapchain>) -> Chain {
-        Chain::new(swapchain, || {
+        Chain::new(swapchain, self.binding, || {
             self.generation += 1;
             self.generation
         })

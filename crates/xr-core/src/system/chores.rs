@@ -167,8 +167,14 @@ impl XRSystem {
         let queue = graphics.queue.clone();
         // SAFETY: the handles are valid while the host is held, and the session's maker holds it.
         let session = queue.run(|| unsafe { device.create_session(&graphics.binding) })?;
-        let mut maker =
-            ChainMaker { session, queue, info: device.info(), formats: Vec::new(), generation };
+        let mut maker = ChainMaker {
+            session,
+            binding: graphics.binding,
+            queue,
+            info: device.info(),
+            formats: Vec::new(),
+            generation,
+        };
         let furnish = || {
             maker.formats = maker.session.formats()?;
             let actions = ActionReader::new(maker.session.as_ref(), plan)?;

@@ -97,6 +97,10 @@ impl XRGraphics for XRSystem {
         self.submitter.lock().session.as_ref()?.views.images(group, role).cloned()
     }
 
+    fn chains_have_bindings(&self) -> bool {
+        true
+    }
+
     fn maintain(&self) -> GraphicsNeed {
         self.do_chores(&mut self.submitter.lock())
     }

@@ -1,6 +1,7 @@
 mod device;
 mod format;
 mod images;
+mod lease;
 
 pub use device::{
     Adapter, D3D12Binding, DeviceDescriptor, GraphicsApi, GraphicsBindingDescriptor, GraphicsNeed,
@@ -8,9 +9,9 @@ pub use device::{
 };
 pub use format::Format;
 pub use images::{
-    AcquiredImage, ImageChain, ImageChainOwner, ImageDescriptor, ImageRole, ImageState, ImageUsage,
-    SwapchainRequest, ViewGrouping, ViewTarget,
+    ImageDescriptor, ImageRole, ImageState, ImageUsage, SwapchainRequest, ViewGrouping,
 };
+pub use lease::{AcquiredImage, ImageChain, ImageChainOwner, ViewTarget};
 
 use crate::{Error, Result};
 use std::{ffi::c_void, sync::Arc};
@@ -86,6 +87,12 @@ pub trait XRGraphics {
 
     /// A group's images, for engines that adopt them all before the first frame.
     fn swapchain_images(&self, group: usize, role: ImageRole) -> Option<ImageChain>;
+
+    /// Whether every chain of this system has a [binding](ImageChain::binding). A renderer that is
+    /// joined to a system which says no has to trust it with chains that have none.
+    fn chains_have_bindings(&self) -> bool {
+        false
+    }
 
     /// *Submitting half.* Does XR's work between frames: it settles dropped frames, and begins,
     /// ends, destroys and remakes sessions. Call it on every turn of the render loop, with or
