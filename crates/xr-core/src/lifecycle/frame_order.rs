@@ -7,7 +7,7 @@ pub(crate) struct OpenFrame {
     /// `None` if the runtime gave no time that it would take back.
     pub(crate) display_time: Option<Time>,
     /// A call that frames need failed while this one was open.
-    pub(crate) spoiled: bool,
+    pub(crate) had_error: bool,
     dropped: bool,
 }
 
@@ -15,7 +15,7 @@ pub(crate) struct OpenFrame {
 #[derive(Debug, Default)]
 pub(crate) struct FrameOrder {
     waiting: bool,
-    wait_spoiled: bool,
+    wait_had_error: bool,
     waited: Option<OpenFrame>,
     begun: Option<OpenFrame>,
 }
@@ -24,7 +24,7 @@ impl FrameOrder {
     pub(crate) fn try_start_wait(&mut self) -> bool {
         let free = !self.waiting && self.waited.is_none();
         if free {
-            (self.waiting, self.wait_spoiled) = (true, false);
+            (self.waiting, self.wait_had_error) = (true, false);
         }
         free
     }
@@ -39,7 +39,7 @@ impl FrameOrder {
 
     pub(crate) fn set_waited(&mut self, id: FrameId, display_time: Option<Time>) {
         self.waited =
-            Some(OpenFrame { id, display_time, spoiled: self.wait_spoiled, dropped: false });
+            Some(OpenFrame { id, display_time, had_error: self.wait_had_error, dropped: false });
     }
 
     pub(crate) fn waited(&self) -> Option<OpenFrame> {
@@ -79,10 +79,10 @@ impl FrameOrder {
     }
 
     /// Holds a failure against every frame that is under way, on either half.
-    pub(super) fn spoil(&mut self) {
-        self.wait_spoiled = true;
+    pub(super) fn mark_error(&mut self) {
+        self.wait_had_error = true;
         for frame in self.waited.iter_mut().chain(&mut self.begun) {
-            frame.spoiled = true;
+            frame.had_error = true;
         }
     }
 

@@ -1,14 +1,14 @@
 //! Where XR stands, and what must happen next. Nothing here holds a session.
 
+mod connection;
 mod frame_order;
-mod link;
+mod retry;
 mod search;
-mod setbacks;
 mod status;
 
+pub(crate) use connection::Connection;
 pub(crate) use frame_order::FrameOrder;
-pub(crate) use link::Link;
-pub(crate) use status::{Chore, Scope, Status};
+pub(crate) use status::{LifecycleStep, Status, Teardown};
 
 use crate::Config;
 use parking_lot::{Condvar, Mutex, MutexGuard};
@@ -42,12 +42,12 @@ impl Shared {
     }
 
     /// Passes on the result of a call that a frame cannot do without.
-    pub(crate) fn essential<T>(&self, result: Result<T>) -> Result<T> {
+    pub(crate) fn frame_call<T>(&self, result: Result<T>) -> Result<T> {
         result.inspect_err(|error| self.report(error, Status::frame_failed))
     }
 
     /// Passes on the result of a call whose failure costs only a feature.
-    pub(crate) fn optional<T>(&self, result: Result<T>) -> Result<T> {
+    pub(crate) fn optional_call<T>(&self, result: Result<T>) -> Result<T> {
         result.inspect_err(|error| self.report(error, Status::call_failed))
     }
 

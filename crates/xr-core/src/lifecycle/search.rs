@@ -11,18 +11,18 @@ use xr_interface::{Error, Result, ResultCode, SystemDescriptor};
 
 /// All that it takes to look for a runtime and a headset.
 #[derive(Clone)]
-pub(super) struct Seeker {
+pub(super) struct Connector {
     pub(super) factory: Arc<dyn Factory>,
     pub(super) descriptor: SystemDescriptor,
 }
 
-impl Seeker {
+impl Connector {
     /// One attempt. An instance that merely has no headset is kept for the next.
-    pub(super) fn attempt(&self, kept: &mut Option<Box<dyn Instance>>) -> Result<Found> {
+    pub(super) fn attempt(&self, kept: &mut Option<Box<dyn Instance>>) -> Result<Connected> {
         let mut instance =
             kept.take().map_or_else(|| self.factory.create_instance(&self.descriptor), Ok)?;
         match instance.find_device() {
-            Ok(device) => Ok(Found { device, instance }),
+            Ok(device) => Ok(Connected { device, instance }),
             Err(error) => {
                 *kept = (error.code() == ResultCode::NoHeadset).then_some(instance);
                 Err(error)
@@ -31,14 +31,14 @@ impl Seeker {
     }
 }
 
-pub(super) struct Found {
+pub(super) struct Connected {
     pub(super) device: Arc<dyn Device>,
     pub(super) instance: Box<dyn Instance>,
 }
 
 /// What a search starts from.
 #[derive(Default)]
-pub(super) struct Leftovers {
+pub(super) struct SearchStart {
     /// An instance to ask again.
     pub(super) reusable: Option<Box<dyn Instance>>,
     /// An instance to destroy first: a loader allows one at a time.
@@ -51,25 +51,25 @@ pub(super) struct Leftovers {
 
 /// A thread that looks until it finds, because making or destroying an instance can take seconds.
 pub(super) struct Search {
-    results: mpsc::Receiver<Result<Found>>,
+    results: mpsc::Receiver<Result<Connected>>,
     cancel: mpsc::Sender<()>,
     /// It ends with the instance that it was asking, if there is one.
     thread: thread::JoinHandle<Option<Box<dyn Instance>>>,
 }
 
 impl Search {
-    pub(super) fn start(seeker: Seeker, leftovers: Leftovers, config: &Config) -> Result<Self> {
+    pub(super) fn start(connector: Connector, from: SearchStart, config: &Config) -> Result<Self> {
         let (report, results) = mpsc::channel();
         let (cancel, cancelled) = mpsc::channel();
         let (shortest, longest) = (config.retry_delay, config.max_retry_delay);
         let look = move || {
-            let Leftovers { reusable, lost, cancelled: earlier, mut delay } = leftovers;
+            let SearchStart { reusable, lost, cancelled: earlier, mut delay } = from;
             let mut reusable = earlier.and_then(Self::finish).or(reusable);
             drop(lost);
             let start = Instant::now();
             let mut last_error = None;
             while cancelled.recv_timeout(delay) == Err(mpsc::RecvTimeoutError::Timeout) {
-                match seeker.attempt(&mut reusable) {
+                match connector.attempt(&mut reusable) {
                     Ok(found) => {
                         drop(report.send(Ok(found)));
                         break;
@@ -92,7 +92,7 @@ impl Search {
         Ok(Self { results, cancel, thread })
     }
 
-    pub(super) fn poll(&self) -> Option<Result<Found>> {
+    pub(super) fn poll(&self) -> Option<Result<Connected>> {
         self.results.try_recv().ok()
     }
 

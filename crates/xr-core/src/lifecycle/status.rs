@@ -1,4 +1,4 @@
-use super::{FrameOrder, setbacks::Setbacks};
+use super::{FrameOrder, retry::RetryState};
 use crate::Config;
 use std::{collections::VecDeque, sync::Arc, time::Instant};
 use xr_interface::{Error, Event, GraphicsNeed, ResultCode, SessionState, SystemInfo};
@@ -8,7 +8,7 @@ const MAX_EVENTS: usize = 256;
 
 /// How much must be destroyed. Each includes the ones before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Scope {
+pub(crate) enum Teardown {
     Session,
     Device,
     Instance,
@@ -16,7 +16,7 @@ pub(crate) enum Scope {
 
 /// The next thing for the submitting half to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Chore {
+pub(crate) enum LifecycleStep {
     Close,
     SettleFrames,
     EndSession,
@@ -50,15 +50,15 @@ pub(crate) struct Status {
     wanted: bool,
     has_session: bool,
     running: bool,
-    closing: Option<Scope>,
+    closing: Option<Teardown>,
     requests: Requests,
     presence: Option<bool>,
     worn: bool,
     /// When an idle session was last known to be alive.
     probed_at: Option<Instant>,
-    setbacks: Setbacks,
+    retry: RetryState,
     /// No retry can help with this headset until the engine asks for something else.
-    pub(crate) at_impasse: bool,
+    pub(crate) needs_new_request: bool,
 }
 
 impl Status {
@@ -90,26 +90,27 @@ impl Status {
         self.gives_frames() && self.state == SessionState::Focused
     }
 
-    pub(crate) fn next_chore(&mut self) -> Option<Chore> {
+    pub(crate) fn next_step(&mut self) -> Option<LifecycleStep> {
         if self.requests.exit_deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             log::warn!("the runtime did not finish its exit sequence in time; closing the session");
-            self.close(Scope::Device);
+            self.close(Teardown::Device);
         }
         if self.is_closing() {
-            Some(Chore::Close)
+            Some(LifecycleStep::Close)
         } else if self.frames.needs_settling() {
-            Some(Chore::SettleFrames)
+            Some(LifecycleStep::SettleFrames)
         } else if self.requests.end {
-            (!self.frames.is_waiting() && !self.frames.is_drawing()).then_some(Chore::EndSession)
+            (!self.frames.is_waiting() && !self.frames.is_drawing())
+                .then_some(LifecycleStep::EndSession)
         } else if !self.wanted {
-            (self.running && !self.requests.exit_sent).then_some(Chore::RequestExit)
+            (self.running && !self.requests.exit_sent).then_some(LifecycleStep::RequestExit)
         } else if self.has_session {
-            self.requests.begin.then_some(Chore::BeginSession)
+            self.requests.begin.then_some(LifecycleStep::BeginSession)
         } else if self.info.is_none() {
-            Some(Chore::Search)
+            Some(LifecycleStep::Search)
         } else {
-            let can_try = self.need == GraphicsNeed::Keep && !self.at_impasse;
-            (can_try && self.setbacks.is_retry_due()).then_some(Chore::OpenSession)
+            let can_try = self.need == GraphicsNeed::Keep && !self.needs_new_request;
+            (can_try && self.retry.is_retry_due()).then_some(LifecycleStep::OpenSession)
         }
     }
 
@@ -141,7 +142,7 @@ impl Status {
             self.requests.exit_deadline = None;
         }
         if self.state == SessionState::Off {
-            self.setbacks = Setbacks::default();
+            self.retry = RetryState::default();
             self.set_state(SessionState::Searching);
         }
     }
@@ -153,7 +154,7 @@ impl Status {
         if self.running {
             self.requests.exit_deadline = Instant::now().checked_add(self.config.exit_timeout);
         } else {
-            self.close(Scope::Device);
+            self.close(Teardown::Device);
         }
     }
 
@@ -165,15 +166,15 @@ impl Status {
 
     /// Reports why XR cannot start, unless that was the last reason too.
     pub(crate) fn unavailable(&mut self, error: &Error) {
-        if self.is_news(error) {
+        if self.is_first_report(error) {
             log::warn!("{error}");
             self.push_event(Event::Unavailable(error.clone()));
         }
     }
 
     /// Says whether `error` has not been reported since XR last worked, and remembers it.
-    pub(crate) fn is_news(&mut self, error: &Error) -> bool {
-        self.setbacks.is_news(error)
+    pub(crate) fn is_first_report(&mut self, error: &Error) -> bool {
+        self.retry.is_first_report(error)
     }
 
     pub(crate) fn graphics_needed(&mut self, need: GraphicsNeed) {
@@ -183,8 +184,8 @@ impl Status {
 
     pub(crate) fn session_opened(&mut self) {
         self.has_session = true;
-        self.at_impasse = false;
-        self.setbacks.session_opened();
+        self.needs_new_request = false;
+        self.retry.session_opened();
         if !self.is_closing() {
             self.set_state(SessionState::Idle);
         }
@@ -205,7 +206,7 @@ impl Status {
         self.frames.forget_frames();
         // The runtime stopped by itself, so it will not go on to exit.
         if !self.wanted && !self.requests.exit_sent {
-            self.close(Scope::Device);
+            self.close(Teardown::Device);
         }
     }
 
@@ -226,7 +227,7 @@ impl Status {
     pub(crate) fn runtime_exiting(&mut self) {
         // After our own request, the engine may already have asked to come back.
         self.wanted &= self.requests.exit_sent;
-        self.close(Scope::Device);
+        self.close(Teardown::Device);
     }
 
     pub(crate) fn presence_changed(&mut self, present: bool) {
@@ -236,12 +237,12 @@ impl Status {
 
     pub(crate) fn rebuild_session(&mut self) {
         if self.has_session || self.rebuilding {
-            self.close(Scope::Session);
+            self.close(Teardown::Session);
         }
     }
 
-    pub(crate) fn close(&mut self, scope: Scope) {
-        self.closing = self.closing.max(Some(scope));
+    pub(crate) fn close(&mut self, teardown: Teardown) {
+        self.closing = self.closing.max(Some(teardown));
         self.requests.exit_deadline = None;
         self.frames.forget_frames();
         if self.has_session {
@@ -250,17 +251,17 @@ impl Status {
     }
 
     /// Finishes closing, and says how much was to go.
-    pub(crate) fn closed(&mut self) -> Scope {
-        let floor = if self.wanted { Scope::Session } else { Scope::Device };
-        let scope = self.closing.take().map_or(floor, |scope| scope.max(floor));
+    pub(crate) fn closed(&mut self) -> Teardown {
+        let floor = if self.wanted { Teardown::Session } else { Teardown::Device };
+        let teardown = self.closing.take().map_or(floor, |teardown| teardown.max(floor));
         self.has_session = false;
         self.running = false;
         self.requests = Requests::default();
         self.presence = None;
-        self.setbacks.session_closed();
+        self.retry.session_closed();
         self.need = GraphicsNeed::Keep;
-        if scope >= Scope::Device {
-            self.at_impasse = false;
+        if teardown >= Teardown::Device {
+            self.needs_new_request = false;
             self.info = None;
         }
         if self.wanted {
@@ -273,34 +274,34 @@ impl Status {
             self.set_state(SessionState::Off);
             self.push_event(Event::Exited);
         }
-        scope
+        teardown
     }
 
     /// A call failed. Only a loss has any effect beyond the log.
     pub(crate) fn call_failed(&mut self, error: &Error) {
         if matches!(error.code(), ResultCode::SessionLost | ResultCode::InstanceLost) {
             self.session_failed(error);
-        } else if self.is_news(error) {
+        } else if self.is_first_report(error) {
             log::warn!("{error}");
         }
     }
 
     pub(crate) fn frame_failed(&mut self, error: &Error) {
         self.call_failed(error);
-        self.frames.spoil();
-        if self.setbacks.strike() {
+        self.frames.mark_error();
+        if self.retry.count_frame_error() {
             self.session_failed(error);
         }
     }
 
     pub(crate) fn clean_frame_ended(&mut self, was_drawn: bool) {
-        self.setbacks.clean_frame(was_drawn);
+        self.retry.clean_frame(was_drawn);
     }
 
     /// The session cannot go on, or could not be made.
     pub(crate) fn session_failed(&mut self, error: &Error) {
         if !self.is_closing() {
-            self.setbacks.session_failed(&self.config);
+            self.retry.session_failed(&self.config);
             if self.has_session {
                 log::warn!("XR was lost, and will come back by itself: {error}");
                 self.push_event(Event::Lost(error.clone()));
@@ -308,7 +309,7 @@ impl Status {
                 self.unavailable(error);
             }
         }
-        self.close(self.setbacks.scope(error));
+        self.close(self.retry.teardown(error));
     }
 
     fn set_state(&mut self, state: SessionState) {

@@ -13,7 +13,7 @@ type Layers<'a> = ArrayVec<Layer<'a>, { Composition::MAX_LAYERS }>;
 impl SubmittingSession {
     /// Ends a frame with nothing to show.
     pub(crate) fn submit_empty(&self, display_time: Time) -> Result<()> {
-        let blend_mode = self.maker.info.blend_modes.first().copied().unwrap_or_default();
+        let blend_mode = self.factory.info.blend_modes.first().copied().unwrap_or_default();
         self.submit(&Composition { display_time, blend_mode, layers: &[] })
     }
 
@@ -23,7 +23,7 @@ impl SubmittingSession {
         frame: &BegunFrame,
         table: &Mutex<LayerTable>,
     ) -> Result<()> {
-        let with_extras = frame.should_render && self.extras.are_welcome();
+        let with_extras = frame.should_render && self.backoff.allows_optional();
         let (result, had_extras) = {
             let mut views = Views::new();
             let mut layers = Layers::new();
@@ -51,7 +51,7 @@ impl SubmittingSession {
             (self.submit(&Composition { display_time, blend_mode, layers: &layers }), had_extras)
         };
         if had_extras {
-            self.extras.note(result.is_ok());
+            self.backoff.note(result.is_ok());
         }
         result
     }
@@ -71,7 +71,7 @@ impl SubmittingSession {
                 entry.descriptor.placement.order < 0,
             ))
         });
-        let room = self.maker.info.max_layers.saturating_sub(1);
+        let room = self.factory.info.max_layers.saturating_sub(1);
         let mut behind_views = 0;
         for (layer, is_behind) in passthrough.into_iter().chain(surfaces).take(room) {
             layers.push(layer);
@@ -81,7 +81,7 @@ impl SubmittingSession {
     }
 
     fn submit(&self, composition: &Composition<'_>) -> Result<()> {
-        self.maker.queue.run(|| self.maker.session.end_frame(composition))
+        self.factory.queue.run(|| self.factory.session.end_frame(composition))
     }
 
     fn collect_views<'a>(&'a self, frame: &BegunFrame, views: &mut Views<'a>) {
@@ -103,7 +103,7 @@ impl SubmittingSession {
         let placement = entry.descriptor.placement;
         let origin = frame.runtime_origin;
         let (shape, shift) =
-            supported_shape(placement.shape, origin.scale, &self.maker.info.capabilities)?;
+            supported_shape(placement.shape, origin.scale, &self.factory.info.capabilities)?;
         let pose = match placement.anchor {
             LayerAnchor::World => origin.to_tracking(placement.pose),
             LayerAnchor::Head => {

@@ -1,19 +1,19 @@
 //! The submitting half: every call in which the runtime may touch the queue.
 
-mod chain;
+mod backoff;
 mod composer;
-mod extras;
 mod layers;
 mod layout;
+mod swapchain;
 mod view_chains;
 
-pub(crate) use chain::Chain;
 pub(crate) use layers::LayerTable;
 pub(crate) use layout::Layout;
+pub(crate) use swapchain::LeasedSwapchain;
 pub(crate) use view_chains::ViewChains;
 
 use crate::backend::{Session, Swapchain, SwapchainDescriptor};
-use extras::Extras;
+use backoff::OptionalLayerBackoff;
 use std::sync::Arc;
 use xr_interface::{
     Error, Format, GraphicsBindingDescriptor, LayerId, QueueHost, Result, ResultCode,
@@ -52,16 +52,16 @@ pub(crate) struct Graphics {
 /// A session and all its swapchains. Fields drop in order, children first.
 pub(crate) struct SubmittingSession {
     pub(crate) views: ViewChains,
-    pub(crate) layers: Vec<(LayerId, Chain)>,
+    pub(crate) layers: Vec<(LayerId, LeasedSwapchain)>,
     /// Swapchains that wait for the engine to let go of them.
-    retiring: Vec<Chain>,
-    extras: Extras,
-    pub(crate) maker: ChainMaker,
+    retiring: Vec<LeasedSwapchain>,
+    backoff: OptionalLayerBackoff,
+    pub(crate) factory: SwapchainFactory,
     pub(crate) thread_registered: bool,
 }
 
 /// What it takes to make a session's swapchains.
-pub(crate) struct ChainMaker {
+pub(crate) struct SwapchainFactory {
     pub(crate) session: Arc<dyn Session>,
     pub(crate) binding: GraphicsBindingDescriptor,
     pub(crate) queue: Queue,
@@ -76,11 +76,11 @@ pub(crate) struct ChainMaker {
 pub(crate) struct Submitter {
     pub(crate) session: Option<SubmittingSession>,
     pub(crate) graphics: Option<Graphics>,
-    /// Carries [`ChainMaker::generation`] from one session to the next.
+    /// Carries [`SwapchainFactory::generation`] from one session to the next.
     pub(crate) generation: u64,
 }
 
-impl ChainMaker {
+impl SwapchainFactory {
     /// The formats of `wanted` that are on offer, in the order to try them.
     pub(crate) fn rank(&self, wanted: &[Format]) -> Vec<Format> {
         let mut ranked: Vec<_> =
@@ -99,7 +99,7 @@ impl ChainMaker {
         &mut self,
         formats: &[Format],
         describe: impl Fn(Format) -> SwapchainDescriptor,
-    ) -> Result<Chain> {
+    ) -> Result<LeasedSwapchain> {
         let mut refusal = None;
         for format in self.rank(formats) {
             match self.queue.run(|| self.session.create_swapchain(&describe(format))) {
@@ -118,8 +118,8 @@ impl ChainMaker {
         ))
     }
 
-    fn lend(&mut self, swapchain: Box<dyn Swapchain>) -> Chain {
-        Chain::new(swapchain, self.binding, || {
+    fn lend(&mut self, swapchain: Box<dyn Swapchain>) -> LeasedSwapchain {
+        LeasedSwapchain::new(swapchain, self.binding, || {
             self.generation += 1;
             self.generation
         })
@@ -127,21 +127,21 @@ impl ChainMaker {
 }
 
 impl SubmittingSession {
-    pub(crate) fn new(maker: ChainMaker, views: ViewChains) -> Self {
+    pub(crate) fn new(factory: SwapchainFactory, views: ViewChains) -> Self {
         Self {
             views,
             layers: Vec::new(),
             retiring: Vec::new(),
-            extras: Extras::default(),
-            maker,
+            backoff: OptionalLayerBackoff::default(),
+            factory,
             thread_registered: false,
         }
     }
 
     /// Says whether there was anything to retire.
-    pub(crate) fn retire(&mut self, chains: impl IntoIterator<Item = Chain>) -> bool {
+    pub(crate) fn retire(&mut self, chains: impl IntoIterator<Item = LeasedSwapchain>) -> bool {
         let before = self.retiring.len();
-        self.retiring.extend(chains.into_iter().inspect(Chain::retire));
+        self.retiring.extend(chains.into_iter().inspect(LeasedSwapchain::retire));
         self.retiring.len() > before
     }
 
@@ -152,17 +152,17 @@ impl SubmittingSession {
     }
 
     /// Destroys the retiring swapchains that the engine has let go of, and says whether that was all.
-    pub(crate) fn reap(&mut self) -> bool {
+    pub(crate) fn destroy_returned(&mut self) -> bool {
         for chain in self.retiring.extract_if(.., |chain| !chain.is_lent()) {
-            self.maker.queue.destroy(chain);
+            self.factory.queue.destroy(chain);
         }
         self.retiring.is_empty()
     }
 
     /// Leaves each swapchain that is still lent, and the device under it, to its last lease.
-    pub(crate) fn bequeath(&mut self) {
+    pub(crate) fn leave_to_last_lease(&mut self) {
         for chain in self.retiring.drain(..) {
-            chain.bequeath((self.maker.session.clone(), self.maker.queue.clone()));
+            chain.leave_to_last_lease((self.factory.session.clone(), self.factory.queue.clone()));
         }
     }
 }

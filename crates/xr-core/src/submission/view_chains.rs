@@ -1,4 +1,4 @@
-use super::{Chain, ChainMaker, Layout, Queue};
+use super::{Layout, LeasedSwapchain, Queue, SwapchainFactory};
 use crate::{backend::SwapchainDescriptor, lifecycle::Shared};
 use xr_interface::{
     Error, Foveation, ImageChain, ImageRole, Result, ResultCode, SwapchainRequest, ViewGroup,
@@ -14,15 +14,15 @@ enum Progress {
 }
 
 pub(super) struct GroupChains {
-    pub(super) color: Chain,
-    depth: Option<Chain>,
+    pub(super) color: LeasedSwapchain,
+    depth: Option<LeasedSwapchain>,
     color_progress: Progress,
     depth_progress: Progress,
 }
 
 impl GroupChains {
     /// The depth chain, if this frame has drawn into it.
-    pub(super) fn released_depth(&self) -> Option<&Chain> {
+    pub(super) fn released_depth(&self) -> Option<&LeasedSwapchain> {
         self.depth.as_ref().filter(|_| self.depth_progress == Progress::Released)
     }
 }
@@ -37,11 +37,11 @@ pub(crate) struct ViewChains {
 
 impl ViewChains {
     pub(crate) fn new(
-        maker: &mut ChainMaker,
+        factory: &mut SwapchainFactory,
         request: &SwapchainRequest,
         shared: &Shared,
     ) -> Result<Self> {
-        match Self::with_grouping(maker, request, request.grouping, shared) {
+        match Self::with_grouping(factory, request, request.grouping, shared) {
             Err(error)
                 if error.code() == ResultCode::Unimplemented
                     && request.grouping != ViewGrouping::PerView =>
@@ -49,25 +49,25 @@ impl ViewChains {
                 log::warn!(
                     "the runtime refused an array swapchain, so each view gets its own: {error}"
                 );
-                Self::with_grouping(maker, request, ViewGrouping::PerView, shared)
+                Self::with_grouping(factory, request, ViewGrouping::PerView, shared)
             }
             result => result,
         }
     }
 
     fn with_grouping(
-        maker: &mut ChainMaker,
+        factory: &mut SwapchainFactory,
         request: &SwapchainRequest,
         grouping: ViewGrouping,
         shared: &Shared,
     ) -> Result<Self> {
-        let layout = Layout::new(&maker.info.views, grouping, request.render_scale);
+        let layout = Layout::new(&factory.info.views, grouping, request.render_scale);
         let mut groups = Vec::new();
         for group in &layout.groups {
-            match make_group(maker, request, group, shared) {
+            match make_group(factory, request, group, shared) {
                 Ok(chains) => groups.push(chains),
                 Err(error) => {
-                    maker.queue.destroy(groups);
+                    factory.queue.destroy(groups);
                     return Err(error);
                 }
             }
@@ -75,7 +75,7 @@ impl ViewChains {
         Ok(Self { layout, groups, foveation: Foveation::Off })
     }
 
-    pub(crate) fn into_chains(self) -> impl Iterator<Item = Chain> {
+    pub(crate) fn into_chains(self) -> impl Iterator<Item = LeasedSwapchain> {
         self.groups.into_iter().flat_map(|group| group.depth.into_iter().chain([group.color]))
     }
 
@@ -83,7 +83,7 @@ impl ViewChains {
         let group = self.groups.get(group)?;
         match role {
             ImageRole::Color => Some(group.color.images()),
-            ImageRole::Depth => group.depth.as_ref().map(Chain::images),
+            ImageRole::Depth => group.depth.as_ref().map(LeasedSwapchain::images),
             ImageRole::DensityMap => group.color.density_maps(),
             _ => None,
         }
@@ -95,7 +95,7 @@ impl ViewChains {
             (group.color_progress, group.depth_progress) =
                 (Progress::Untouched, Progress::Untouched);
             if changed {
-                let _ = shared.optional(group.color.set_foveation(foveation, queue));
+                let _ = shared.optional_call(group.color.set_foveation(foveation, queue));
             }
         }
     }
@@ -113,12 +113,12 @@ impl ViewChains {
                 "begin_xr_view: group {index} was already begun in this frame"
             )));
         }
-        let Some(color) = shared.essential(group.color.acquire(queue))? else { return Ok(None) };
+        let Some(color) = shared.frame_call(group.color.acquire(queue))? else { return Ok(None) };
         group.color_progress = Progress::Lent;
         let mut target = ViewTarget::new(color);
         target.density_map = group.color.density_map_for(&target.color);
         if let Some(depth) = group.depth.as_mut().filter(|_| with_depth) {
-            target.depth = shared.optional(depth.acquire(queue)).ok().flatten();
+            target.depth = shared.optional_call(depth.acquire(queue)).ok().flatten();
             group.depth_progress =
                 if target.depth.is_some() { Progress::Lent } else { Progress::Untouched };
         }
@@ -134,11 +134,11 @@ impl ViewChains {
             )));
         };
         if let Some(depth) = group.depth.as_mut().filter(|_| group.depth_progress == Progress::Lent)
-            && shared.optional(depth.release(queue)).is_ok()
+            && shared.optional_call(depth.release(queue)).is_ok()
         {
             group.depth_progress = Progress::Released;
         }
-        shared.essential(group.color.release(queue))?;
+        shared.frame_call(group.color.release(queue))?;
         group.color_progress = Progress::Released;
         Ok(())
     }
@@ -154,13 +154,13 @@ impl ViewChains {
 }
 
 fn make_group(
-    maker: &mut ChainMaker,
+    factory: &mut SwapchainFactory,
     request: &SwapchainRequest,
     group: &ViewGroup,
     shared: &Shared,
 ) -> Result<GroupChains> {
-    let capabilities = maker.info.capabilities;
-    let limits = maker.info.views[group.views.clone()].iter().map(|view| view.max_samples);
+    let capabilities = factory.info.capabilities;
+    let limits = factory.info.views[group.views.clone()].iter().map(|view| view.max_samples);
     let samples = limits.fold(request.samples, u32::min).max(1);
     let describe = |format, density_maps| SwapchainDescriptor {
         format,
@@ -176,20 +176,24 @@ fn make_group(
     let foveated = (request.density_maps && capabilities.foveation)
         .then(|| {
             shared
-                .optional(maker.make(&request.color_formats, |format| describe(format, true)))
+                .optional_call(
+                    factory.make(&request.color_formats, |format| describe(format, true)),
+                )
                 .ok()
         })
         .flatten();
-    let color = foveated
-        .map_or_else(|| maker.make(&request.color_formats, |format| describe(format, false)), Ok)?;
+    let color = foveated.map_or_else(
+        || factory.make(&request.color_formats, |format| describe(format, false)),
+        Ok,
+    )?;
 
     let describe_depth = |format| SwapchainDescriptor {
         usage: request.depth_usage,
         view_formats: Vec::new(),
         ..describe(format, false)
     };
-    let depth = (capabilities.depth_submission && !maker.rank(&request.depth_formats).is_empty())
-        .then(|| shared.optional(maker.make(&request.depth_formats, describe_depth)).ok())
+    let depth = (capabilities.depth_submission && !factory.rank(&request.depth_formats).is_empty())
+        .then(|| shared.optional_call(factory.make(&request.depth_formats, describe_depth)).ok())
         .flatten();
     Ok(GroupChains {
         color,

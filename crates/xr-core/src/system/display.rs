@@ -10,7 +10,7 @@ impl XRDisplay for XRSystem {
     fn hidden_area(&self, view: usize) -> Option<Arc<HiddenAreaMesh>> {
         let Tracker { session, hidden_areas, .. } = &mut *self.tracker.lock();
         let tracked = session.as_ref().filter(|tracked| view < tracked.info.views.len())?;
-        hidden_areas.get(view, || self.shared.optional(tracked.session.hidden_area(view)).ok())
+        hidden_areas.get(view, || self.shared.optional_call(tracked.session.hidden_area(view)).ok())
     }
 
     fn refresh_rates(&self) -> Vec<f32> {
@@ -27,20 +27,20 @@ impl XRDisplay for XRSystem {
                 "request_refresh_rate needs a rate above zero, not {hertz}"
             )));
         }
-        self.tracker.lock().wishes.set_refresh_rate(hertz);
+        self.tracker.lock().settings.set_refresh_rate(hertz);
         Ok(())
     }
 
     fn set_performance_level(&self, domain: PerformanceDomain, level: PerformanceLevel) {
-        self.tracker.lock().wishes.set_performance(domain, level);
+        self.tracker.lock().settings.set_performance(domain, level);
     }
 
     fn set_passthrough(&self, enabled: bool) {
-        self.tracker.lock().wishes.set_passthrough(enabled);
+        self.tracker.lock().settings.set_passthrough(enabled);
     }
 
     fn set_blend_mode(&self, mode: Option<BlendMode>) {
-        self.tracker.lock().wishes.blend_mode = mode;
+        self.tracker.lock().settings.blend_mode = mode;
     }
 
     fn set_foveation(&self, level: Foveation) {
@@ -50,6 +50,6 @@ impl XRDisplay for XRSystem {
 
 impl XRSystem {
     fn ask_session<T>(&self, ask: impl FnOnce(&dyn Session) -> Result<T>) -> Option<T> {
-        self.shared.optional(ask(self.tracker.lock().session.as_ref()?.session.as_ref())).ok()
+        self.shared.optional_call(ask(self.tracker.lock().session.as_ref()?.session.as_ref())).ok()
     }
 }

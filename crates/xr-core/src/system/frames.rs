@@ -13,10 +13,10 @@ use xr_interface::{
 impl XRFrames for XRSystem {
     fn wait_frame(&self) -> Result<Option<WaitedFrame>> {
         let mut tracker = self.tracker.lock();
-        if !tracker.pumped {
-            tracker.pump(&self.shared);
+        if !tracker.has_polled {
+            tracker.poll_runtime(&self.shared);
         }
-        tracker.pumped = false;
+        tracker.has_polled = false;
         drop(tracker);
         let Some(claim) = self.shared.claim_wait() else { return Ok(None) };
         let Some(session) =
@@ -28,7 +28,7 @@ impl XRFrames for XRSystem {
         let started = self.config.throttle_idle_frames.then(Instant::now);
         let timing = {
             profiling::scope!("xr wait");
-            self.shared.essential(session.wait_frame())?
+            self.shared.frame_call(session.wait_frame())?
         };
         drop(session);
         profiling::scope!("xr sample");
@@ -57,13 +57,13 @@ impl XRFrames for XRSystem {
         let waited = |frames: &FrameOrder| frames.waited().map(|open| open.id);
         let session = self.session_of(&mut submitter, frame.as_ref(), frame.id, waited)?;
         if !std::mem::replace(&mut session.thread_registered, true) {
-            let _ = self
-                .shared
-                .optional(session.maker.session.apply(Setting::Thread(ThreadRole::Submitting)));
+            let _ = self.shared.optional_call(
+                session.factory.session.apply(Setting::Thread(ThreadRole::Submitting)),
+            );
         }
         self.end_begun_frame_empty(session);
         self.begin_waited_frame(session)?;
-        session.views.start_frame(*self.foveation.lock(), &session.maker.queue, &self.shared);
+        session.views.start_frame(*self.foveation.lock(), &session.factory.queue, &self.shared);
         Ok(FrameTicket::begin(frame))
     }
 
@@ -83,7 +83,7 @@ impl XRFrames for XRSystem {
         session.views.begin_group(
             group,
             frame.depth_range().is_some(),
-            &session.maker.queue,
+            &session.factory.queue,
             &self.shared,
         )
     }
@@ -92,7 +92,7 @@ impl XRFrames for XRSystem {
         profiling::scope!("xr end view");
         let mut submitter = self.submitter.lock();
         let session = self.session_drawing(&mut submitter, frame)?;
-        session.views.end_group(group, &session.maker.queue, &self.shared)
+        session.views.end_group(group, &session.factory.queue, &self.shared)
     }
 
     fn end_frame(&self, frame: BegunFrame) -> Result<()> {
@@ -102,9 +102,9 @@ impl XRFrames for XRSystem {
         let open = self.shared.lock().frames.take_begun();
         // A frame with no usable time cannot be ended. The next begin discards it.
         if open.is_some_and(|open| open.display_time.is_some()) {
-            self.shared.essential(session.submit_frame(&frame, &self.layers))?;
+            self.shared.frame_call(session.submit_frame(&frame, &self.layers))?;
         }
-        if open.is_some_and(|open| !open.spoiled) {
+        if open.is_some_and(|open| !open.had_error) {
             self.shared.lock().clean_frame_ended(frame.should_render);
         }
         FrameTicket::end(frame);

@@ -1,7 +1,7 @@
 use super::{XRSystem, not_ready};
 use crate::{
     backend::Device,
-    lifecycle::Scope,
+    lifecycle::Teardown,
     submission::{Graphics, Queue, Submitter, ViewChains},
 };
 use std::{ffi::c_void, sync::Arc};
@@ -79,8 +79,11 @@ impl XRGraphics for XRSystem {
             .as_mut()
             .ok_or_else(|| not_ready("create_swapchains", "a graphics binding"))?;
         if let Some(session) = session.as_mut().filter(|_| !self.shared.lock().is_closing()) {
-            let views =
-                self.shared.optional(ViewChains::new(&mut session.maker, request, &self.shared))?;
+            let views = self.shared.optional_call(ViewChains::new(
+                &mut session.factory,
+                request,
+                &self.shared,
+            ))?;
             if let Some(tracked) = &mut self.tracker.lock().session {
                 tracked.layout = views.layout.clone();
             }
@@ -89,7 +92,7 @@ impl XRGraphics for XRSystem {
             self.shared.lock().push_event(Event::ImagesRetiring);
         }
         graphics.request = request.clone();
-        self.shared.lock().at_impasse = false;
+        self.shared.lock().needs_new_request = false;
         Ok(())
     }
 
@@ -102,7 +105,7 @@ impl XRGraphics for XRSystem {
     }
 
     fn maintain(&self) -> GraphicsNeed {
-        self.do_chores(&mut self.submitter.lock())
+        self.run_steps(&mut self.submitter.lock())
     }
 
     fn release_graphics(&self) -> Result<()> {
@@ -112,7 +115,8 @@ impl XRGraphics for XRSystem {
 
 impl XRSystem {
     pub(super) fn device(&self, call: &str) -> Result<Arc<dyn Device>> {
-        let device = self.tracker.lock().link.as_ref().and_then(|link| link.device());
+        let device =
+            self.tracker.lock().connection.as_ref().and_then(|connection| connection.device());
         device
             .filter(|_| !self.shared.lock().is_closing())
             .ok_or_else(|| not_ready(call, "a headset"))
@@ -124,7 +128,7 @@ impl XRSystem {
             if error.code() != ResultCode::InvalidArgument {
                 self.shared.update(|status| {
                     // The caller has this error in hand.
-                    status.is_news(error);
+                    status.is_first_report(error);
                     status.session_failed(error);
                 });
             }
@@ -133,7 +137,7 @@ impl XRSystem {
 
     fn release(&self, submitter: &mut Submitter) -> Result<()> {
         if submitter.session.is_some() {
-            self.shared.update(|status| status.close(Scope::Session));
+            self.shared.update(|status| status.close(Teardown::Session));
             if !self.shared.await_wait_end(self.config.exit_timeout) {
                 return Err(Error::new(
                     ResultCode::Fail,

@@ -50,7 +50,7 @@ impl XRInput for XRSystem {
     fn interaction_profile(&self, user: &str) -> Option<String> {
         let mut tracker = self.tracker.lock();
         let input = tracker.session.as_mut()?.actions.input.as_mut()?;
-        self.shared.optional(input.interaction_profile(user)).ok()?
+        self.shared.optional_call(input.interaction_profile(user)).ok()?
     }
 
     fn bound_input_names(&self, action: ActionId) -> Vec<String> {
@@ -78,7 +78,7 @@ impl XRSystem {
             return Ok(T::default());
         };
         match (reader.source(action), &mut reader.input) {
-            (Some(source), Some(input)) => self.shared.optional(call(input.as_mut(), source)),
+            (Some(source), Some(input)) => self.shared.optional_call(call(input.as_mut(), source)),
             _ => Ok(T::default()),
         }
     }

@@ -1,7 +1,7 @@
 use super::XRSystem;
 use crate::{
     backend::SwapchainDescriptor,
-    submission::{Chain, ChainMaker, SubmittingSession},
+    submission::{LeasedSwapchain, SubmittingSession, SwapchainFactory},
 };
 use xr_interface::{
     AcquiredImage, BegunFrame, Error, Event, LayerDescriptor, LayerId, LayerPlacement, Result,
@@ -41,12 +41,13 @@ impl XRLayers for XRSystem {
             None => {
                 let descriptor = entry.descriptor.clone();
                 drop(table);
-                let chain = self.shared.optional(make_chain(&mut session.maker, &descriptor))?;
+                let chain =
+                    self.shared.optional_call(make_chain(&mut session.factory, &descriptor))?;
                 session.layers.push((layer, chain));
                 session.layers.len() - 1
             }
         };
-        self.shared.optional(session.layers[index].1.acquire(&session.maker.queue))
+        self.shared.optional_call(session.layers[index].1.acquire(&session.factory.queue))
     }
 
     fn end_layer(&self, frame: &mut BegunFrame, layer: LayerId) -> Result<()> {
@@ -57,7 +58,7 @@ impl XRLayers for XRSystem {
         let (_, chain) = begun.ok_or_else(|| {
             Error::invalid_argument(format!("end_layer: begin_layer gave no image for {layer:?}"))
         })?;
-        self.shared.optional(chain.release(&session.maker.queue))?;
+        self.shared.optional_call(chain.release(&session.factory.queue))?;
         self.layers.lock().get(layer)?.has_content = true;
         Ok(())
     }
@@ -75,8 +76,8 @@ impl XRSystem {
     }
 }
 
-fn make_chain(maker: &mut ChainMaker, layer: &LayerDescriptor) -> Result<Chain> {
-    maker.make(&layer.formats, |format| SwapchainDescriptor {
+fn make_chain(factory: &mut SwapchainFactory, layer: &LayerDescriptor) -> Result<LeasedSwapchain> {
+    factory.make(&layer.formats, |format| SwapchainDescriptor {
         format,
         extent: layer.extent,
         layers: 1,

@@ -1,16 +1,16 @@
-//! The interface, one file for each of its traits, and the chores behind `maintain`.
+//! The interface, one file for each of its traits, and the steps behind `maintain`.
 
-mod chores;
 mod display;
 mod frames;
 mod graphics;
 mod input;
 mod layers;
 mod spaces;
+mod steps;
 
 use crate::{
     Config, Registry, backend_from_args,
-    lifecycle::{Link, Shared},
+    lifecycle::{Connection, Shared},
     recorder::Recorder,
     submission::{LayerTable, Submitter},
     tracking::Tracker,
@@ -67,7 +67,7 @@ impl XRSystem {
 impl XRSystemInterface for XRSystem {
     fn initialize_system(&self, descriptor: &SystemDescriptor) -> Result<Arc<SystemInfo>> {
         let mut tracker = self.tracker.lock();
-        if tracker.link.is_some() {
+        if tracker.connection.is_some() {
             return Err(Error::invalid_argument(
                 "initialize_system was already called; XR retries by itself",
             ));
@@ -78,14 +78,18 @@ impl XRSystemInterface for XRSystem {
             ));
         }
         let factory = self.backends.for_api(descriptor.graphics_api)?;
-        let link = tracker.link.insert(Link::new(factory, descriptor.clone(), self.config.clone()));
-        let info = link.connect_now().map(|device| device.info());
+        let connection = tracker.connection.insert(Connection::new(
+            factory,
+            descriptor.clone(),
+            self.config.clone(),
+        ));
+        let info = connection.connect_now().map(|device| device.info());
         self.shared.update(|status| {
             status.enter();
             match &info {
                 Ok(info) => status.connected(info.clone()),
                 // The caller has this error in hand, so the search does not report it again.
-                Err(error) => _ = status.is_news(error),
+                Err(error) => _ = status.is_first_report(error),
             }
         });
         info
@@ -99,7 +103,7 @@ impl XRSystemInterface for XRSystem {
         if let Some(event) = self.shared.lock().pop_event() {
             return Some(event);
         }
-        self.tracker.lock().pump(&self.shared);
+        self.tracker.lock().poll_runtime(&self.shared);
         self.shared.lock().pop_event()
     }
 
@@ -116,7 +120,7 @@ impl XRSystemInterface for XRSystem {
     }
 
     fn enter_xr(&self) {
-        if self.tracker.lock().link.is_some() {
+        if self.tracker.lock().connection.is_some() {
             self.shared.update(|status| status.enter());
         }
     }
@@ -131,13 +135,13 @@ impl Drop for XRSystem {
         let mut submitter = std::mem::take(self.submitter.get_mut());
         if let Some(session) = &mut submitter.session {
             session.retire_all();
-            if !session.reap() {
-                session.bequeath();
+            if !session.destroy_returned() {
+                session.leave_to_last_lease();
             }
         }
         self.destroy_session(&mut submitter);
-        if let Some(link) = self.tracker.get_mut().link.take() {
-            link.shut_down();
+        if let Some(connection) = self.tracker.get_mut().connection.take() {
+            connection.shut_down();
         }
     }
 }

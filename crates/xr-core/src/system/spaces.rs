@@ -60,12 +60,13 @@ impl XRSpaces for XRSystem {
     }
 
     fn play_area(&self) -> Option<[f32; 2]> {
-        let area = self.shared.optional(self.tracker.lock().session.as_mut()?.locator.play_area());
+        let area =
+            self.shared.optional_call(self.tracker.lock().session.as_mut()?.locator.play_area());
         area.ok()?.filter(|area| area.iter().all(|side| *side > 0.0 && side.is_finite()))
     }
 
     fn set_hand_tracking(&self, enabled: bool) {
-        self.tracker.lock().wishes.hand_tracking = enabled;
+        self.tracker.lock().settings.hand_tracking = enabled;
     }
 
     fn to_host_time(&self, time: Time) -> Result<Instant> {

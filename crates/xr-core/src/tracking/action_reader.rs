@@ -71,7 +71,7 @@ impl ActionReader {
         shared: &Shared,
     ) -> bool {
         let active_sets = &table.active_sets()[..self.set_count];
-        let has_focus = match shared.optional(self.fetch(active_sets, focused)) {
+        let has_focus = match shared.optional_call(self.fetch(active_sets, focused)) {
             Ok(has_focus) => {
                 self.failed_last_frame = false;
                 has_focus
@@ -94,7 +94,7 @@ impl ActionReader {
 
     pub(super) fn is_pose_active(&mut self, source: ActionSource, shared: &Shared) -> bool {
         let input = self.input.as_mut().filter(|_| self.synced);
-        input.is_some_and(|input| matches!(shared.optional(input.read(source)), Ok(Some(_))))
+        input.is_some_and(|input| matches!(shared.optional_call(input.read(source)), Ok(Some(_))))
     }
 
     fn fetch(&mut self, active_sets: &[bool], focused: bool) -> Result<bool> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 use xr_interface::{Error, Event, Pose, ReferenceSpace, ResultCode, Time};
 
 /// Keeps a runtime that never stops talking from holding up a frame.
-const MAX_EVENTS_PER_PUMP: usize = 128;
+const MAX_EVENTS_PER_POLL: usize = 128;
 /// The longest that an announced loss delays the search for the runtime.
 const MAX_LOSS_DELAY: Duration = Duration::from_secs(5);
 
@@ -35,9 +35,9 @@ impl Recentering {
 
 impl Tracker {
     /// Takes in what the runtime, or the search for one, has to say. It never blocks.
-    pub(crate) fn pump(&mut self, shared: &Shared) {
-        self.pumped = true;
-        let Some(link) = &mut self.link else { return };
+    pub(crate) fn poll_runtime(&mut self, shared: &Shared) {
+        self.has_polled = true;
+        let Some(connection) = &mut self.connection else { return };
         let mut status = shared.lock();
         if status.rebuilding || status.is_closing() {
             return;
@@ -46,24 +46,26 @@ impl Tracker {
             (status.info.is_none() && status.is_wanted(), status.take_probe());
         drop(status);
         if is_searching {
-            return link.search(shared);
+            return connection.search(shared);
         }
         if let Some(tracked) = self.session.as_ref().filter(|_| probes) {
-            let _ = shared.optional(tracked.session.reference_spaces());
+            let _ = shared.optional_call(tracked.session.reference_spaces());
         }
-        for _ in 0..MAX_EVENTS_PER_PUMP {
-            let Some(instance) = self.link.as_mut().and_then(|link| link.instance()) else {
+        for _ in 0..MAX_EVENTS_PER_POLL {
+            let Some(instance) =
+                self.connection.as_mut().and_then(|connection| connection.instance())
+            else {
                 return;
             };
-            let Ok(Some(event)) = shared.essential(instance.poll_event()) else { return };
+            let Ok(Some(event)) = shared.frame_call(instance.poll_event()) else { return };
             self.handle(event, shared);
         }
     }
 
     /// The runtime's clock: read where it can be, and otherwise estimated.
     pub(crate) fn now(&mut self, shared: &Shared) -> Option<Time> {
-        let instance = self.link.as_mut()?.instance()?;
-        shared.optional(instance.now()).ok().flatten().or_else(|| self.clock.estimate_now())
+        let instance = self.connection.as_mut()?.instance()?;
+        shared.optional_call(instance.now()).ok().flatten().or_else(|| self.clock.estimate_now())
     }
 
     fn handle(&mut self, event: RuntimeEvent, shared: &Shared) {
@@ -90,8 +92,9 @@ impl Tracker {
     fn expect_loss(&mut self, time: Time, shared: &Shared) {
         let remaining =
             self.clock.estimate_now().map_or(0, |now| time.0.saturating_sub(now.0).max(0));
-        if let Some(link) = &mut self.link {
-            link.delay_next_search(Duration::from_nanos(remaining as u64).min(MAX_LOSS_DELAY));
+        if let Some(connection) = &mut self.connection {
+            connection
+                .delay_next_search(Duration::from_nanos(remaining as u64).min(MAX_LOSS_DELAY));
         }
         let error =
             Error::new(ResultCode::InstanceLost, "the runtime said that it is about to go away");

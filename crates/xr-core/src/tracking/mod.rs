@@ -6,9 +6,9 @@ mod clock;
 mod events;
 mod hidden_area;
 mod pool;
+mod settings;
 mod spaces;
 mod views;
-mod wishes;
 
 pub(crate) use action_reader::ActionReader;
 pub(crate) use action_table::{ActionPlan, ActionTable};
@@ -17,16 +17,16 @@ pub(crate) use spaces::{Root, SpaceLocator, SpaceTable};
 
 use crate::{
     backend::{FrameTiming, Session},
-    lifecycle::{Link, Shared},
+    lifecycle::{Connection, Shared},
     recorder::{Recorder, Sample},
     submission::Layout,
 };
 use clock::FrameClock;
 use events::Recentering;
 use hidden_area::HiddenAreas;
+use settings::RequestedSettings;
 use std::sync::Arc;
 use views::ViewTracker;
-use wishes::Wishes;
 use xr_interface::{FrameId, FrameState, Hand, LatchMargin, SystemInfo, Time, WorldOrigin};
 
 /// The tracking side of a session. Fields drop in order, children first.
@@ -42,15 +42,15 @@ pub(crate) struct TrackedSession {
 #[derive(Default)]
 pub(crate) struct Tracker {
     pub(crate) session: Option<TrackedSession>,
-    pub(crate) link: Option<Link>,
+    pub(crate) connection: Option<Connection>,
     pub(crate) actions: ActionTable,
     pub(crate) spaces: SpaceTable,
     pub(crate) origin: WorldOrigin,
-    pub(crate) wishes: Wishes,
+    pub(crate) settings: RequestedSettings,
     pub(crate) hidden_areas: HiddenAreas,
     pub(crate) clock: FrameClock,
     /// Events have been fetched since the last frame, so `wait_frame` need not.
-    pub(crate) pumped: bool,
+    pub(crate) has_polled: bool,
     pub(crate) recorder: Option<Recorder>,
     views: ViewTracker,
     recentering: Recentering,
@@ -62,7 +62,7 @@ impl Tracker {
     pub(crate) fn attach(&mut self, session: TrackedSession) {
         self.session = Some(session);
         self.spaces.invalidate_plan();
-        self.wishes.forget_applied();
+        self.settings.forget_applied();
         self.hidden_areas.invalidate();
         self.clock.restart();
         self.recentering = Recentering::default();
@@ -76,10 +76,10 @@ impl Tracker {
     ) -> Option<(Arc<FrameState>, Option<Time>)> {
         let tracked = self.session.as_mut()?;
         let tick = self.clock.tick(timing);
-        let time = shared.essential(tick.verdict).ok();
+        let time = shared.frame_call(tick.verdict).ok();
         self.last_frame.0 += 1;
-        self.pumped = false;
-        self.wishes.apply(tracked, shared);
+        self.has_polled = false;
+        self.settings.apply(tracked, shared);
         let recentered = time.and_then(|time| self.recentering.take_due(time));
         if let Some(event) = &recentered {
             shared.lock().push_event(event.clone());
@@ -92,7 +92,7 @@ impl Tracker {
             frame.display_period = tick.period;
             frame.delta = tick.delta;
             frame.missed_frames = self.clock.missed_frames();
-            (frame.blend_mode, frame.see_through) = self.wishes.blending(&tracked.info);
+            (frame.blend_mode, frame.see_through) = self.settings.blending(&tracked.info);
             frame.hidden_area_revision = self.hidden_areas.revision();
             frame.groups.clone_from(&tracked.layout.groups);
             frame.focused = tracked.actions.update(&mut self.actions, focused, shared);
@@ -108,7 +108,7 @@ impl Tracker {
             self.views.write(&tracked.layout, frame);
             frame.should_render = timing.should_render && drawable;
 
-            let hands_at = time.filter(|_| self.wishes.hand_tracking && frame.focused);
+            let hands_at = time.filter(|_| self.settings.hand_tracking && frame.focused);
             locate_hands(&mut tracked.locator, hands_at, shared, frame);
         });
         if let Some(recorder) = &mut self.recorder {
@@ -170,7 +170,7 @@ fn locate_hands(
     };
     let origin = frame.runtime_origin;
     frame.hands = Hand::BOTH.map(|hand| {
-        let mut hand = shared.optional(locator.space.locate_hand(hand, time)).ok()??;
+        let mut hand = shared.optional_call(locator.space.locate_hand(hand, time)).ok()??;
         for joint in &mut hand.joints {
             if !(joint.pose.is_sound() && joint.radius.is_finite()) {
                 return None;

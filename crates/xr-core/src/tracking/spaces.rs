@@ -153,7 +153,7 @@ impl SpaceTable {
         }
         self.locations.fill(Location::default());
         if let Some(time) = time.filter(|_| !self.targets.is_empty()) {
-            let _ = shared.optional(tracked.locator.space.locate(
+            let _ = shared.optional_call(tracked.locator.space.locate(
                 &self.targets,
                 time,
                 &mut self.locations,

@@ -67,7 +67,7 @@ fn fetch(
 ) -> Option<(Views, ViewTracking)> {
     let mut views: Views = tracked.layout.rects.iter().map(|_| View::default()).collect();
     let mut tracking =
-        shared.essential(tracked.locator.space.locate_views(time, &mut views)).ok()?;
+        shared.frame_call(tracked.locator.space.locate_views(time, &mut views)).ok()?;
     for view in &mut views {
         view.pose.orientation = unit_orientation(view.pose.orientation)?;
         tracking.orientation_valid &= view.fov.is_sound();

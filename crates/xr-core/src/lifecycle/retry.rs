@@ -1,17 +1,17 @@
-use super::Scope;
+use super::Teardown;
 use crate::Config;
 use std::time::{Duration, Instant};
 use xr_interface::{Error, ResultCode};
 
 /// Failed frame calls, with no clean frame between them, after which the session is remade.
-const MAX_STRIKES: u32 = 16;
+const MAX_FRAME_ERRORS: u32 = 16;
 /// Distinct failures that are remembered, so that each is logged once and not on every frame.
 const MAX_LOGGED: usize = 32;
 
 /// What has gone wrong lately, and so how much to destroy and when to try again.
 #[derive(Default)]
-pub(super) struct Setbacks {
-    strikes: u32,
+pub(super) struct RetryState {
+    frame_errors: u32,
     /// Sessions in a row that could not be made, or failed before they had proved themselves.
     failed_sessions: u32,
     opened_at: Option<Instant>,
@@ -19,26 +19,26 @@ pub(super) struct Setbacks {
     logged: Vec<Error>,
 }
 
-impl Setbacks {
+impl RetryState {
     /// Says whether `error` has not been reported since XR last worked, and remembers it.
-    pub(super) fn is_news(&mut self, error: &Error) -> bool {
-        let news = self.logged.len() < MAX_LOGGED && !self.logged.contains(error);
-        if news {
+    pub(super) fn is_first_report(&mut self, error: &Error) -> bool {
+        let is_first = self.logged.len() < MAX_LOGGED && !self.logged.contains(error);
+        if is_first {
             self.logged.push(error.clone());
         }
-        news
+        is_first
     }
 
     /// Counts a failed frame call, and says whether that was one too many.
-    pub(super) fn strike(&mut self) -> bool {
-        self.strikes += 1;
-        self.strikes >= MAX_STRIKES
+    pub(super) fn count_frame_error(&mut self) -> bool {
+        self.frame_errors += 1;
+        self.frame_errors >= MAX_FRAME_ERRORS
     }
 
     /// A frame went through with no failure. Only one that was drawn proves the session: the first
     /// frames of a session that can never draw are clean too.
     pub(super) fn clean_frame(&mut self, was_drawn: bool) {
-        self.strikes = 0;
+        self.frame_errors = 0;
         if was_drawn {
             (self.failed_sessions, self.retry_at) = (0, None);
         }
@@ -49,7 +49,7 @@ impl Setbacks {
     }
 
     pub(super) fn session_closed(&mut self) {
-        (self.strikes, self.opened_at) = (0, None);
+        (self.frame_errors, self.opened_at) = (0, None);
     }
 
     /// Counts a failed session. Each in a row waits longer before the next try.
@@ -70,11 +70,11 @@ impl Setbacks {
     }
 
     /// How much to destroy after `error`. Each failure in a row destroys more.
-    pub(super) fn scope(&self, error: &Error) -> Scope {
+    pub(super) fn teardown(&self, error: &Error) -> Teardown {
         match (error.code(), self.failed_sessions) {
-            (ResultCode::InstanceLost, _) | (_, 4..) => Scope::Instance,
-            (ResultCode::SessionLost, _) | (_, 2..) => Scope::Device,
-            _ => Scope::Session,
+            (ResultCode::InstanceLost, _) | (_, 4..) => Teardown::Instance,
+            (ResultCode::SessionLost, _) | (_, 2..) => Teardown::Device,
+            _ => Teardown::Session,
         }
     }
 

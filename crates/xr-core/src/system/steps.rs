@@ -1,63 +1,65 @@
 use super::{XRSystem, not_ready};
 use crate::{
     backend::Device,
-    lifecycle::{Chore, Status},
-    submission::{ChainMaker, Graphics, Submitter, SubmittingSession, ViewChains},
+    lifecycle::{LifecycleStep, Status},
+    submission::{Graphics, Submitter, SubmittingSession, SwapchainFactory, ViewChains},
     tracking::{ActionReader, SpaceLocator, TrackedSession},
 };
 use xr_interface::{Error, Event, GraphicsNeed, Result, ResultCode};
 
-/// Enough to close a session and open the next in one call, and a bound should a chore keep failing.
-const MAX_CHORES: usize = 4;
+/// Enough to close a session and open the next in one call, and a bound should a step keep failing.
+const MAX_STEPS: usize = 4;
 
 impl XRSystem {
-    pub(super) fn do_chores(&self, submitter: &mut Submitter) -> GraphicsNeed {
+    pub(super) fn run_steps(&self, submitter: &mut Submitter) -> GraphicsNeed {
         if let Some(session) = &mut submitter.session {
             self.retire_destroyed_layers(session);
-            session.reap();
+            session.destroy_returned();
         }
-        for _ in 0..MAX_CHORES {
+        for _ in 0..MAX_STEPS {
             let mut status = self.shared.lock();
-            let Some(chore) = status.next_chore() else { return status.need };
+            let Some(step) = status.next_step() else { return status.need };
             drop(status);
-            if !self.do_chore(chore, submitter) {
+            if !self.run_step(step, submitter) {
                 break;
             }
         }
         self.shared.lock().need
     }
 
-    /// Says whether it is worth looking for another chore.
-    fn do_chore(&self, chore: Chore, submitter: &mut Submitter) -> bool {
-        match (chore, &submitter.session) {
-            (Chore::Close, _) => return self.close_session(submitter),
-            (Chore::Search, _) => {
-                self.tracker.lock().pump(&self.shared);
+    /// Says whether it is worth looking for another step.
+    fn run_step(&self, step: LifecycleStep, submitter: &mut Submitter) -> bool {
+        match (step, &submitter.session) {
+            (LifecycleStep::Close, _) => return self.close_session(submitter),
+            (LifecycleStep::Search, _) => {
+                self.tracker.lock().poll_runtime(&self.shared);
                 return self.shared.lock().info.is_some();
             }
-            (Chore::OpenSession, _) => return self.open_session(submitter).is_ok(),
+            (LifecycleStep::OpenSession, _) => return self.open_session(submitter).is_ok(),
             (_, None) => return false,
-            (Chore::SettleFrames, Some(session)) => return self.settle_frames(session, false),
-            (Chore::BeginSession, Some(session)) => {
+            (LifecycleStep::SettleFrames, Some(session)) => {
+                return self.settle_frames(session, false);
+            }
+            (LifecycleStep::BeginSession, Some(session)) => {
                 self.tracker.lock().clock.restart();
                 self.conclude(
-                    session.maker.queue.run(|| session.maker.session.begin()),
+                    session.factory.queue.run(|| session.factory.session.begin()),
                     Status::session_begun,
                 );
             }
-            (Chore::EndSession, Some(session)) => {
+            (LifecycleStep::EndSession, Some(session)) => {
                 self.settle_frames(session, true);
                 if !self.shared.lock().is_closing() {
                     self.conclude(
-                        session.maker.queue.run(|| session.maker.session.end()),
+                        session.factory.queue.run(|| session.factory.session.end()),
                         Status::session_ended,
                     );
                 }
             }
-            (Chore::RequestExit, Some(session)) => {
+            (LifecycleStep::RequestExit, Some(session)) => {
                 // Marked first: the other half may see the runtime's answer before this call returns.
                 self.shared.lock().exit_sent();
-                self.conclude(session.maker.session.request_exit(), |_| {});
+                self.conclude(session.factory.session.request_exit(), |_| {});
             }
         }
         true
@@ -86,7 +88,8 @@ impl XRSystem {
 
     /// When this fails the frame stays open, because the runtime's next wait would block on it.
     pub(super) fn begin_waited_frame(&self, session: &SubmittingSession) -> Result<()> {
-        self.shared.essential(session.maker.queue.run(|| session.maker.session.begin_frame()))?;
+        self.shared
+            .frame_call(session.factory.queue.run(|| session.factory.session.begin_frame()))?;
         self.shared.update(|status| status.frames.mark_begun());
         Ok(())
     }
@@ -94,7 +97,7 @@ impl XRSystem {
     pub(super) fn end_begun_frame_empty(&self, session: &SubmittingSession) {
         let frame = self.shared.lock().frames.take_begun();
         if let Some(time) = frame.and_then(|frame| frame.display_time) {
-            let _ = self.shared.essential(session.submit_empty(time));
+            let _ = self.shared.frame_call(session.submit_empty(time));
         }
     }
 
@@ -142,7 +145,7 @@ impl XRSystem {
             // No retry will make the engine and the runtime agree on a format.
             ResultCode::InvalidArgument => {
                 status.unavailable(&error);
-                status.at_impasse = true;
+                status.needs_new_request = true;
                 Err(error)
             }
             _ => {
@@ -159,15 +162,18 @@ impl XRSystem {
         generation: u64,
     ) -> Result<(SubmittingSession, TrackedSession)> {
         let tracker = self.tracker.lock();
-        let link =
-            tracker.link.as_ref().ok_or_else(|| not_ready("initialize_session", "a headset"))?;
-        let (plan, tracking_space) = (tracker.actions.plan(), link.descriptor().tracking_space);
+        let connection = tracker
+            .connection
+            .as_ref()
+            .ok_or_else(|| not_ready("initialize_session", "a headset"))?;
+        let (plan, tracking_space) =
+            (tracker.actions.plan(), connection.descriptor().tracking_space);
         drop(tracker);
 
         let queue = graphics.queue.clone();
-        // SAFETY: the handles are valid while the host is held, and the session's maker holds it.
+        // SAFETY: the handles are valid while the host is held, and the session's factory holds it.
         let session = queue.run(|| unsafe { device.create_session(&graphics.binding) })?;
-        let mut maker = ChainMaker {
+        let mut factory = SwapchainFactory {
             session,
             binding: graphics.binding,
             queue,
@@ -175,23 +181,23 @@ impl XRSystem {
             formats: Vec::new(),
             generation,
         };
-        let furnish = || {
-            maker.formats = maker.session.formats()?;
-            let actions = ActionReader::new(maker.session.as_ref(), plan)?;
-            let locator = SpaceLocator::new(maker.session.as_ref(), tracking_space)?;
-            Ok((actions, locator, ViewChains::new(&mut maker, &graphics.request, &self.shared)?))
+        let create_children = || {
+            factory.formats = factory.session.formats()?;
+            let actions = ActionReader::new(factory.session.as_ref(), plan)?;
+            let locator = SpaceLocator::new(factory.session.as_ref(), tracking_space)?;
+            Ok((actions, locator, ViewChains::new(&mut factory, &graphics.request, &self.shared)?))
         };
-        match furnish() {
+        match create_children() {
             Ok((actions, locator, views)) => {
                 let (layout, info, session) =
-                    (views.layout.clone(), maker.info.clone(), maker.session.clone());
+                    (views.layout.clone(), factory.info.clone(), factory.session.clone());
                 Ok((
-                    SubmittingSession::new(maker, views),
+                    SubmittingSession::new(factory, views),
                     TrackedSession { locator, actions, layout, info, session },
                 ))
             }
             Err(error) => {
-                graphics.queue.destroy(maker);
+                graphics.queue.destroy(factory);
                 Err(error)
             }
         }
@@ -204,15 +210,15 @@ impl XRSystem {
                 self.layers.lock().forget_content();
                 self.shared.lock().push_event(Event::ImagesRetiring);
             }
-            if !session.reap() || self.shared.lock().frames.is_waiting() {
+            if !session.destroy_returned() || self.shared.lock().frames.is_waiting() {
                 return false;
             }
         }
         self.destroy_session(submitter);
         let mut tracker = self.tracker.lock();
-        let scope = self.shared.update(Status::closed);
-        if let Some(link) = &mut tracker.link {
-            link.disconnect(scope);
+        let teardown = self.shared.update(Status::closed);
+        if let Some(connection) = &mut tracker.connection {
+            connection.disconnect(teardown);
         }
         true
     }
@@ -220,8 +226,8 @@ impl XRSystem {
     pub(super) fn destroy_session(&self, submitter: &mut Submitter) {
         let tracked = self.tracker.lock().session.take();
         if let Some(session) = submitter.session.take() {
-            submitter.generation = session.maker.generation;
-            session.maker.queue.clone().destroy((tracked, session));
+            submitter.generation = session.factory.generation;
+            session.factory.queue.clone().destroy((tracked, session));
         }
     }
 }

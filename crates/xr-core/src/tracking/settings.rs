@@ -7,7 +7,7 @@ use xr_interface::{BlendMode, PerformanceDomain, PerformanceLevel, SystemInfo};
 
 /// The settings that the engine has asked for, which every session is given.
 #[derive(Default)]
-pub(crate) struct Wishes {
+pub(crate) struct RequestedSettings {
     pub(crate) blend_mode: Option<BlendMode>,
     pub(crate) hand_tracking: bool,
     passthrough: bool,
@@ -19,7 +19,7 @@ pub(crate) struct Wishes {
     thread_registered: bool,
 }
 
-impl Wishes {
+impl RequestedSettings {
     pub(crate) fn set_passthrough(&mut self, enabled: bool) {
         self.applied &= self.passthrough == enabled;
         self.passthrough = enabled;
@@ -45,7 +45,7 @@ impl Wishes {
         if std::mem::replace(&mut self.applied, true) {
             return;
         }
-        let apply = |setting| shared.optional(tracked.session.apply(setting)).is_ok();
+        let apply = |setting| shared.optional_call(tracked.session.apply(setting)).is_ok();
         if !std::mem::replace(&mut self.thread_registered, true) {
             apply(Setting::Thread(ThreadRole::Waiting));
         }
@@ -53,7 +53,7 @@ impl Wishes {
             apply(Setting::Performance(domain, level));
         }
         if let Some(wanted) = self.refresh_rate {
-            let offered = shared.optional(tracked.session.refresh_rates()).unwrap_or_default();
+            let offered = shared.optional_call(tracked.session.refresh_rates()).unwrap_or_default();
             let nearest = offered
                 .into_iter()
                 .min_by(|a, b| (a - wanted).abs().total_cmp(&(b - wanted).abs()));

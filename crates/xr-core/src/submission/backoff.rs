@@ -7,21 +7,21 @@ const LONGEST_PAUSE: u32 = 1 << 14;
 /// Whether to submit depth, passthrough and the engine's layers. A runtime may refuse them for lack
 /// of resources, and refuses the views with them.
 #[derive(Default)]
-pub(super) struct Extras {
+pub(super) struct OptionalLayerBackoff {
     refusals: u32,
     pause: u32,
     frames_to_sit_out: u32,
 }
 
-impl Extras {
+impl OptionalLayerBackoff {
     /// Call it once for each frame that is drawn.
-    pub(super) fn are_welcome(&mut self) -> bool {
+    pub(super) fn allows_optional(&mut self) -> bool {
         let welcome = self.frames_to_sit_out == 0;
         self.frames_to_sit_out = self.frames_to_sit_out.saturating_sub(1);
         welcome
     }
 
-    /// Notes what became of a frame that had extras.
+    /// Notes what became of a frame that had backoff.
     pub(super) fn note(&mut self, was_accepted: bool) {
         if was_accepted {
             *self = Self::default();

@@ -1,6 +1,6 @@
 use super::{
-    Scope, Shared,
-    search::{Found, Leftovers, Search, Seeker},
+    Shared, Teardown,
+    search::{Connected, Connector, Search, SearchStart},
 };
 use crate::{
     Config,
@@ -14,26 +14,26 @@ use std::{
 use xr_interface::{Result, ResultCode, SystemDescriptor};
 
 /// The connection to the runtime and the headset, or the search for them.
-pub(crate) struct Link {
+pub(crate) struct Connection {
     config: Config,
-    seeker: Seeker,
-    found: Option<Found>,
+    connector: Connector,
+    found: Option<Connected>,
     search: Option<Search>,
-    leftovers: Leftovers,
+    next_search: SearchStart,
 }
 
-impl Link {
+impl Connection {
     pub(crate) fn new(
         factory: Arc<dyn Factory>,
         descriptor: SystemDescriptor,
         config: Config,
     ) -> Self {
-        let seeker = Seeker { factory, descriptor };
-        Self { config, seeker, found: None, search: None, leftovers: Leftovers::default() }
+        let connector = Connector { factory, descriptor };
+        Self { config, connector, found: None, search: None, next_search: SearchStart::default() }
     }
 
     pub(crate) fn descriptor(&self) -> &SystemDescriptor {
-        &self.seeker.descriptor
+        &self.connector.descriptor
     }
 
     pub(crate) fn device(&self) -> Option<Arc<dyn Device>> {
@@ -46,10 +46,10 @@ impl Link {
 
     /// The first attempt, on the caller's thread.
     pub(crate) fn connect_now(&mut self) -> Result<Arc<dyn Device>> {
-        let found = self.seeker.attempt(&mut self.leftovers.reusable);
+        let found = self.connector.attempt(&mut self.next_search.reusable);
         let found = found.inspect_err(|error| {
             // A runtime that was never there is not about to be back, and some print at each try.
-            self.leftovers.delay = match error.code() {
+            self.next_search.delay = match error.code() {
                 ResultCode::NoLoader | ResultCode::NoRuntime => self.config.max_retry_delay,
                 _ => self.config.retry_delay,
             };
@@ -63,8 +63,8 @@ impl Link {
             _ if self.found.is_some() => None,
             Some(search) => search.poll(),
             None => Search::start(
-                self.seeker.clone(),
-                std::mem::take(&mut self.leftovers),
+                self.connector.clone(),
+                std::mem::take(&mut self.next_search),
                 &self.config,
             )
             .map(|search| self.search = Some(search))
@@ -83,22 +83,22 @@ impl Link {
     }
 
     pub(crate) fn delay_next_search(&mut self, delay: Duration) {
-        self.leftovers.delay = delay;
+        self.next_search.delay = delay;
     }
 
-    /// Lets go of as much as `scope` says. The session has been destroyed already.
-    pub(crate) fn disconnect(&mut self, scope: Scope) {
-        if scope == Scope::Session {
+    /// Lets go of as much as `teardown` says. The session has been destroyed already.
+    pub(crate) fn disconnect(&mut self, teardown: Teardown) {
+        if teardown == Teardown::Session {
             return;
         }
         if let Some(search) = self.search.take() {
             search.cancel();
-            self.leftovers.cancelled = Some(search);
+            self.next_search.cancelled = Some(search);
         }
-        if let Some(Found { instance, .. }) = self.found.take() {
-            let slot = match scope {
-                Scope::Instance => &mut self.leftovers.lost,
-                _ => &mut self.leftovers.reusable,
+        if let Some(Connected { instance, .. }) = self.found.take() {
+            let slot = match teardown {
+                Teardown::Instance => &mut self.next_search.lost,
+                _ => &mut self.next_search.reusable,
             };
             *slot = Some(instance);
         }
@@ -109,7 +109,7 @@ impl Link {
         let timeout = self.config.exit_timeout;
         let (running, finished) = mpsc::channel::<()>();
         let destroy = move || {
-            drop(self.search.take().or(self.leftovers.cancelled.take()).and_then(Search::finish));
+            drop(self.search.take().or(self.next_search.cancelled.take()).and_then(Search::finish));
             drop(self);
             drop(running);
         };

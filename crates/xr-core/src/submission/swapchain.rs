@@ -20,14 +20,14 @@ enum Phase {
 }
 
 /// A swapchain, its call order and the leases on its images.
-pub(crate) struct Chain {
+pub(crate) struct LeasedSwapchain {
     swapchain: Box<dyn Swapchain>,
     images: ImageChainOwner,
     density_maps: Option<ImageChainOwner>,
     phase: Phase,
 }
 
-impl Chain {
+impl LeasedSwapchain {
     pub(super) fn new(
         swapchain: Box<dyn Swapchain>,
         binding: GraphicsBindingDescriptor,
@@ -104,7 +104,7 @@ impl Chain {
     }
 
     /// The last lease destroys the swapchain, and then drops `parents`.
-    pub(super) fn bequeath(self, parents: impl Send + 'static) {
+    pub(super) fn leave_to_last_lease(self, parents: impl Send + 'static) {
         let backing = Arc::new(Mutex::new((self.swapchain, parents)));
         for owner in self.density_maps.iter().chain([&self.images]) {
             owner.bequeath(Box::new(backing.clone()));
