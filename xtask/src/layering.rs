@@ -19,12 +19,27 @@ const LIBRARIES: &[(&str, &[&str])] = &[
     ("rhi", &["xr-interface"]),
     ("rpi", &["rhi", "xr-interface"]),
     ("xr-ecs", &["xr-interface"]),
+    ("xr-driver", &["xr-interface"]),
+    ("xr-window", &["xr-driver", "xr-interface"]),
+    ("xr-host", &["rhi", "rpi", "rpi-gltf", "xr-driver", "xr-ecs", "xr-interface", "xr-window"]),
+    (
+        "xr-launch",
+        &[
+            "openxr-common",
+            "openxr-dx12",
+            "openxr-vk",
+            "xr-core",
+            "xr-driver",
+            "xr-interface",
+            "xr-sim",
+        ],
+    ),
     ("xr-sim", &[]),
     ("xr-sim-runtime", &["xr-sim"]),
 ];
 
-/// The samples' shared entry point, and the example that builds its own factory to extend it.
-const ENTRY_POINTS: &[&str] = &["sample-entry", "custom-extension"];
+/// The example that extends a backend.
+const ENTRY_POINTS: &[&str] = &["custom-extension"];
 
 /// What only those may name.
 const BEHIND_THE_INTERFACE: &[&str] =

@@ -42,9 +42,9 @@ const WINE_PACKAGES: [&str; 9] = [
     "--package=openxr-dx12",
     "--package=rhi",
     "--package=rpi",
-    "--package=sample-host",
     "--package=showcase",
     "--package=system-tests",
+    "--package=xr-host",
     "--package=xr-sim",
     "--package=xr-sim-runtime",
 ];

@@ -8,11 +8,11 @@ mod world;
 
 pub use world::Cubes;
 
-use sample_host::{Launch, Options};
+use xr_host::{Launch, Options};
 
 /// Runs the sample.
 pub fn run(launch: Launch, options: Options) -> anyhow::Result<()> {
-    sample_host::run(launch, options, Cubes::new)
+    xr_host::run(launch, options, Cubes::new)
 }
 
-sample_entry::android_main!("cubes", run);
+xr_launch::android_main!("cubes", run);

@@ -1,5 +1,3 @@
 //! The `cubes` program.
 
-fn main() -> std::process::ExitCode {
-    sample_entry::main("cubes", cubes::run)
-}
+xr_launch::main!("cubes", cubes::run);

@@ -2,8 +2,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 use bevy_ecs::prelude::*;
-use sample_host::{Body, Sample, Setup, Tick};
 use xr_ecs::{StandardControls, TrackedSpace, Tracking, Vibrate, WorldPose, XRFrame, XRSystems};
+use xr_host::{App, Body, Setup, Tick};
 use xr_interface::{
     Hand, Pose, ReferenceSpace, SpaceDescriptor, SpaceId, Vibration, XRSystemInterface,
 };
@@ -89,6 +89,7 @@ pub struct Cubes {
 impl Cubes {
     /// Makes the spaces and their entities.
     pub fn new(setup: &mut Setup) -> Result<Self> {
+        setup.outlives_xr = true;
         let (mut world, mut schedule) = (World::new(), Schedule::default());
         xr_ecs::install(&mut world, &mut schedule, setup.xr.clone());
         schedule.add_systems(vibrate_while_squeezed.in_set(XRSystems::Game));
@@ -105,8 +106,8 @@ impl Cubes {
     }
 }
 
-impl Sample for Cubes {
-    const ACTIONS: Option<&[&str]> = Some(&["grip", "squeeze", "menu", "haptic"]);
+impl App for Cubes {
+    const STANDARD_ACTIONS: Option<&[&str]> = Some(&["grip", "squeeze", "menu", "haptic"]);
 
     fn update(&mut self, tick: &Tick, scene: &mut rpi::Scene) {
         tick.feed(&mut self.world);

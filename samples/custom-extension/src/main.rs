@@ -2,13 +2,12 @@
 //! another application. Only this entry point sees OpenXR: the engine is unchanged.
 
 use std::ffi::{CStr, c_void};
-use std::process::ExitCode;
 use std::sync::Arc;
 
 use openxr_common::{ChainPoint, Extension, RawEvent, RawInstance, sys};
 use openxr_vk::Runtime;
-use sample_launch::{BadInput, Launch};
 use xr_core::{Config, Registry, XRSystem, backend::RuntimeEvent};
+use xr_driver::{BadInput, Launch};
 
 /// The structure lives here because the runtime reads it after `chain` has returned.
 struct Overlay(sys::SessionCreateInfoOverlayEXTX);
@@ -74,6 +73,4 @@ fn run(mut launch: Launch, Flags { placement }: Flags) -> anyhow::Result<()> {
     raw_ash::run(&launch)
 }
 
-fn main() -> ExitCode {
-    sample_entry::main("custom-extension", run)
-}
+xr_launch::main!("custom-extension", run);

@@ -1,8 +1,3 @@
 //! The entry point, which alone knows the XR backends.
 
-#[derive(clap::Args)]
-struct NoFlags {}
-
-fn main() -> std::process::ExitCode {
-    sample_entry::main("raw-ash", |launch, NoFlags {}| raw_ash::run(&launch))
-}
+xr_launch::main!("raw-ash", |launch, _: xr_launch::NoFlags| raw_ash::run(&launch));

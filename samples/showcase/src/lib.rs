@@ -19,8 +19,8 @@ pub use options::{Content, Options};
 pub use world::Showcase;
 
 /// Runs the sample.
-pub fn run(launch: sample_host::Launch, options: Options) -> anyhow::Result<()> {
-    sample_host::run(launch, options.host, |setup| Showcase::new(&options.content, setup))
+pub fn run(launch: xr_host::Launch, options: Options) -> anyhow::Result<()> {
+    xr_host::run(launch, options.host, |setup| Showcase::new(&options.content, setup))
 }
 
-sample_entry::android_main!("showcase", run);
+xr_launch::android_main!("showcase", run);

@@ -1,5 +1,3 @@
 //! The `showcase` program.
 
-fn main() -> std::process::ExitCode {
-    sample_entry::main("showcase", showcase::run)
-}
+xr_launch::main!("showcase", showcase::run);

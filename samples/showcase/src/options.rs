@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use rpi::Pipeline;
-use sample_host::{BadInput, Profile, Setup};
+use xr_host::{BadInput, Profile, Setup};
 use xr_interface::SpaceDescriptor;
 
 const MOST_OBJECTS: i64 = 1_000_000;
@@ -17,7 +17,7 @@ pub struct Options {
     pub content: Content,
     /// How to run.
     #[command(flatten)]
-    pub host: sample_host::Options,
+    pub host: xr_host::Options,
 }
 
 /// The flags that only this sample has.
@@ -57,7 +57,7 @@ impl Content {
     /// Chooses the pipeline and the renderer's settings.
     pub(crate) fn configure(&self, setup: &mut Setup) -> Result<()> {
         setup.pipeline = match &self.pipeline {
-            None if setup.profile == Profile::Quest => Pipeline::mobile(),
+            None if setup.launch.options.profile == Profile::Quest => Pipeline::mobile(),
             None => Pipeline::desktop(),
             Some(name) if name.as_os_str() == "desktop" => Pipeline::desktop(),
             Some(name) if name.as_os_str() == "mobile" => Pipeline::mobile(),

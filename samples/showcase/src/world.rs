@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use bevy_ecs::{schedule::Schedule, world::World};
-use sample_host::{BadInput, Sample, Setup, Tick};
+use xr_host::{App, BadInput, Setup, Tick};
 use xr_interface::Pose;
 
 use crate::model::Model;
@@ -24,6 +24,7 @@ pub struct Showcase {
 impl Showcase {
     /// Builds the scene that the flags ask for. A bad model or pipeline is a [`BadInput`].
     pub fn new(content: &Content, setup: &mut Setup) -> Result<Self> {
+        setup.outlives_xr = true;
         content.configure(setup)?;
         let (mut world, mut schedule) = (World::new(), Schedule::default());
         xr_ecs::install(&mut world, &mut schedule, setup.xr.clone());
@@ -47,7 +48,7 @@ impl Showcase {
     }
 }
 
-impl Sample for Showcase {
+impl App for Showcase {
     fn update(&mut self, tick: &Tick, scene: &mut rpi::Scene) {
         tick.feed(&mut self.world);
         self.schedule.run(&mut self.world);

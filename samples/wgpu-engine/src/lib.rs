@@ -7,7 +7,7 @@
 //! **No stable API:** this library is packaged only so that the sample programs install.
 //!
 //! ```no_run
-//! use sample_launch::{Launch, Options};
+//! use xr_driver::{Launch, Options};
 //!
 //! wgpu_engine::run(Launch::new("flat", Options::default()), wgpu_engine::Options::default())?;
 //! # anyhow::Ok(())
@@ -21,7 +21,7 @@ use std::{panic, path::PathBuf, sync::Arc, sync::mpsc, thread};
 
 use anyhow::Result;
 use bevy_ecs::prelude::*;
-use sample_launch::{BadInput, Launch, Rhi};
+use xr_driver::{BadInput, Launch};
 use xr_interface::{GraphicsApi, SystemDescriptor, WaitedFrame, XRSystemInterface};
 
 use crate::{render::RenderApp, simulation::Simulation, window::Desktop};
@@ -30,8 +30,8 @@ use crate::{render::RenderApp, simulation::Simulation, window::Desktop};
 #[derive(clap::Args, Clone, Debug, Default)]
 #[group(skip)]
 pub struct Options {
-    /// Save the last frame's views, side by side
-    #[arg(long, value_name = "FILE.png")]
+    /// In place of `--capture`
+    #[arg(skip)]
     pub capture: Option<PathBuf>,
 }
 
@@ -50,7 +50,7 @@ enum Turn {
 
 /// Runs until the launch's frames are drawn, or it is told to quit.
 pub fn run(launch: Launch, options: Options) -> Result<()> {
-    if launch.options.rhi != Rhi::Vulkan {
+    if launch.options.rhi != GraphicsApi::Vulkan {
         return Err(BadInput::error("wgpu-engine runs on -rhi=vulkan only"));
     }
     let xr = launch.xr.clone().map(XR);
@@ -62,7 +62,8 @@ pub fn run(launch: Launch, options: Options) -> Result<()> {
     }
     let mut desktop = Desktop::open(&launch);
     let mut simulation = Simulation::new(xr.clone())?;
-    let mut render_app = RenderApp::new(xr, desktop.window(), options.capture)?;
+    let mut render_app =
+        RenderApp::new(xr, desktop.window(), options.capture.or(launch.options.capture.clone()))?;
 
     // As in Bevy, the render world itself goes to and fro, and is filled while it is over here.
     let (send_filled, filled) = mpsc::sync_channel::<RenderApp>(1);

@@ -1,5 +1,3 @@
 //! The entry point, which alone knows the XR backends.
 
-fn main() -> std::process::ExitCode {
-    sample_entry::main("wgpu-engine", wgpu_engine::run)
-}
+xr_launch::main!("wgpu-engine", wgpu_engine::run);

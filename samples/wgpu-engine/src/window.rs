@@ -2,13 +2,13 @@
 
 use std::{sync::Arc, time::Duration};
 
-use sample_launch::Launch;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::platform::pump_events::EventLoopExtPumpEvents;
 use winit::window::{Window, WindowId};
+use xr_driver::Launch;
 
 pub(crate) struct Desktop<'a> {
     handler: Handler<'a>,

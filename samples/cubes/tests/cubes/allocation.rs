@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use cubes::Cubes;
-use sample_host::{Sample, Tick};
+use xr_host::{App, Tick};
 use xr_lab::CountingAllocator;
 use xr_sim::{Button, Hand};
 
@@ -19,8 +19,8 @@ struct Counted {
     before: u64,
 }
 
-impl Sample for Counted {
-    const ACTIONS: Option<&[&str]> = Cubes::ACTIONS;
+impl App for Counted {
+    const STANDARD_ACTIONS: Option<&[&str]> = Cubes::STANDARD_ACTIONS;
 
     fn update(&mut self, tick: &Tick, scene: &mut rpi::Scene) {
         self.cubes.update(tick, scene);
@@ -45,7 +45,7 @@ fn a_steady_frame_allocates_nothing() -> Result<()> {
         sim.press(Hand::Left, Button::Trigger);
         // Other tests run in this process, so only this one's frame threads count.
         launch.prepare_thread = Arc::new(|| ALLOCATOR.join_pool());
-        sample_host::run(launch, options, |setup| {
+        xr_host::run(launch, options, |setup| {
             Ok(Counted { cubes: Cubes::new(setup)?, steps: 0, before: 0 })
         })?;
     }

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use sample_entry::activity::{self, Activity, Lifecycle};
+use xr_launch::activity::{self, Activity, Lifecycle};
 use xr_sim::openxr_sys::PerfSettingsLevelEXT;
 use xr_sim::{Call, Fault, SessionState};
 

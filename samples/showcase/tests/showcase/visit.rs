@@ -6,8 +6,8 @@ use std::thread;
 use anyhow::{Result, anyhow};
 use glam::Vec3;
 use rpi::{Object, Scene};
-use sample_host::{Sample, Tick};
 use showcase::{Options, Showcase};
+use xr_host::{App, Tick};
 use xr_interface::Pose;
 use xr_sim::Simulator;
 
@@ -34,7 +34,7 @@ struct Stepped {
 #[global_allocator]
 static HEAP: xr_lab::CountingAllocator = xr_lab::CountingAllocator;
 
-impl Sample for Stepped {
+impl App for Stepped {
     fn update(&mut self, tick: &Tick, _: &mut Scene) {
         let before = HEAP.count();
         self.showcase.update(tick, &mut self.scene);
@@ -62,12 +62,12 @@ impl Visit {
     pub(crate) fn run(flags: &str, play: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let words = [RHI, "--no-window", "--render-scale", "0.02", "--msaa", "1"];
         let words = words.into_iter().chain(flags.split_whitespace());
-        let (shared, options): (_, Options) = sample_launch::parse_arguments("showcase", words)?;
-        let (launch, sim) = sample_entry::connect("showcase", shared)?;
+        let (shared, options): (_, Options) = xr_launch::parse_arguments("showcase", words)?;
+        let (launch, sim) = xr_launch::connect("showcase", shared)?;
         let sim = sim.ok_or_else(|| anyhow!("these flags make no simulator"))?;
         let ((seen, frames), (go_on, told_to_go_on)) = (mpsc::channel(), mpsc::channel());
         let engine = thread::spawn(move || {
-            sample_host::run(launch, options.host, move |setup| {
+            xr_host::run(launch, options.host, move |setup| {
                 let showcase = Showcase::new(&options.content, setup)?;
                 setup.pipeline = rpi::Pipeline::cubes();
                 Ok(Stepped { showcase, scene: Scene::default(), seen, go_on: told_to_go_on })

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, Result, anyhow, bail};
-use sample_launch::{Launch, Signals};
 use tempfile::TempDir;
+use xr_driver::{Launch, Signals};
 use xr_lab::picture::{self, RgbaImage};
 
 use crate::systems::XR;

@@ -8,11 +8,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use cubes::Cubes;
 use glam::Affine3A;
-use sample_host::{Launch, Options, Sample, Tick};
-use sample_launch::{Signals, parse_arguments};
+use xr_driver::Signals;
+use xr_host::{App, Launch, Options, Tick};
 use xr_interface::Event;
 use xr_lab::picture::{self, RgbaImage};
 use xr_lab::wait_until;
+use xr_launch::parse_arguments;
 use xr_sim::{Button, Device, Hand, OriginChange, Pose, Simulator};
 
 use super::{Eye, RHI, Room};
@@ -29,8 +30,8 @@ pub(crate) struct Seen {
 
 struct Watched(Cubes, Arc<Mutex<Seen>>);
 
-impl Sample for Watched {
-    const ACTIONS: Option<&[&str]> = Cubes::ACTIONS;
+impl App for Watched {
+    const STANDARD_ACTIONS: Option<&[&str]> = Cubes::STANDARD_ACTIONS;
 
     fn update(&mut self, tick: &Tick, scene: &mut rpi::Scene) {
         self.0.update(tick, scene);
@@ -60,7 +61,7 @@ impl Prepared {
 
     pub(crate) fn from_arguments<'a>(words: impl IntoIterator<Item = &'a str>) -> Result<Self> {
         let (shared, options) = parse_arguments("cubes", words)?;
-        let (launch, sim) = sample_entry::connect("cubes", shared)?;
+        let (launch, sim) = xr_launch::connect("cubes", shared)?;
         let sim = sim.context("these flags make no simulator")?;
         sim.set_headset(|headset| {
             *headset = headset.clone().scaled(250.0 / headset.views[0].size[1] as f32);
@@ -81,7 +82,7 @@ impl Prepared {
         let (signals, seen) = (launch.signals.clone(), Arc::<Mutex<Seen>>::default());
         let (for_sample, for_devices) = (seen.clone(), seen.clone());
         let engine = Box::new(move || {
-            sample_host::run(launch, options, move |setup| {
+            xr_host::run(launch, options, move |setup| {
                 setup.on_device = Box::new(move |device| {
                     let mut seen = for_devices.lock().unwrap();
                     seen.devices_made += 1;

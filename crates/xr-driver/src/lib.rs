@@ -1,0 +1,50 @@
+//! Keeps an engine's GPU device joined to XR through every loss, and leaves XR in good order.
+//!
+//! An engine implements [`Graphics`] for its device and all that is made from it. A [`Driver`] then
+//! makes that anew whenever the device is lost or XR needs another, runs flat while there is no
+//! headset, and plays the runtime's exit sequence. It owns no thread, window or loop.
+//!
+//! A [`Launch`] is what an entry point (`xr-launch`) hands to an engine, which so names no backend.
+//!
+//! ```
+//! use xr_driver::{Driver, Failure, Graphics, Launch, Options, XRFrame};
+//! use xr_interface::XRSystemInterface;
+//!
+//! # struct Renderer;
+//! # impl Graphics for Renderer {
+//! #     type Config = ();
+//! #     fn create(_: &mut (), _: Option<&dyn XRSystemInterface>) -> Result<Self, Failure> { Ok(Self) }
+//! #     fn release_retiring_images(&mut self) -> Result<(), Failure> { Ok(()) }
+//! # }
+//! # impl Renderer { fn draw(&mut self, _: Option<XRFrame<'_>>) -> Result<bool, Failure> { Ok(true) } }
+//! fn run(launch: Launch) -> anyhow::Result<()> {
+//!     launch.start_xr()?;
+//!     let mut driver = Driver::<Renderer>::for_launch(&launch, ())?;
+//!     while !driver.should_quit() {
+//!         let frame = driver.wait(|event| println!("{event:?}"));
+//!         driver.turn(frame, Renderer::draw)?;
+//!     }
+//!     driver.shut_down()
+//! }
+//! # let mut options = Options::default();
+//! # options.frames = Some(2);
+//! # run(Launch::new("example", options))?;
+//! # anyhow::Ok(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod driver;
+mod graphics;
+mod launch;
+mod options;
+mod signals;
+mod user;
+mod waiter;
+
+pub use driver::Driver;
+pub use graphics::{Failure, Graphics, XRFrame};
+pub use launch::{BadInput, Launch};
+pub use options::{Options, Profile};
+pub use signals::Signals;
+pub use user::{Body, Controller, SimulatedUser};
+pub use waiter::{Destination, Waiter};

@@ -1,0 +1,99 @@
+//! A desktop program: flags, log, Ctrl-C and exit status.
+
+use std::io::Write;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use log::Level;
+use xr_driver::{BadInput, Launch, Options, Signals};
+
+use crate::{Modules, parse_arguments};
+
+/// What a shell reports for a program that Ctrl-C ended.
+const INTERRUPTED: i32 = 130;
+
+/// The body of the `main` that [`main!`](crate::main) writes.
+pub fn run_main<A: clap::Args>(
+    name: &'static str,
+    run: impl FnOnce(Launch, A) -> Result<()>,
+    add_modules: impl FnOnce(&mut Modules, &A),
+) -> ExitCode {
+    quieten_runtime();
+    let arguments = std::env::args_os().skip(1);
+    let (options, own) = parse_arguments(name, arguments).unwrap_or_else(|error| error.exit());
+    start_log();
+    let mut modules = Modules::default();
+    add_modules(&mut modules, &own);
+    match launch(name, options, modules, |launch| run(launch, own)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(if error.is::<BadInput>() { 2 } else { 1 })
+        }
+    }
+}
+
+fn launch(
+    name: &'static str,
+    mut options: Options,
+    modules: Modules,
+    run: impl FnOnce(Launch) -> Result<()>,
+) -> Result<()> {
+    if !options.no_window && !has_display() {
+        log::info!("there is no display, so there is no window");
+        options.no_window = true;
+    }
+    let (launch, simulator) = crate::connect_with(name, options, modules)?;
+    quit_on_ctrl_c(launch.signals.clone())?;
+    let outcome = run(launch);
+
+    let violations = simulator.map(|simulator| simulator.violations()).unwrap_or_default();
+    violations.iter().for_each(|violation| log::error!("{violation}"));
+    outcome?;
+    ensure!(violations.is_empty(), "the simulator saw OpenXR's rules broken");
+    Ok(())
+}
+
+fn has_display() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}
+
+/// The first Ctrl-C leaves through the runtime's exit sequence, and a second does not wait for it.
+fn quit_on_ctrl_c(signals: Arc<Signals>) -> Result<()> {
+    let mut interrupted = false;
+    Ok(ctrlc::set_handler(move || {
+        if std::mem::replace(&mut interrupted, true) {
+            std::process::exit(INTERRUPTED);
+        }
+        signals.quit();
+    })?)
+}
+
+/// The Khronos loader and Monado would print the same lines at every retry, where XR says it once.
+fn quieten_runtime() {
+    // `main!` runs this first, but safe code can call that `main` again from any thread.
+    let threads = std::fs::read_dir("/proc/self/task").map(Iterator::count);
+    if !(cfg!(windows) || threads.is_ok_and(|count| count == 1)) {
+        return;
+    }
+    for (name, value) in [("XR_LOADER_DEBUG", "none"), ("OXR_NO_PRINTING_STDERR", "1")] {
+        if std::env::var_os(name).is_none() {
+            // SAFETY: there is no other thread, or this is Windows, which locks the environment.
+            unsafe { std::env::set_var(name, value) };
+        }
+    }
+}
+
+fn start_log() {
+    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("info"))
+        .filter_module("naga", log::LevelFilter::Warn)
+        .format(|out, record| match record.level() {
+            Level::Error => writeln!(out, "error: {}", record.args()),
+            Level::Warn => writeln!(out, "warning: {}", record.args()),
+            Level::Info => writeln!(out, "{}", record.args()),
+            Level::Debug | Level::Trace => writeln!(out, "{}: {}", record.target(), record.args()),
+        })
+        .init();
+}

@@ -1,0 +1,81 @@
+//! From the flags to an XR system.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use openxr_common::Runtime;
+use xr_core::Registry;
+use xr_driver::{BadInput, Launch, Options};
+use xr_interface::GraphicsApi;
+use xr_sim::{Headset, Pacing, Recording, Simulator};
+
+use crate::{Modules, user::User};
+
+/// Builds the XR system that `options` ask for. With `-xr=sim` it also returns the simulator, so
+/// that a test can act as the user.
+pub fn connect(name: &'static str, options: Options) -> Result<(Launch, Option<Simulator>)> {
+    connect_with(name, options, Modules::default())
+}
+
+/// As [`connect`], with extensions and features of the program's own.
+pub fn connect_with(
+    name: &'static str,
+    options: Options,
+    modules: Modules,
+) -> Result<(Launch, Option<Simulator>)> {
+    check_combination(&options)?;
+    options.capture.as_deref().map_or(Ok(()), BadInput::unless_writable)?;
+    let simulator = (options.xr == "sim").then(|| simulator(&options)).transpose()?;
+    let mut launch = Launch::new(name, options);
+    if launch.options.xr != "none" {
+        let registry = registry(simulator.as_ref(), &modules);
+        launch.xr = Some(modules.into_system(registry, &launch.options)?);
+    }
+    if let (Some(simulator), None) = (&simulator, &launch.options.replay) {
+        launch.user = Some(Arc::new(User(simulator.clone())));
+    }
+    Ok((launch, simulator))
+}
+
+fn check_combination(options: &Options) -> Result<()> {
+    if options.headset.is_some() && options.xr != "sim" {
+        log::warn!("--headset has no effect without -xr=sim");
+    }
+    if options.actions.is_some() && options.xr == "none" {
+        log::warn!("--actions has no effect with -xr=none");
+    }
+    let problem = if options.rhi == GraphicsApi::D3D12 && !cfg!(windows) {
+        "-rhi=dx12 needs Windows: use -rhi=vulkan here"
+    } else if options.replay.is_some() && options.xr != "sim" {
+        "--replay plays on the simulator: use -xr=sim"
+    } else if options.record.is_some() && options.xr == "none" {
+        "--record has nothing to record with -xr=none: use -xr=openxr or -xr=sim"
+    } else {
+        return Ok(());
+    };
+    Err(BadInput::error(problem))
+}
+
+fn simulator(options: &Options) -> Result<Simulator> {
+    let headset = options.headset.as_ref().map(Headset::load).transpose();
+    let simulator =
+        Simulator::new(headset.map_err(BadInput::error)?.unwrap_or_else(Headset::quest2));
+    if let Some(path) = &options.replay {
+        simulator.replay(Recording::load(path).map_err(BadInput::error)?);
+    }
+    if !options.no_window {
+        simulator.set_pacing(Pacing::RealTime);
+    }
+    Ok(simulator)
+}
+
+fn registry(simulator: Option<&Simulator>, modules: &Modules) -> Registry {
+    let mut registry = Registry::default();
+    modules.register(&mut registry, "openxr", Runtime::installed());
+    if let Some(simulator) = simulator {
+        // SAFETY: the entry point is an OpenXR runtime's, and the clone keeps it valid.
+        let runtime = unsafe { Runtime::in_process(simulator.entry_point()) };
+        modules.register(&mut registry, "sim", runtime.keep_alive(simulator.clone()));
+    }
+    registry
+}
