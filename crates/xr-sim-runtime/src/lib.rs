@@ -44,7 +44,7 @@ static SIMULATOR: OnceLock<Option<Simulator>> = OnceLock::new();
 
 fn start() -> Option<Simulator> {
     let started = std::panic::catch_unwind(settings::simulator).ok()?;
-    started.inspect_err(|error| eprintln!("xr-sim: {error}")).ok()
+    started.inspect_err(|error| logger::report(error)).ok()
 }
 
 /// The loader's first call, which agrees on versions and fetches `xrGetInstanceProcAddr`.

@@ -6,6 +6,11 @@ use std::io::Write;
 use log::{LevelFilter, Log, Metadata, Record};
 use xr_sim::Violation;
 
+/// `eprintln!` would panic on a closed pipe, and a panic in a C call ends the program.
+pub(crate) fn report(message: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "xr-sim: {message}");
+}
+
 struct Logger {
     violations: Option<File>,
 }
@@ -17,12 +22,12 @@ impl Log for Logger {
 
     fn log(&self, record: &Record) {
         let line = format!("{}\n", record.args());
-        eprint!("xr-sim: {line}");
+        report(record.args());
         if let Some(mut file) = self.violations.as_ref()
             && record.target() == Violation::LOG_TARGET
             && let Err(error) = file.write_all(line.as_bytes())
         {
-            eprintln!("xr-sim: XR_SIM_VIOLATIONS: {error}");
+            report(format_args!("XR_SIM_VIOLATIONS: {error}"));
         }
     }
 

@@ -41,13 +41,15 @@ impl Clock {
     }
 
     pub(crate) fn now(&self) -> i64 {
-        self.anchor.map_or(self.tick, |(instant, time)| time + instant.elapsed().as_nanos() as i64)
+        self.anchor.map_or(self.tick, |(instant, time)| {
+            time.saturating_add(instant.elapsed().as_nanos() as i64)
+        })
     }
 
     /// Moves to the next refresh. Returns its time, and how long to sleep until then.
     pub(crate) fn next_tick(&mut self, period: i64) -> (i64, Duration) {
         let missed = (self.now() - self.tick).max(0) / period;
-        self.tick += missed.max(1) * period;
+        self.tick = self.tick.saturating_add(missed.max(1) * period);
         (self.tick, Duration::from_nanos((self.tick - self.now()).max(0) as u64))
     }
 

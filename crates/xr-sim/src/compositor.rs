@@ -1,9 +1,8 @@
 //! Composes a frame on the CPU, by casting a ray through each pixel at each layer.
 
-use std::f32::consts::{PI, TAU};
-
 use glam::{Mat3, Vec3, Vec4};
 
+use crate::api::Extension;
 use crate::format::{linear_to_srgb, srgb_to_linear};
 use crate::{
     BlendMode, DepthPicture, Format, Fov, Frame, Layer, Picture, PictureError, Pose, Shape,
@@ -63,12 +62,15 @@ impl Frustum {
     }
 }
 
-fn inside(u: f32, v: f32) -> Option<[f32; 2]> {
+pub(crate) fn inside(u: f32, v: f32) -> Option<[f32; 2]> {
     ((0.0..1.0).contains(&u) && (0.0..1.0).contains(&v)).then_some([u, v])
 }
 
 /// A layer as one eye sees it: the straight colour along a ray from that eye, if it hits.
 type Sampler<'a> = Box<dyn Fn(Vec3) -> Option<Vec4> + 'a>;
+
+/// `None` for a layer that does not show.
+pub(crate) type Sampled<'a> = Result<Option<Sampler<'a>>, PictureError>;
 
 impl Capture {
     pub(crate) fn picture(&self, view: usize) -> Result<Picture, PictureError> {
@@ -110,7 +112,7 @@ impl Capture {
         Ok(DepthPicture { width, height, metres })
     }
 
-    fn surroundings(&self) -> Vec3 {
+    pub(crate) fn surroundings(&self) -> Vec3 {
         self.surroundings.map(srgb_to_linear).into()
     }
 
@@ -120,65 +122,36 @@ impl Capture {
         texels.as_ref().map_err(|cause| PictureError::Unreadable(cause.clone()))
     }
 
-    fn sampler(
-        &self,
-        layer: &Layer,
-        eye: &Eye,
-        view: usize,
-    ) -> Result<Option<Sampler<'_>>, PictureError> {
+    fn sampler(&self, layer: &Layer, eye: &Eye, view: usize) -> Sampled<'_> {
         let Some(origin) = layer.origin else { return Ok(None) };
-        let eye_in_space = origin.inverse() * eye.pose;
-        let sampler = match layer.shape {
-            Shape::Other { .. } => return Ok(None),
-            Shape::Passthrough { running, opacity } => {
-                let color = self.surroundings().extend(opacity);
-                Box::new(move |_| running.then_some(color))
-            }
+        let eye = origin.inverse() * eye.pose;
+        match layer.shape {
             // Like a real compositor without depth, this corrects for rotation only.
             Shape::Projection(views) => {
                 let drawn = views[view];
                 let frustum = Frustum::new(drawn.fov);
-                let hit = move |_, direction| frustum.project(direction);
-                surface(self.texels(drawn.image)?, drawn.pose, eye_in_space, hit)
+                self.surface(drawn.image, drawn.pose, eye, move |_, ray| frustum.project(ray))
             }
             Shape::Quad { image, pose, size } => {
-                let hit = move |from, direction| hit_quad(from, direction, size);
-                surface(self.texels(image)?, pose, eye_in_space, hit)
+                self.surface(image, pose, eye, move |from, ray| hit_quad(from, ray, size))
             }
-            Shape::Cylinder { image, pose, radius, central_angle, aspect_ratio } => {
-                let hit = move |from, direction| {
-                    let point =
-                        leave_unit_shape(from, direction, radius, Vec3::new(1.0, 0.0, 1.0))?;
-                    let u = point.x.atan2(-point.z) / central_angle;
-                    inside(0.5 + u, 0.5 - point.y * aspect_ratio / central_angle)
-                };
-                surface(self.texels(image)?, pose, eye_in_space, hit)
-            }
-            Shape::Equirect { image, pose, radius, horizontal_angle, upper_angle, lower_angle } => {
-                let hit = move |from, direction| {
-                    let point = leave_unit_shape(from, direction, radius, Vec3::ONE)?;
-                    let longitude = (point.x.atan2(-point.z) + PI).rem_euclid(TAU) - PI;
-                    let latitude = point.y.clamp(-1.0, 1.0).asin();
-                    let v = (upper_angle - latitude) / (upper_angle - lower_angle);
-                    inside(0.5 + longitude / horizontal_angle, v)
-                };
-                surface(self.texels(image)?, pose, eye_in_space, hit)
-            }
-        };
-        Ok(Some(sampler))
+            added => Extension::draw(self, added, eye),
+        }
     }
-}
 
-/// `hit` takes a ray in the frame of `pose`, and gives the image coordinates that it meets.
-fn surface<'a>(
-    texels: &'a Texels,
-    pose: Pose,
-    eye: Pose,
-    hit: impl Fn(Vec3, Vec3) -> Option<[f32; 2]> + 'a,
-) -> Sampler<'a> {
-    let eye = Pose::new(pose.translation(), pose.rotation().normalize()).inverse() * eye;
-    let rotation = Mat3::from_quat(eye.rotation());
-    Box::new(move |ray| texels.sample(hit(eye.translation(), rotation * ray)?))
+    /// `hit` takes a ray in the frame of `pose`, and gives the image coordinates that it meets.
+    pub(crate) fn surface(
+        &self,
+        image: SubImage,
+        pose: Pose,
+        eye: Pose,
+        hit: impl Fn(Vec3, Vec3) -> Option<[f32; 2]> + 'static,
+    ) -> Sampled<'_> {
+        let texels = self.texels(image)?;
+        let eye = Pose::new(pose.translation(), pose.rotation().normalize()).inverse() * eye;
+        let rotation = Mat3::from_quat(eye.rotation());
+        Ok(Some(Box::new(move |ray| texels.sample(hit(eye.translation(), rotation * ray)?))))
+    }
 }
 
 /// Only the front of a quad, which faces +Z, is drawn.
@@ -190,7 +163,12 @@ fn hit_quad(from: Vec3, direction: Vec3, [width, height]: [f32; 2]) -> Option<[f
 
 /// Where a ray meets the inside of a sphere, or of a cylinder if `axes` drops one, in units of
 /// the radius. A radius of zero or infinity puts the surface infinitely far away.
-fn leave_unit_shape(from: Vec3, direction: Vec3, radius: f32, axes: Vec3) -> Option<Vec3> {
+pub(crate) fn leave_unit_shape(
+    from: Vec3,
+    direction: Vec3,
+    radius: f32,
+    axes: Vec3,
+) -> Option<Vec3> {
     let from = if radius > 0.0 { from / radius } else { Vec3::ZERO };
     let (start, step) = (from * axes, direction * axes);
     let (a, half_b) = (step.length_squared(), start.dot(step));

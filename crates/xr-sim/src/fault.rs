@@ -35,6 +35,12 @@ pub(crate) enum Effect {
     Run(Arc<dyn Fn(&Simulator) + Send + Sync>),
 }
 
+impl Effect {
+    pub(crate) fn result(&self) -> Option<XrResult> {
+        if let Self::Result(result) = self { Some(*result) } else { None }
+    }
+}
+
 impl std::fmt::Debug for Effect {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
@@ -67,6 +73,7 @@ impl Fault {
     }
 
     /// `action` runs on the calling thread as the call begins. It may use the simulator, and block.
+    /// If it owns a clone of the simulator, that simulator lives until the fault is spent or cleared.
     pub fn run(
         call: impl Into<Option<Call>>,
         action: impl Fn(&Simulator) + Send + Sync + 'static,
@@ -99,6 +106,10 @@ impl Fault {
         self.times(u64::MAX)
     }
 
+    pub(crate) fn is_spent(&self) -> bool {
+        self.strikes_left == 0
+    }
+
     fn matches(&self, call: Call, handle: u64, frame: u64) -> bool {
         let call_matches = match (self.call, &self.effect) {
             (Some(wanted), _) => wanted == call,
@@ -120,7 +131,7 @@ impl Faults {
     pub(crate) fn strike(&mut self, call: Call, handle: u64, frame: u64) -> Vec<Effect> {
         let mut effects = Vec::new();
         self.armed.retain_mut(|fault| {
-            if fault.strikes_left > 0 && fault.matches(call, handle, frame) {
+            if fault.matches(call, handle, frame) {
                 if fault.calls_to_skip > 0 {
                     fault.calls_to_skip -= 1;
                 } else {
@@ -128,7 +139,7 @@ impl Faults {
                     effects.push(fault.effect.clone());
                 }
             }
-            fault.strikes_left > 0
+            !fault.is_spent()
         });
         self.strikes += effects.len() as u64;
         effects

@@ -3,18 +3,25 @@
 //! A handle carries the number of its slot. A call without a handle arrives through a function
 //! that was instantiated for one slot.
 
+use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Instant;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
+use crate::Violation;
 use crate::state::State;
 
 pub(crate) const SLOT_COUNT: usize = 128;
 const SLOT_SHIFT: u32 = 56;
 
 static SLOTS: [Slot; SLOT_COUNT] = [const { Slot::new() }; SLOT_COUNT];
+
+thread_local! {
+    /// The slot that this thread has locked.
+    static HELD: Cell<Option<usize>> = const { Cell::new(None) };
+}
 
 struct Slot {
     taken: AtomicBool,
@@ -57,25 +64,39 @@ pub(crate) fn slot_of(handle: u64) -> Option<usize> {
     ((handle >> SLOT_SHIFT) as usize).checked_sub(1).filter(|&slot| slot < SLOT_COUNT)
 }
 
-pub(crate) fn lock(slot: usize) -> Option<Locked> {
-    let slot = &SLOTS[slot];
+/// `None` if the slot is empty, or if this thread is inside that simulator's lock already.
+pub(crate) fn lock(index: usize) -> Option<Locked> {
+    if HELD.get() == Some(index) {
+        return None;
+    }
+    let slot = &SLOTS[index];
     let guard = slot.state.lock();
-    guard.is_some().then(|| Locked { slot, guard })
+    guard.is_some().then(|| Locked { slot, guard, outer: HELD.replace(Some(index)) })
 }
 
-/// Exclusive access to a simulator.
+/// Exclusive access to a simulator. No code of the user's may run under it, not even a `drop`.
 pub(crate) struct Locked {
     slot: &'static Slot,
     guard: MutexGuard<'static, Option<Box<State>>>,
+    /// What `HELD` was before.
+    outer: Option<usize>,
+}
+
+impl Drop for Locked {
+    fn drop(&mut self) {
+        HELD.set(self.outer);
+    }
 }
 
 impl Locked {
     /// Lets other threads in while `work` runs.
     pub(crate) fn unlocked<T>(&mut self, work: impl FnOnce() -> T) -> T {
         self.visitors += 1;
+        let held = HELD.replace(self.outer);
         let outcome = MutexGuard::unlocked(&mut self.guard, || {
             std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))
         });
+        HELD.set(held);
         self.visitors -= 1;
         outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
@@ -90,6 +111,11 @@ impl Locked {
 
     /// Wakes blocked calls, and frees the slot if nothing can reach the simulator any more.
     pub(crate) fn finish(mut self) {
+        if !self.unlogged.is_empty() {
+            let violations = std::mem::take(&mut self.unlogged);
+            let log = |violation| log::warn!(target: Violation::LOG_TARGET, "{violation}");
+            self.unlocked(|| violations.iter().for_each(log));
+        }
         self.slot.changed.notify_all();
         if self.instance.is_none() && self.visitors == 0 && self.lease.strong_count() == 0 {
             let (slot, state) = (self.slot, self.guard.take());
@@ -114,5 +140,17 @@ impl Deref for Locked {
 impl DerefMut for Locked {
     fn deref_mut(&mut self) -> &mut State {
         self.guard.as_deref_mut().expect(OCCUPIED)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Headset, Simulator};
+
+    #[test]
+    #[should_panic(expected = "callback of the graphics driver")]
+    fn using_a_simulator_from_inside_its_lock_panics_and_does_not_hang() {
+        let sim = Simulator::without_gpu(Headset::bare());
+        sim.with(|_| sim.now());
     }
 }

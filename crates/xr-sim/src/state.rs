@@ -16,7 +16,7 @@ use crate::{Call, Frame, FrameTiming, Haptic, Headset, LoggedCall, Quirks, Viola
 /// Violations and haptics past this many are dropped, so that memory stays flat in a long run.
 pub(crate) const HISTORY_LIMIT: usize = 1024;
 
-pub(crate) type FrameRewrite = Box<dyn FnMut(&mut FrameTiming) + Send>;
+pub(crate) type FrameRewrite = Arc<parking_lot::Mutex<dyn FnMut(&mut FrameTiming) + Send>>;
 
 pub(crate) struct State {
     pub slot: usize,
@@ -28,17 +28,24 @@ pub(crate) struct State {
     pub headset: Headset,
     pub quirks: Quirks,
     pub has_gpu: bool,
+    pub refuses_real_devices: bool,
     pub clock: Clock,
     pub world: World,
     pub conditions: Conditions,
     pub custom: Custom,
     pub faults: Faults,
     pub frame_rewrite: Option<FrameRewrite>,
+    /// `xrWaitFrame` blocks while this many frames have been waited for.
+    pub frame_limit: Option<u64>,
+    /// How many calls are blocked by that.
+    pub held_waits: usize,
     pub replay: Option<Replay>,
     pub instance: Option<Instance>,
     pub session: Option<Session>,
     pub queue: QueueUse,
     pub seen: Seen,
+    /// Violations to log once the lock is let go, because a logger may use the simulator.
+    pub unlogged: Vec<Violation>,
 }
 
 /// What the user and the runtime are doing, which drives the session's state.
@@ -83,6 +90,7 @@ impl State {
             headset,
             quirks: Quirks::default(),
             has_gpu,
+            refuses_real_devices: false,
             clock: Clock::new(),
             world: World::new(),
             conditions: Conditions {
@@ -97,10 +105,13 @@ impl State {
             custom: Custom::default(),
             faults: Faults::default(),
             frame_rewrite: None,
+            frame_limit: None,
+            held_waits: 0,
             replay: None,
             instance: None,
             session: None,
             queue: QueueUse { runtime: Vec::with_capacity(4), application: 0 },
+            unlogged: Vec::new(),
             seen: Seen {
                 violations: Vec::new(),
                 call_counts: [0; Call::ALL.len()],
@@ -119,14 +130,13 @@ impl State {
     pub(crate) fn keep_violation(&mut self, call: Call, result: XrResult, explanation: String) {
         let violation = Violation { call, result, frame: self.seen.frames_waited, explanation };
         if self.seen.violations.len() < HISTORY_LIMIT {
-            log::warn!(target: Violation::LOG_TARGET, "{violation}");
+            self.unlogged.push(violation.clone());
             self.seen.violations.push(violation);
         }
     }
 
-    pub(crate) fn refresh_rate(&self) -> f32 {
-        let chosen = self.session.as_ref().and_then(|session| session.refresh_rate);
-        chosen.or(self.headset.refresh_rates.first().copied()).unwrap_or(90.0)
+    pub(crate) fn has_reached_frame_limit(&self) -> bool {
+        self.frame_limit.is_some_and(|limit| self.seen.frames_waited >= limit)
     }
 
     /// The time between refreshes, in nanoseconds.

@@ -180,7 +180,7 @@ pub(crate) struct World {
     pub local_floor: Option<Pose>,
     pub stage: Origin,
     pub stage_tracking: Tracking,
-    /// The sRGB colour of the real world, seen through passthrough.
+    /// The sRGB colour of the real world.
     pub surroundings: [u8; 3],
 }
 

@@ -14,41 +14,18 @@ pub(super) trait Typed: Sized {
     const TYPE: xr::StructureType;
 }
 
-macro_rules! typed {
-    ($($name:ident)*) => {$(
-        impl Typed for xr::$name {
-            const TYPE: xr::StructureType = xr::$name::TYPE;
-        }
-    )*};
-}
-
 typed! {
     ActionCreateInfo ActionSetCreateInfo ActionSpaceCreateInfo ActionStateBoolean ActionStateFloat
     ActionStateGetInfo ActionStatePose ActionStateVector2f ActionsSyncInfo
-    BoundSourcesForActionEnumerateInfo CompositionLayerCylinderKHR CompositionLayerDepthInfoKHR
-    CompositionLayerEquirect2KHR CompositionLayerPassthroughFB CompositionLayerProjection
-    CompositionLayerProjectionView CompositionLayerQuad DebugUtilsLabelEXT
-    DebugUtilsMessengerCallbackDataEXT DebugUtilsMessengerCreateInfoEXT DebugUtilsObjectNameInfoEXT
-    EventDataBuffer ExtensionProperties EyeGazeSampleTimeEXT FoveationLevelProfileCreateInfoFB
-    FoveationProfileCreateInfoFB FrameBeginInfo FrameEndInfo FrameState FrameWaitInfo
-    GraphicsBindingVulkanKHR GraphicsRequirementsVulkanKHR HandJointLocationsEXT
-    HandJointVelocitiesEXT HandJointsLocateInfoEXT HandTrackerCreateInfoEXT HapticActionInfo
-    HapticVibration InputSourceLocalizedNameGetInfo InstanceCreateInfo InstanceProperties
-    InteractionProfileState InteractionProfileSuggestedBinding PassthroughCreateInfoFB
-    PassthroughLayerCreateInfoFB PassthroughStyleFB ReferenceSpaceCreateInfo
-    SessionActionSetsAttachInfo SessionBeginInfo SessionCreateInfo SpaceLocation SpaceLocations
-    SpaceVelocities SpaceVelocity SpacesLocateInfo SwapchainCreateInfo
-    SwapchainCreateInfoFoveationFB SwapchainImageAcquireInfo SwapchainImageFoveationVulkanFB
-    SwapchainImageReleaseInfo SwapchainImageVulkanKHR SwapchainImageWaitInfo
-    SwapchainStateFoveationFB SystemEyeGazeInteractionPropertiesEXT SystemGetInfo
-    SystemHandTrackingPropertiesEXT SystemPassthroughProperties2FB SystemPassthroughPropertiesFB
-    SystemProperties SystemUserPresencePropertiesEXT View ViewConfigurationProperties
-    ViewConfigurationView ViewLocateInfo ViewState VisibilityMaskKHR VulkanDeviceCreateInfoKHR
-    VulkanGraphicsDeviceGetInfoKHR VulkanInstanceCreateInfoKHR
+    BoundSourcesForActionEnumerateInfo CompositionLayerProjection CompositionLayerProjectionView
+    CompositionLayerQuad EventDataBuffer ExtensionProperties FrameBeginInfo FrameEndInfo FrameState
+    FrameWaitInfo HapticActionInfo HapticVibration InputSourceLocalizedNameGetInfo
+    InstanceCreateInfo InstanceProperties InteractionProfileState InteractionProfileSuggestedBinding
+    ReferenceSpaceCreateInfo SessionActionSetsAttachInfo SessionBeginInfo SessionCreateInfo
+    SpaceLocation SpaceVelocity SwapchainCreateInfo SwapchainImageAcquireInfo
+    SwapchainImageReleaseInfo SwapchainImageWaitInfo SystemGetInfo SystemProperties View
+    ViewConfigurationProperties ViewConfigurationView ViewLocateInfo ViewState
 }
-
-#[cfg(windows)]
-typed! { GraphicsBindingD3D12KHR GraphicsRequirementsD3D12KHR SwapchainImageD3D12KHR }
 
 /// No real chain is this long, so a longer one is a loop.
 const CHAIN_LIMIT: usize = 64;
@@ -275,6 +252,10 @@ impl<T: Typed> Out<T> {
     pub(super) fn get(&mut self) -> Checked<&mut T> {
         In(self.0).get()?;
         self.place()
+    }
+
+    pub(super) fn check_chain(&self) -> Checked {
+        In(self.0).for_each_link(|_, _| {})
     }
 
     /// The structure of type `U` in the `next` chain.

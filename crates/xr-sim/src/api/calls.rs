@@ -12,8 +12,8 @@ use super::args::FromRaw;
 use super::entry::erase;
 use super::extensions::*;
 use super::{
-    actions, bindings, dispatch, events, frame, input, instance, paths, session, space, swapchain,
-    system,
+    actions, bindings, dispatch, events, frame, input, instance, paths, session, space, storage,
+    swapchain, system,
 };
 use crate::{XrResult, registry};
 
@@ -202,7 +202,7 @@ calls! {
         out: *mut VisibilityMaskKHR);
     CreateDebugUtilsMessengerEXT in DebugUtils => debug_utils::create(
         Instance, info: *const DebugUtilsMessengerCreateInfoEXT, out: *mut DebugUtilsMessengerEXT);
-    DestroyDebugUtilsMessengerEXT in DebugUtils => debug_utils::destroy(DebugUtilsMessengerEXT);
+    DestroyDebugUtilsMessengerEXT in DebugUtils => storage::destroy(DebugUtilsMessengerEXT);
     SetDebugUtilsObjectNameEXT in DebugUtils =>
         debug_utils::name_object(Instance, info: *const DebugUtilsObjectNameInfoEXT);
     SubmitDebugUtilsMessageEXT in DebugUtils => debug_utils::submit(
@@ -215,7 +215,7 @@ calls! {
         debug_utils::insert_label(Session, info: *const DebugUtilsLabelEXT);
     CreateHandTrackerEXT in HandTracking => hand_tracking::create(
         Session, info: *const HandTrackerCreateInfoEXT, out: *mut HandTrackerEXT);
-    DestroyHandTrackerEXT in HandTracking => hand_tracking::destroy(HandTrackerEXT);
+    DestroyHandTrackerEXT in HandTracking => storage::destroy(HandTrackerEXT);
     LocateHandJointsEXT in HandTracking => hand_tracking::locate(
         HandTrackerEXT, info: *const HandJointsLocateInfoEXT, out: *mut HandJointLocationsEXT);
     PerfSettingsSetPerformanceLevelEXT in PerformanceSettings =>
@@ -226,26 +226,26 @@ calls! {
         refresh_rate::request(Session, display_refresh_rate: f32);
     CreateFoveationProfileFB in Foveation => foveation::create_profile(
         Session, info: *const FoveationProfileCreateInfoFB, out: *mut FoveationProfileFB);
-    DestroyFoveationProfileFB in Foveation => foveation::destroy_profile(FoveationProfileFB);
+    DestroyFoveationProfileFB in Foveation => storage::destroy(FoveationProfileFB);
     UpdateSwapchainFB in SwapchainUpdateState =>
         foveation::update_swapchain(Swapchain, state: *const SwapchainStateBaseHeaderFB);
     GetSwapchainStateFB in SwapchainUpdateState =>
         foveation::swapchain_state(Swapchain, out: *mut SwapchainStateBaseHeaderFB);
     CreatePassthroughFB in Passthrough =>
         passthrough::create(Session, info: *const PassthroughCreateInfoFB, out: *mut PassthroughFB);
-    DestroyPassthroughFB in Passthrough => passthrough::destroy(PassthroughFB);
+    DestroyPassthroughFB in Passthrough => storage::destroy(PassthroughFB);
     PassthroughStartFB in Passthrough => passthrough::start(PassthroughFB);
     PassthroughPauseFB in Passthrough => passthrough::pause(PassthroughFB);
     CreatePassthroughLayerFB in Passthrough => passthrough::create_layer(
         Session, info: *const PassthroughLayerCreateInfoFB, out: *mut PassthroughLayerFB);
-    DestroyPassthroughLayerFB in Passthrough => passthrough::destroy_layer(PassthroughLayerFB);
+    DestroyPassthroughLayerFB in Passthrough => storage::destroy(PassthroughLayerFB);
     PassthroughLayerResumeFB in Passthrough => passthrough::resume_layer(PassthroughLayerFB);
     PassthroughLayerPauseFB in Passthrough => passthrough::pause_layer(PassthroughLayerFB);
     PassthroughLayerSetStyleFB in Passthrough =>
         passthrough::set_style(PassthroughLayerFB, style: *const PassthroughStyleFB);
     CreateGeometryInstanceFB in Passthrough => passthrough::create_geometry(
         Session, info: *const GeometryInstanceCreateInfoFB, out: *mut GeometryInstanceFB);
-    DestroyGeometryInstanceFB in Passthrough => passthrough::destroy_geometry(GeometryInstanceFB);
+    DestroyGeometryInstanceFB in Passthrough => storage::destroy(GeometryInstanceFB);
     GeometryInstanceSetTransformFB in Passthrough => passthrough::move_geometry(
         GeometryInstanceFB, transformation: *const GeometryInstanceTransformFB);
 }

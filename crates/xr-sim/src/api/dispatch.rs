@@ -60,22 +60,16 @@ targets! {
     Instance: false, instance;
     ActionSet: false, instance.action_sets;
     Action: false, instance.actions;
-    DebugUtilsMessengerEXT: false, instance.messengers;
     Session: true, session;
     Space: true, session.spaces;
     Swapchain: true, session.swapchains;
-    HandTrackerEXT: true, session.hand_trackers;
-    PassthroughFB: true, session.passthroughs;
-    PassthroughLayerFB: true, session.passthrough_layers;
-    FoveationProfileFB: true, session.foveation_profiles;
 }
 
-/// It needs `XR_FB_triangle_mesh`, which is never offered.
-impl Target for xr::GeometryInstanceFB {
-    const IN_SESSION: bool = true;
+impl<H: HandleKind> Target for H {
+    const IN_SESSION: bool = <H as HandleKind>::IN_SESSION;
 
-    fn is_live(self, _: &State) -> bool {
-        false
+    fn is_live(self, state: &State) -> bool {
+        state.objects().is_some_and(|objects| objects.find(self).is_some())
     }
 }
 
@@ -97,7 +91,10 @@ pub(super) fn on_handle<H: Target>(call: Call, handle: H, body: Body) -> XrResul
     let subject = Subject { raw: handle.into_raw(), in_session: H::IN_SESSION, check };
     let result = slots::slot_of(subject.raw).and_then(|slot| run(slot, call, Some(&subject), body));
     result.unwrap_or_else(|| {
-        log::error!("{call} was given {:#x}, which belongs to no live simulator", subject.raw);
+        log::error!(
+            "{call} was given {:#x}, which belongs to no simulator that can answer",
+            subject.raw
+        );
         XrResult::ERROR_HANDLE_INVALID
     })
 }
@@ -124,14 +121,17 @@ fn run(slot: usize, call: Call, subject: Option<&Subject>, body: Body) -> Option
     if let Some(place) = cx.queue.runtime.iter().position(|&user| user == call) {
         cx.queue.runtime.swap_remove(place);
     }
-    let result = match outcome.unwrap_or_else(|panic| Err(refusal_for(&*panic))) {
-        Ok(result) | Err(Refusal { result, violation: None }) => result,
-        Err(Refusal { result, violation: Some(explanation) }) => {
+    let result = outcome.unwrap_or_else(|panic| Err(refusal_for(&*panic)));
+    let result = result.unwrap_or_else(|Refusal { result, violation, gpu_error }| {
+        if let Some(error) = gpu_error {
+            cx.locked.unlocked(|| log::error!("the simulator's GPU work failed: {error}"));
+        }
+        if let Some(explanation) = violation {
             debug_utils::report_violation(&mut cx, &explanation);
             cx.keep_violation(call, result, explanation);
-            result
         }
-    };
+        result
+    });
     let frame = cx.seen.frames_waited;
     if let Some(log) = &mut cx.seen.call_log {
         log.push(LoggedCall { call, handle, result, frame, thread: std::thread::current().id() });
@@ -163,17 +163,20 @@ impl Context {
             return None;
         }
         let (call, frame) = (self.call, self.seen.frames_waited);
-        let mut injected = None;
-        for effect in self.faults.strike(call, handle, frame) {
-            match effect {
-                Effect::Result(result) => injected = injected.or(Some(result)),
-                Effect::Delay(duration) => self.locked.unlocked(|| std::thread::sleep(duration)),
-                Effect::Run(action) => {
-                    let simulator = self.lease.upgrade().map(Simulator);
-                    // Both are dropped in here, because dropping the last simulator takes the lock.
-                    self.locked.unlocked(move || simulator.map(|it| action(&it)));
+        let effects = self.faults.strike(call, handle, frame);
+        let injected = effects.iter().find_map(Effect::result);
+        if effects.iter().any(|effect| effect.result().is_none()) {
+            let simulator = self.lease.upgrade().map(Simulator);
+            // All of it is dropped in here too, even after a panic: a drop may use the simulator.
+            self.locked.unlocked(move || {
+                for effect in &effects {
+                    match (effect, &simulator) {
+                        (Effect::Delay(duration), _) => std::thread::sleep(*duration),
+                        (Effect::Run(action), Some(simulator)) => action(simulator),
+                        _ => {}
+                    }
                 }
-            }
+            });
         }
         match injected? {
             XrResult::ERROR_INSTANCE_LOST => self.lose_instance(Loss::Sudden),
@@ -201,7 +204,8 @@ impl Context {
             }
         }
         let result = match injected {
-            Some(XrResult::EVENT_UNAVAILABLE) => XrResult::EVENT_UNAVAILABLE,
+            // Any other call that succeeds must write its outputs, which the application will use.
+            Some(none @ XrResult::EVENT_UNAVAILABLE) if call == Call::PollEvent => none,
             Some(error) if error.into_raw() < 0 => {
                 if call.destroys() || call == Call::EndSession {
                     body(self)?;

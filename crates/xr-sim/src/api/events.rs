@@ -24,21 +24,7 @@ pub(crate) enum Event {
         shift: Option<Pose>,
     },
     ProfileChanged,
-    Presence(bool),
-    MaskChanged {
-        view: u32,
-    },
-    RefreshRate {
-        from: f32,
-        to: f32,
-    },
-    Performance {
-        domain: xr::PerfSettingsDomainEXT,
-        sub_domain: xr::PerfSettingsSubDomainEXT,
-        from: xr::PerfSettingsNotificationLevelEXT,
-        to: xr::PerfSettingsNotificationLevelEXT,
-    },
-    /// The bytes of an event structure, which fit an `XrEventDataBuffer`.
+    /// An extension's event, as the bytes of its structure, which fit an `XrEventDataBuffer`.
     Structure(Box<[MaybeUninit<u8>]>),
 }
 
@@ -85,13 +71,6 @@ impl State {
             Event::InstanceLoss { .. } | Event::Structure(_) => true,
             Event::State { .. } | Event::ProfileChanged => self.session.is_some(),
             Event::OriginMoves { reference, .. } => running && self.offers(reference),
-            Event::Presence(_) => running && self.senses(Extension::UserPresence),
-            Event::MaskChanged { view } => {
-                self.has(Extension::VisibilityMask)
-                    && self.session.as_ref().is_some_and(|it| (view as usize) < it.view_count)
-            }
-            Event::RefreshRate { .. } => self.has(Extension::RefreshRate),
-            Event::Performance { .. } => self.has(Extension::PerformanceSettings),
         };
         let Some(queue) = self.instance.as_mut().map(|it| &mut it.events).filter(|_| wanted) else {
             return;
@@ -104,12 +83,11 @@ impl State {
     }
 }
 
-/// Writes an event structure, given all but its first two fields, over the application's buffer.
+/// Writes an event structure over the application's buffer.
 macro_rules! deliver {
     ($out:ident, $name:ident { $($fields:tt)* }) => {
         // SAFETY: an event buffer is large enough for any event.
-        unsafe { $out.cast() }
-            .set(xr::$name { ty: xr::$name::TYPE, next: std::ptr::null(), $($fields)* })
+        unsafe { $out.cast() }.set(event!($name { $($fields)* }))
     };
 }
 
@@ -164,27 +142,5 @@ pub(super) fn poll(
             }
         ),
         Event::ProfileChanged => deliver!(out, EventDataInteractionProfileChanged { session }),
-        Event::Presence(worn) => {
-            deliver!(out, EventDataUserPresenceChangedEXT { session, is_user_present: worn.into() })
-        }
-        Event::MaskChanged { view } => deliver!(
-            out,
-            EventDataVisibilityMaskChangedKHR {
-                session,
-                view_configuration_type: state.session()?.view_configuration,
-                view_index: view,
-            }
-        ),
-        Event::RefreshRate { from, to } => deliver!(
-            out,
-            EventDataDisplayRefreshRateChangedFB {
-                from_display_refresh_rate: from,
-                to_display_refresh_rate: to,
-            }
-        ),
-        Event::Performance { domain, sub_domain, from, to } => deliver!(
-            out,
-            EventDataPerfSettingsEXT { domain, sub_domain, from_level: from, to_level: to }
-        ),
     }
 }

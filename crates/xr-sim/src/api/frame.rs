@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::args::array;
 use super::layers;
@@ -15,6 +15,8 @@ use crate::{Device, Frame, FrameTiming, Place, Pose, Shape, SubImage};
 
 /// How many answers of `xrLocateViews` are remembered.
 const LOCATIONS_KEPT: usize = 16;
+
+const LONGEST_WAIT: Duration = Duration::from_secs(86_400);
 
 #[derive(Default)]
 pub(super) struct Frames {
@@ -87,8 +89,12 @@ pub(super) fn wait(
         ),
     };
     cx.play_frame(&mut timing);
-    if let Some(rewrite) = &mut cx.frame_rewrite {
-        rewrite(&mut timing);
+    if let Some(rewrite) = cx.frame_rewrite.clone() {
+        let timing = &mut timing;
+        cx.locked.unlocked(move || rewrite.try_lock().map(|mut rewrite| rewrite(timing)));
+        if cx.session()?.handle != handle {
+            return Err(super::instance::destroyed_meanwhile());
+        }
     }
     cx.seen.frames_waited += 1;
     let frames = &mut cx.session_mut()?.frames;
@@ -102,7 +108,7 @@ pub(super) fn wait(
     SUCCESS
 }
 
-/// Blocks until the previous frame has begun and the next refresh has come. Returns its time.
+/// Blocks until the frame limit allows another, the previous frame has begun and the next refresh has come. Returns its time.
 fn throttle(cx: &mut Context, handle: xr::Session) -> Checked<i64> {
     let still_running = |cx: &mut Context| {
         if cx.session()?.handle != handle {
@@ -111,9 +117,15 @@ fn throttle(cx: &mut Context, handle: xr::Session) -> Checked<i64> {
         cx.check_not_lost(true)?;
         cx.running_session().map(drop)
     };
+    while cx.has_reached_frame_limit() {
+        cx.held_waits += 1;
+        cx.locked.wait_for_change(Instant::now() + LONGEST_WAIT);
+        cx.held_waits -= 1;
+        still_running(cx)?;
+    }
     let mut deadline = None;
     while cx.session()?.frames.waited.is_some() {
-        let patience = cx.quirks.deadlock_after.min(std::time::Duration::from_secs(86_400));
+        let patience = cx.quirks.deadlock_after.min(LONGEST_WAIT);
         require!(
             cx.locked.wait_for_change(*deadline.get_or_insert_with(|| Instant::now() + patience)),
             ERROR_RUNTIME_FAILURE,

@@ -6,11 +6,11 @@ use super::actions::{Action, ActionSet};
 use super::args::{array, field_text, write_field};
 use super::bindings::Suggestion;
 use super::events::Queue;
-use super::extensions::debug_utils::{self, Messenger};
-use super::extensions::vulkan::Negotiation;
+use super::extensions::debug_utils;
 use super::paths::Paths;
 use super::prelude::*;
 use super::session::Health;
+use super::storage::Storage;
 use super::table::Table;
 use crate::{Loss, slots};
 
@@ -19,19 +19,15 @@ pub(crate) struct Instance {
     pub(super) health: Health,
     pub extensions: Vec<String>,
     /// A bit for each [`Extension`] that is enabled.
-    enabled: u64,
+    pub(super) enabled: u64,
     pub events: Queue,
     pub(super) paths: Paths,
     pub action_sets: Table<xr::ActionSet, ActionSet>,
     pub actions: Table<xr::Action, Action>,
     pub(super) suggestions: Vec<Suggestion>,
-    pub messengers: Table<xr::DebugUtilsMessengerEXT, Messenger>,
-    pub(super) own_messenger: Option<Messenger>,
     /// The system that `xrGetSystem` gave.
     pub(super) system: Option<xr::SystemId>,
-    pub(super) vulkan: Negotiation,
-    #[cfg(windows)]
-    pub(super) d3d12_adapter: Option<crate::gpu::d3d12::Luid>,
+    pub storage: Storage,
 }
 
 impl State {
@@ -51,8 +47,7 @@ impl State {
         if self.has(extension) {
             return Ok(());
         }
-        let violation = Some(format!("{} is not enabled", extension.name()));
-        Err(super::Refusal { result, violation })
+        Err(super::Refusal::violation(result, format_args!("{} is not enabled", extension.name)))
     }
 
     pub(crate) fn lose_instance(&mut self, loss: Loss) {
@@ -69,7 +64,7 @@ impl State {
 
     fn offered_extensions(&self) -> impl Iterator<Item = &str> {
         let names = self.headset.extensions.iter().map(String::as_str);
-        names.filter(|name| Extension::named(name).is_none_or(Extension::exists_here))
+        names.filter(|name| Extension::named(name).is_none_or(|it| it.exists_here))
     }
 
     fn check_runtime_available(&self) -> Checked {
@@ -103,7 +98,7 @@ pub(super) fn enumerate_extensions(
     out.fill(names.len(), |index, mut item| {
         let item = item.get()?;
         write_field(&mut item.extension_name, names[index]);
-        item.extension_version = Extension::named(names[index]).map_or(1, Extension::version);
+        item.extension_version = Extension::named(names[index]).map_or(1, |it| it.version);
         Ok(())
     })
 }
@@ -129,12 +124,10 @@ pub(super) fn create(
     let extensions = requested_extensions(state, info)?;
     let known = extensions.iter().filter_map(|name| Extension::named(name));
     let enabled = known.fold(0, |bits, extension| bits | 1 << extension as u32);
-    let own_messenger = match create_info.chained()? {
-        Some(info) if enabled & 1 << Extension::DebugUtils as u32 != 0 => {
-            Some(debug_utils::Messenger::new(info)?)
-        }
-        _ => None,
-    };
+    let mut storage = Storage::default();
+    if enabled & 1 << Extension::DebugUtils as u32 != 0 {
+        debug_utils::keep_chained_messenger(&create_info, &mut storage)?;
+    }
     *out = xr::Instance::from_raw(slots::new_handle(state.slot));
     state.instance = Some(Instance {
         handle: *out,
@@ -146,12 +139,8 @@ pub(super) fn create(
         action_sets: Table::default(),
         actions: Table::default(),
         suggestions: Vec::new(),
-        messengers: Table::default(),
-        own_messenger,
         system: None,
-        vulkan: Negotiation::default(),
-        #[cfg(windows)]
-        d3d12_adapter: None,
+        storage,
     });
     SUCCESS
 }
@@ -167,12 +156,12 @@ fn requested_extensions(state: &State, info: &xr::InstanceCreateInfo) -> Checked
         names.push(name);
     }
     for extension in names.iter().filter_map(|name| Extension::named(name)) {
-        if let Some(needed) = extension.dependency().map(Extension::name) {
+        if let Some(needed) = extension.needs.map(|it| it.name) {
             require!(
                 names.iter().any(|name| name == needed),
                 ERROR_EXTENSION_DEPENDENCY_NOT_ENABLED,
                 "{} needs {needed}",
-                extension.name()
+                extension.name
             );
         }
     }

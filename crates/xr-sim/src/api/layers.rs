@@ -1,16 +1,13 @@
 //! Checks the composition layers of a frame, and copies them out.
 
-use std::f32::consts::{FRAC_PI_2, TAU};
-
 use xr::{CompositionLayerFlags as Flags, StructureType as Type};
 
 use super::args::Linked;
-use super::extensions::passthrough;
+use super::extensions::depth;
 use super::prelude::*;
 use super::space::checked_pose;
 use crate::{
-    Depth, Fov, Layer, Place, Pose, ProjectionView, ProjectionViews, Shape, Structure, SubImage,
-    Tracking,
+    Fov, Layer, Place, Pose, ProjectionView, ProjectionViews, Shape, Structure, SubImage, Tracking,
 };
 
 pub(super) fn read(
@@ -19,34 +16,53 @@ pub(super) fn read(
     time: i64,
 ) -> Checked<Layer> {
     require!(!layer.is_null(), ERROR_LAYER_INVALID, "it is null");
-    let header = layer.value()?;
-    let needs = |extension| state.require_extension(extension, XrResult::ERROR_LAYER_INVALID);
-    let both = xr::EyeVisibility::BOTH;
-    let (shape, visibility) = match header.ty {
-        Type::COMPOSITION_LAYER_PROJECTION => {
-            (projection(state, layer.downcast().get()?, time)?, both)
+    let ty = layer.value()?.ty;
+    let added = Extension::all().find_map(|it| Some((it, it.layer.filter(|it| it.0 == ty)?.1)));
+    match (ty, added) {
+        (Type::COMPOSITION_LAYER_PROJECTION, _) => {
+            let shape = projection(state, layer.downcast().get()?, time)?;
+            in_space(state, layer, shape, xr::EyeVisibility::BOTH, time)
         }
-        Type::COMPOSITION_LAYER_QUAD => quad(state, layer.downcast().get()?)?,
-        Type::COMPOSITION_LAYER_CYLINDER_KHR => {
-            needs(Extension::Cylinder)?;
-            cylinder(state, layer.downcast().get()?)?
+        (Type::COMPOSITION_LAYER_QUAD, _) => quad(state, layer, time),
+        (_, Some((extension, read))) => {
+            state.require_extension(extension, XrResult::ERROR_LAYER_INVALID)?;
+            read(state, layer, time)
         }
-        Type::COMPOSITION_LAYER_EQUIRECT2_KHR => {
-            needs(Extension::Equirect2)?;
-            equirect(state, layer.downcast().get()?)?
+        _ if state.custom.size_of(ty).is_some() => {
+            in_optional_space(state, layer, Shape::Other { ty }, time)
         }
-        Type::COMPOSITION_LAYER_PASSTHROUGH_FB => {
-            needs(Extension::Passthrough)?;
-            (passthrough::shape(state, layer.downcast().get()?)?, both)
-        }
-        ty if state.custom.size_of(ty).is_some() => (Shape::Other { ty }, both),
-        other => {
-            return Err(violation!(
-                ERROR_LAYER_INVALID,
-                "{other:?} is not a kind of layer; give your own to `Simulator::accept_structure`"
-            ));
-        }
-    };
+        _ => Err(violation!(
+            ERROR_LAYER_INVALID,
+            "{ty:?} is not a kind of layer; give your own to `Simulator::accept_structure`"
+        )),
+    }
+}
+
+/// A layer for both eyes, at the room's origin.
+fn in_room(header: &xr::CompositionLayerBaseHeader, shape: Shape) -> Checked<Layer> {
+    let flags = header.layer_flags;
+    let known = Flags::CORRECT_CHROMATIC_ABERRATION
+        | Flags::BLEND_TEXTURE_SOURCE_ALPHA
+        | Flags::UNPREMULTIPLIED_ALPHA;
+    require!(known.contains(flags), ERROR_VALIDATION_FAILURE, "{flags:?} has unknown bits");
+    Ok(Layer {
+        shape,
+        reference: None,
+        origin: Some(Pose::IDENTITY),
+        blends_alpha: flags.contains(Flags::BLEND_TEXTURE_SOURCE_ALPHA),
+        unpremultiplied: flags.contains(Flags::UNPREMULTIPLIED_ALPHA),
+        eyes: [true; 2],
+    })
+}
+
+/// Completes a layer from the flags and the space of its header.
+pub(super) fn in_space(
+    state: &State,
+    given: &In<xr::CompositionLayerBaseHeader>,
+    shape: Shape,
+    visibility: xr::EyeVisibility,
+    time: i64,
+) -> Checked<Layer> {
     let eyes = match visibility {
         xr::EyeVisibility::BOTH => [true, true],
         xr::EyeVisibility::LEFT => [true, false],
@@ -55,30 +71,25 @@ pub(super) fn read(
             return Err(violation!(ERROR_VALIDATION_FAILURE, "{other:?} is no eye visibility"));
         }
     };
-    let flags = header.layer_flags;
-    let known = Flags::CORRECT_CHROMATIC_ABERRATION
-        | Flags::BLEND_TEXTURE_SOURCE_ALPHA
-        | Flags::UNPREMULTIPLIED_ALPHA;
-    require!(known.contains(flags), ERROR_VALIDATION_FAILURE, "{flags:?} has unknown bits");
+    let header = given.value()?;
+    let layer = in_room(header, shape)?;
+    let motion = state.locate(header.space, time)?;
+    let reference = state.session()?.spaces.get(header.space)?.reference();
+    let origin = Some(motion.pose).filter(|_| motion.tracking != Tracking::Lost);
+    Ok(Layer { reference, origin, eyes, ..layer })
+}
 
-    let is_passthrough = matches!(shape, Shape::Passthrough { .. });
-    let (reference, origin) = if (is_passthrough || matches!(shape, Shape::Other { .. }))
-        && header.space == xr::Space::NULL
-    {
-        (None, Some(Pose::IDENTITY))
-    } else {
-        let motion = state.locate(header.space, time)?;
-        let reference = state.session()?.spaces.get(header.space)?.reference();
-        (reference, Some(motion.pose).filter(|_| motion.tracking != Tracking::Lost))
-    };
-    Ok(Layer {
-        shape,
-        reference,
-        origin,
-        blends_alpha: flags.contains(Flags::BLEND_TEXTURE_SOURCE_ALPHA),
-        unpremultiplied: flags.contains(Flags::UNPREMULTIPLIED_ALPHA) || is_passthrough,
-        eyes,
-    })
+/// Likewise, for a layer that both eyes see and whose space may be null.
+pub(super) fn in_optional_space(
+    state: &State,
+    given: &In<xr::CompositionLayerBaseHeader>,
+    shape: Shape,
+    time: i64,
+) -> Checked<Layer> {
+    match given.value()? {
+        header if header.space == xr::Space::NULL => in_room(header, shape),
+        _ => in_space(state, given, shape, xr::EyeVisibility::BOTH, time),
+    }
 }
 
 fn keep<T: Linked>(
@@ -158,72 +169,25 @@ fn projection_view(
         pose,
         fov,
         image: sub_image(state, &view.sub_image, false)?,
-        depth: given.chained()?.map(|info| depth(state, info)).transpose()?,
+        depth: given.chained()?.map(|info| depth::read(state, info)).transpose()?,
         was_located: state.session()?.frames.was_located(time, index, pose),
     })
 }
 
-fn depth(state: &State, info: &xr::CompositionLayerDepthInfoKHR) -> Checked<Depth> {
-    state.require_extension(Extension::Depth, XrResult::ERROR_VALIDATION_FAILURE)?;
-    let xr::CompositionLayerDepthInfoKHR { min_depth, max_depth, near_z, far_z, .. } = *info;
-    require!(
-        0.0 <= min_depth && min_depth < max_depth && max_depth <= 1.0,
-        ERROR_VALIDATION_FAILURE,
-        "depth from {min_depth} to {max_depth} must rise within 0 to 1; to reverse it, swap the \
-         distances"
-    );
-    require!(
-        near_z > 0.0 && far_z > 0.0 && near_z != far_z,
-        ERROR_VALIDATION_FAILURE,
-        "nearZ {near_z} and farZ {far_z} must be positive and unequal"
-    );
-    let image = sub_image(state, &info.sub_image, true)?;
-    Ok(Depth { image, min_depth, max_depth, near_z, far_z })
-}
-
-fn quad(state: &State, layer: &xr::CompositionLayerQuad) -> Checked<(Shape, xr::EyeVisibility)> {
+fn quad(state: &State, given: &In<xr::CompositionLayerBaseHeader>, time: i64) -> Checked<Layer> {
+    let layer: xr::CompositionLayerQuad = *given.downcast().get()?;
     let size = [layer.size.width, layer.size.height];
     let sound = size.iter().all(|side| side.is_finite() && *side >= 0.0);
     require!(sound, ERROR_VALIDATION_FAILURE, "{size:?} is not a size");
     let (image, pose) = (sub_image(state, &layer.sub_image, false)?, checked_pose(layer.pose)?);
-    Ok((Shape::Quad { image, pose, size }, layer.eye_visibility))
+    in_space(state, given, Shape::Quad { image, pose, size }, layer.eye_visibility, time)
 }
 
-fn cylinder(
+pub(super) fn sub_image(
     state: &State,
-    layer: &xr::CompositionLayerCylinderKHR,
-) -> Checked<(Shape, xr::EyeVisibility)> {
-    let xr::CompositionLayerCylinderKHR { radius, central_angle, aspect_ratio, .. } = *layer;
-    require!(
-        radius >= 0.0 && (0.0..TAU).contains(&central_angle) && aspect_ratio > 0.0,
-        ERROR_VALIDATION_FAILURE,
-        "radius {radius}, angle {central_angle} or aspect ratio {aspect_ratio} is out of range"
-    );
-    let (image, pose) = (sub_image(state, &layer.sub_image, false)?, checked_pose(layer.pose)?);
-    Ok((Shape::Cylinder { image, pose, radius, central_angle, aspect_ratio }, layer.eye_visibility))
-}
-
-fn equirect(
-    state: &State,
-    layer: &xr::CompositionLayerEquirect2KHR,
-) -> Checked<(Shape, xr::EyeVisibility)> {
-    let (radius, horizontal_angle) = (layer.radius, layer.central_horizontal_angle);
-    let (upper_angle, lower_angle) = (layer.upper_vertical_angle, layer.lower_vertical_angle);
-    require!(
-        radius >= 0.0
-            && (0.0..=TAU).contains(&horizontal_angle)
-            && upper_angle.abs() <= FRAC_PI_2
-            && lower_angle.abs() <= FRAC_PI_2,
-        ERROR_VALIDATION_FAILURE,
-        "radius {radius} or an angle of {horizontal_angle}, {upper_angle} and {lower_angle} is out \
-         of range"
-    );
-    let (image, pose) = (sub_image(state, &layer.sub_image, false)?, checked_pose(layer.pose)?);
-    let shape = Shape::Equirect { image, pose, radius, horizontal_angle, upper_angle, lower_angle };
-    Ok((shape, layer.eye_visibility))
-}
-
-fn sub_image(state: &State, given: &xr::SwapchainSubImage, is_depth: bool) -> Checked<SubImage> {
+    given: &xr::SwapchainSubImage,
+    is_depth: bool,
+) -> Checked<SubImage> {
     let swapchain = state.session()?.swapchains.get(given.swapchain)?;
     let info = &swapchain.info;
     let Some(index) = swapchain.released else {

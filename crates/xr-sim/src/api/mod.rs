@@ -21,6 +21,22 @@ macro_rules! require {
     };
 }
 
+/// Declares the structures whose type tags are checked.
+macro_rules! typed {
+    ($($name:ident)*) => {$(
+        impl $crate::api::args::Typed for openxr_sys::$name {
+            const TYPE: openxr_sys::StructureType = openxr_sys::$name::TYPE;
+        }
+    )*};
+}
+
+/// An event structure, given all but its first two fields.
+macro_rules! event {
+    ($name:ident { $($fields:tt)* }) => {
+        openxr_sys::$name { ty: openxr_sys::$name::TYPE, next: std::ptr::null(), $($fields)* }
+    };
+}
+
 mod actions;
 mod args;
 mod bindings;
@@ -36,6 +52,7 @@ mod layers;
 mod paths;
 mod session;
 mod space;
+mod storage;
 mod swapchain;
 mod system;
 mod table;
@@ -54,13 +71,15 @@ pub(crate) struct Refusal {
     result: XrResult,
     /// What the application did wrong, if the failure is its fault.
     violation: Option<String>,
+    /// What went wrong in the simulator's own GPU work, for the log.
+    gpu_error: Option<Box<crate::gpu::GpuError>>,
 }
 
 impl Refusal {
     #[cold]
     #[inline(never)]
     fn violation(result: openxr_sys::Result, why: std::fmt::Arguments) -> Self {
-        Self { result, violation: Some(why.to_string()) }
+        Self { violation: Some(why.to_string()), ..result.into() }
     }
 
     /// Says which part of the arguments the explanation is about.
@@ -72,14 +91,13 @@ impl Refusal {
 /// A failure that is not the application's fault.
 impl From<XrResult> for Refusal {
     fn from(result: XrResult) -> Self {
-        Self { result, violation: None }
+        Self { result, violation: None, gpu_error: None }
     }
 }
 
 impl From<crate::gpu::GpuError> for Refusal {
     fn from(error: crate::gpu::GpuError) -> Self {
-        log::error!("the simulator's GPU work failed: {error}");
-        XrResult::ERROR_RUNTIME_FAILURE.into()
+        Self { gpu_error: Some(Box::new(error)), ..XrResult::ERROR_RUNTIME_FAILURE.into() }
     }
 }
 
@@ -93,6 +111,8 @@ mod prelude {
 
     pub(super) use super::args::{Buffer, In, Out};
     pub(super) use super::dispatch::Context;
+    pub(super) use super::extensions::Descriptor;
+    pub(super) use super::storage::{HandleKind, Stored};
     pub(super) use super::{Checked, Event, Extension, Outcome, SUCCESS};
     pub(super) use crate::XrResult;
     pub(super) use crate::state::State;

@@ -3,16 +3,16 @@
 use xr::SessionState as Stage;
 
 use super::bindings::Current;
-use super::extensions::passthrough::{Passthrough, PassthroughLayer};
 use super::extensions::vulkan;
 use super::frame::Frames;
 use super::instance::destroyed_meanwhile;
 use super::prelude::*;
 use super::space::Space;
+use super::storage::Storage;
 use super::swapchain::Swapchain;
 use super::table::Table;
 use crate::gpu::Gpu;
-use crate::{Hand, Loss, TakeOff, slots};
+use crate::{Loss, TakeOff, slots};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Health {
@@ -34,15 +34,9 @@ pub(crate) struct Session {
     pub(super) frames: Frames,
     pub(super) attached_sets: Vec<xr::ActionSet>,
     pub(super) profiles: Current,
-    pub refresh_rate: Option<f32>,
-    pub performance_levels: [Option<xr::PerfSettingsLevelEXT>; 2],
-    pub(super) open_label_regions: usize,
     pub spaces: Table<xr::Space, Space>,
     pub swapchains: Table<xr::Swapchain, Swapchain>,
-    pub hand_trackers: Table<xr::HandTrackerEXT, Hand>,
-    pub passthroughs: Table<xr::PassthroughFB, Passthrough>,
-    pub passthrough_layers: Table<xr::PassthroughLayerFB, PassthroughLayer>,
-    pub foveation_profiles: Table<xr::FoveationProfileFB, xr::FoveationLevelFB>,
+    pub storage: Storage,
     pub(super) gpu: Box<dyn Gpu>,
 }
 
@@ -60,6 +54,11 @@ impl State {
         let state = session.state;
         require!(session.running, ERROR_SESSION_NOT_RUNNING, "the session is {state:?}, not begun");
         Ok(session)
+    }
+
+    /// Whether a session has been begun, and neither ended nor lost.
+    pub(crate) fn is_running(&self) -> bool {
+        self.session.as_ref().is_some_and(|it| it.running) && self.check_not_lost(true).is_ok()
     }
 
     fn enter(&mut self, state: Stage) {
@@ -149,15 +148,9 @@ pub(super) fn create(
         frames: Frames::default(),
         attached_sets: Vec::new(),
         profiles: Current::default(),
-        refresh_rate: None,
-        performance_levels: [None; 2],
-        open_label_regions: 0,
         spaces: Table::default(),
         swapchains: Table::default(),
-        hand_trackers: Table::default(),
-        passthroughs: Table::default(),
-        passthrough_layers: Table::default(),
-        foveation_profiles: Table::default(),
+        storage: Storage::default(),
         gpu,
     });
     state.enter(Stage::IDLE);
@@ -183,7 +176,7 @@ pub(super) fn begin(state: &mut State, _: xr::Session, info: In<xr::SessionBegin
     session.view_configuration = configuration;
     session.view_count = view_count;
     session.frames.restart();
-    state.send(Event::Presence(state.conditions.worn));
+    state.report_worn();
     state.advance_session();
     SUCCESS
 }

@@ -2,6 +2,7 @@
 
 use xr::{SpaceLocationFlags as Located, SpaceVelocityFlags as Moving};
 
+use super::extensions::eye_gaze;
 use super::paths::User;
 use super::prelude::*;
 use crate::headset::MAX_VIEWS;
@@ -197,9 +198,7 @@ pub(super) fn locate(
     if let Some(it) = out.chained::<xr::SpaceVelocity>()? {
         (it.velocity_flags, it.linear_velocity, it.angular_velocity) = motion.velocity();
     }
-    if let Some(sample) = out.chained::<xr::EyeGazeSampleTimeEXT>()? {
-        sample.time = time;
-    }
+    eye_gaze::write_sample_time(&mut out, time)?;
     SUCCESS
 }
 

@@ -7,6 +7,7 @@ use xr::{SwapchainCreateFlags as Create, SwapchainUsageFlags as Usage};
 
 use super::extensions::foveation;
 use super::prelude::*;
+use super::storage::Storage;
 use crate::compositor::Texels;
 use crate::gpu::{Api, Images};
 use crate::{Call, Format, SubImage, SwapchainInfo};
@@ -23,7 +24,7 @@ pub(crate) struct Swapchain {
     waited: bool,
     pub(super) released: Option<u32>,
     acquisitions: u32,
-    pub(super) foveation_profile: xr::FoveationProfileFB,
+    pub(super) storage: Storage,
 }
 
 impl Swapchain {
@@ -130,7 +131,7 @@ pub(super) fn create(
         waited: false,
         released: None,
         acquisitions: 0,
-        foveation_profile: xr::FoveationProfileFB::NULL,
+        storage: Storage::default(),
     };
     let slot = state.slot;
     let swapchains = &mut state.session_mut()?.swapchains;

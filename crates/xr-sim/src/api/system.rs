@@ -109,27 +109,9 @@ pub(super) fn properties(
         orientation_tracking: xr::TRUE,
         position_tracking: xr::TRUE,
     };
-
-    let able = !state.quirks.lacks_sensors;
+    out.check_chain()?;
     // A structure of an extension that is not enabled is passed over, like any unknown one.
-    macro_rules! answer {
-        ($extension:ident, $structure:ident.$field:ident = $value:expr) => {
-            if let Some(it) = out.chained::<xr::$structure>()?
-                && state.has(Extension::$extension)
-            {
-                it.$field = $value;
-            }
-        };
-    }
-    answer!(UserPresence, SystemUserPresencePropertiesEXT.supports_user_presence = able.into());
-    answer!(HandTracking, SystemHandTrackingPropertiesEXT.supports_hand_tracking = able.into());
-    answer!(
-        EyeGaze,
-        SystemEyeGazeInteractionPropertiesEXT.supports_eye_gaze_interaction = able.into()
-    );
-    answer!(Passthrough, SystemPassthroughPropertiesFB.supports_passthrough = able.into());
-    let capabilities = xr::PassthroughCapabilityFlagsFB::from_raw(able.into());
-    answer!(Passthrough, SystemPassthroughProperties2FB.capabilities = capabilities);
+    state.enabled().try_for_each(|extension| (extension.describe_system)(state, &mut out))?;
     SUCCESS
 }
 

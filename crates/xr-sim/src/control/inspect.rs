@@ -56,16 +56,13 @@ impl Simulator {
                 live.instances = 1;
                 live.action_sets = instance.action_sets.len();
                 live.actions = instance.actions.len();
-                live.others = instance.messengers.len();
+                live.others = instance.storage.handle_count();
             }
             if let Some(session) = &state.session {
                 live.sessions = 1;
                 live.swapchains = session.swapchains.len();
                 live.spaces = session.spaces.len();
-                live.others += session.hand_trackers.len()
-                    + session.passthroughs.len()
-                    + session.passthrough_layers.len()
-                    + session.foveation_profiles.len();
+                live.others += session.storage.handle_count();
             }
             live
         })
@@ -90,16 +87,6 @@ impl Simulator {
             let swapchains = state.session.iter().flat_map(|session| session.swapchains.values());
             swapchains.map(|swapchain| swapchain.info).collect()
         })
-    }
-
-    /// The display's refresh rate, in hertz.
-    pub fn refresh_rate(&self) -> f32 {
-        self.with(|state| state.refresh_rate())
-    }
-
-    /// The performance levels that the session asked for: the CPU's, then the GPU's.
-    pub fn performance_levels(&self) -> [Option<openxr_sys::PerfSettingsLevelEXT>; 2] {
-        self.with(|state| state.session.as_ref().map_or([None; 2], |it| it.performance_levels))
     }
 
     /// The vibrations since this was last asked, up to the latest 1,024.

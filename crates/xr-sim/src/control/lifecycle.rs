@@ -1,6 +1,5 @@
 //! What happens to the session, the headset and the runtime.
 
-use crate::api::Event;
 use crate::{SessionState, Simulator, TakeOff};
 
 /// How the application learns of a loss.
@@ -32,7 +31,7 @@ impl Simulator {
     fn set_worn(&self, worn: bool) {
         self.with(|state| {
             if std::mem::replace(&mut state.conditions.worn, worn) != worn {
-                state.send(Event::Presence(worn));
+                state.report_worn();
                 if let Some(session) = &mut state.session {
                     session.exit_requested |= !worn && state.headset.take_off == TakeOff::Exit;
                 }
@@ -107,16 +106,5 @@ impl Simulator {
                 instance.events.overflow();
             }
         });
-    }
-
-    /// Sends an `XR_EXT_performance_settings` notification, if that extension is enabled.
-    pub fn notify_performance(
-        &self,
-        domain: openxr_sys::PerfSettingsDomainEXT,
-        sub_domain: openxr_sys::PerfSettingsSubDomainEXT,
-        from: openxr_sys::PerfSettingsNotificationLevelEXT,
-        to: openxr_sys::PerfSettingsNotificationLevelEXT,
-    ) {
-        self.with(|state| state.send(Event::Performance { domain, sub_domain, from, to }));
     }
 }

@@ -8,11 +8,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use openxr_sys::pfn;
+use parking_lot::Mutex;
 
 pub use lifecycle::Loss;
 pub use user::OriginChange;
 
-use crate::api::Event;
 use crate::state::State;
 use crate::{Call, Fault, FrameTiming, Headset, Pacing, Quirks, Recording, XrResult, api, slots};
 
@@ -20,6 +20,10 @@ use crate::{Call, Fault, FrameTiming, Headset, Pacing, Quirks, Recording, XrResu
 ///
 /// It lives until the last clone is dropped and its `XrInstance` is destroyed. Like the Khronos
 /// loader it allows one instance at a time, and that instance one session.
+///
+/// Its methods may be called from a [`Fault`], a debug messenger or a logger, and under the
+/// engine's queue lock. From a callback of the graphics driver, during a call that the simulator
+/// made to that driver, they panic.
 #[derive(Clone)]
 pub struct Simulator(pub(crate) Arc<Lease>);
 
@@ -66,7 +70,9 @@ impl Simulator {
     }
 
     pub(crate) fn with<T>(&self, work: impl FnOnce(&mut State) -> T) -> T {
-        let mut state = slots::lock(self.0.slot).expect("a lease keeps its slot occupied");
+        let mut state = slots::lock(self.0.slot).expect(
+            "a simulator cannot be used from a callback of the graphics driver that it is calling",
+        );
         let outcome = work(&mut state);
         state.advance_session();
         state.finish();
@@ -77,6 +83,18 @@ impl Simulator {
     /// the simulator for as long as instances are to be created through it.
     pub fn entry_point(&self) -> pfn::GetInstanceProcAddr {
         api::entry_point(self.0.slot)
+    }
+
+    /// Whether it was made by [`Simulator::new`], and not [`Simulator::without_gpu`].
+    pub fn has_gpu(&self) -> bool {
+        self.with(|state| state.has_gpu)
+    }
+
+    /// Has a simulator without a GPU refuse a real graphics API from now on, so that no made-up
+    /// handle reaches a driver. It then takes no Direct3D 12 device, no `vkGetInstanceProcAddr`, and
+    /// no `VkInstance` but its own or a number below 4096. With a GPU this does nothing.
+    pub fn refuse_real_devices(&self) {
+        self.with(|state| state.refuses_real_devices = !state.has_gpu);
     }
 
     /// The headset as it is now.
@@ -90,11 +108,7 @@ impl Simulator {
         change(&mut headset);
         self.with(|state| {
             let before = std::mem::replace(&mut state.headset, headset);
-            for (view, old) in before.views.iter().enumerate() {
-                if state.headset.views.get(view).is_some_and(|new| new.hidden != old.hidden) {
-                    state.send(Event::MaskChanged { view: view as u32 });
-                }
-            }
+            state.headset_changed(&before);
         });
     }
 
@@ -108,6 +122,19 @@ impl Simulator {
     /// Chooses between the virtual clock and real time.
     pub fn set_pacing(&self, pacing: Pacing) {
         self.with(|state| state.clock.set_pacing(pacing));
+    }
+
+    /// Has `xrWaitFrame` block while [`Simulator::frames_waited`] is at `limit`, until the limit is
+    /// raised or lifted or the session is lost. A test so steps an engine that has its own thread.
+    pub fn limit_frames(&self, limit: Option<u64>) {
+        self.with(|state| state.frame_limit = limit);
+    }
+
+    /// Whether an `xrWaitFrame` is blocked by [`Simulator::limit_frames`], and will stay so.
+    pub fn is_at_frame_limit(&self) -> bool {
+        self.with(|state| {
+            state.held_waits > 0 && state.has_reached_frame_limit() && state.is_running()
+        })
     }
 
     /// The runtime's time, in nanoseconds. A frame is displayed one period after its wait returns.
@@ -135,7 +162,9 @@ impl Simulator {
 
     /// Arms a fault. Any number can be armed at once.
     pub fn inject(&self, fault: Fault) {
-        self.with(|state| state.faults.armed.push(fault));
+        if !fault.is_spent() {
+            self.with(|state| state.faults.armed.push(fault));
+        }
     }
 
     /// Disarms every fault, and ends [`Simulator::rewrite_frames`]. What was lost stays lost.
@@ -148,14 +177,14 @@ impl Simulator {
         self.with(|state| state.faults.strikes)
     }
 
-    /// Passes each answer of `xrWaitFrame` through `rewrite`, which must not use the simulator.
+    /// Passes each answer of `xrWaitFrame` through `rewrite`, which may use the simulator.
     ///
     /// ```
     /// # let sim = xr_sim::Simulator::without_gpu(xr_sim::Headset::quest2());
     /// sim.rewrite_frames(|frame| frame.should_render &= frame.index % 3 != 0);
     /// ```
     pub fn rewrite_frames(&self, rewrite: impl FnMut(&mut FrameTiming) + Send + 'static) {
-        self.with(|state| state.frame_rewrite.replace(Box::new(rewrite)));
+        self.with(|state| state.frame_rewrite.replace(Arc::new(Mutex::new(rewrite))));
     }
 
     /// Runs `submit` as the application's use of the graphics queue. If a call that may use the

@@ -6,7 +6,7 @@ use crate::api::Event;
 use crate::controller::Control;
 use crate::state::State;
 use crate::world::Body;
-use crate::{Button, Device, Hand, Pose, Reference, Simulator, Tracking, hand};
+use crate::{Button, Device, Hand, Pose, Reference, Simulator, Tracking};
 
 /// A move of the local or the stage space, for [`Simulator::move_origin`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -161,17 +161,5 @@ impl Simulator {
     /// Switches a controller on or off. Off, it has no interaction profile.
     pub fn set_connected(&self, hand: Hand, connected: bool) {
         self.with(|state| state.world.controllers[hand as usize].switched_off = !connected);
-    }
-
-    /// Shows a hand to `XR_EXT_hand_tracking`, with its palm at the hand's pose and each finger
-    /// curled from 0 (straight) to 1, thumb first. `None`, the default, hides it.
-    pub fn set_fingers(&self, hand: Hand, curls: Option<[f32; 5]>) {
-        let joints = curls.map(|curls| hand::joints(hand, curls));
-        self.with(|state| state.world.joints[hand as usize] = joints);
-    }
-
-    /// Sets the sRGB colour of the real world, as seen through passthrough or a blend mode.
-    pub fn set_surroundings(&self, color: [u8; 3]) {
-        self.with(|state| state.world.surroundings = color);
     }
 }

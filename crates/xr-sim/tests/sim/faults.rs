@@ -166,3 +166,51 @@ fn calls_and_frames_are_logged_when_asked() {
     assert_eq!(located.collect::<Vec<_>>(), [None, Some(false), Some(true)]);
     assert_eq!(sim.last_frame().as_ref(), frames.last());
 }
+
+#[test]
+fn a_call_that_is_made_to_succeed_oddly_still_writes_its_outputs() {
+    let (sim, client) = focused(Headset::quest2(), &[]);
+    let chain = client.chain(COLOR, [8, 8]);
+    sim.inject(Fault::result(Call::EnumerateSwapchainImages, XrResult::EVENT_UNAVAILABLE));
+    let (mut images, mut count) = ([xr_raw::new!(SwapchainImageVulkanKHR); 3], 0);
+    let result = call!(
+        client,
+        EnumerateSwapchainImages(chain.handle, 3, &mut count, images.as_mut_ptr().cast())
+    );
+    assert_eq!(result, XrResult::EVENT_UNAVAILABLE);
+    assert_eq!(images.map(|it| it.image)[..], client.images(chain));
+}
+
+#[test]
+fn time_stops_at_its_end() {
+    let (sim, client) = focused(Headset::quest2(), &[]);
+    sim.skip_time(Duration::MAX);
+    assert_eq!(client.empty_frame().as_nanos(), i64::MAX);
+    sim.set_pacing(xr_sim::Pacing::RealTime);
+    assert_eq!(sim.now(), i64::MAX);
+}
+
+#[test]
+fn a_frame_limit_holds_a_wait_until_it_is_raised_or_the_session_is_lost() {
+    let (sim, client) = focused(Headset::quest2(), &[]);
+    let before = sim.frames_waited();
+    sim.limit_frames(Some(before));
+    let waited = std::thread::scope(|scope| {
+        let waiter = scope.spawn(|| {
+            client.empty_frame();
+            client.wait_frame().err()
+        });
+        let frames_when_held = || {
+            while !sim.is_at_frame_limit() && !waiter.is_finished() {
+                std::thread::yield_now();
+            }
+            sim.frames_waited()
+        };
+        let first = frames_when_held();
+        sim.limit_frames(Some(before + 1));
+        let second = frames_when_held();
+        sim.lose_session(xr_sim::Loss::Sudden);
+        (first, second, waiter.join().unwrap())
+    });
+    assert_eq!(waited, (before, before + 1, Some(XrResult::ERROR_SESSION_LOST)));
+}

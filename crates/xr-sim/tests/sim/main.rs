@@ -3,6 +3,7 @@
 #![allow(clippy::needless_update, reason = "`new!` zeroes whichever fields are left")]
 
 mod allocation;
+mod callbacks;
 mod custom;
 #[cfg(windows)]
 mod d3d12;

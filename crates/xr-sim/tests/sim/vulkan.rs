@@ -40,6 +40,8 @@ fn an_adapter_that_does_not_exist_is_a_failure_of_the_runtime() {
 fn a_busy_queue_times_a_wait_out_and_makes_destroying_the_swapchain_a_violation() {
     let (sim, mut client) = connected();
     sim.set_quirks(|quirks| quirks.demands_idle_queue = true);
+    // On the virtual clock a wait lasts a minute, however short its timeout.
+    sim.set_pacing(xr_sim::Pacing::RealTime);
     client.create_device(Graphics::Real);
     client.create_session();
     let [idle, busy] = [(); 2].map(|()| client.chain(COLOR, [4, 4]));

@@ -6,6 +6,14 @@ use crate::api::prelude::*;
 use crate::gpu::d3d12::{self, Device, Luid};
 use crate::gpu::{Api, Gpu, NoGpu};
 
+typed! { GraphicsBindingD3D12KHR GraphicsRequirementsD3D12KHR SwapchainImageD3D12KHR }
+
+/// The adapter that was last said to be the right one.
+#[derive(Default)]
+struct Named(Option<Luid>);
+
+impl Stored for Named {}
+
 /// An adapter that DXGI does not have gets an identifier that it does not have either.
 fn headset_adapter(state: &State) -> Checked<Luid> {
     let place = state.quirks.adapter.unwrap_or(0);
@@ -20,10 +28,13 @@ pub(in crate::api) fn requirements(
     mut out: Out<xr::GraphicsRequirementsD3D12KHR>,
 ) -> Outcome {
     state.check_system(system)?;
+    if state.refuses_real_devices {
+        return Err(super::vulkan::refuse_real_device());
+    }
     let (out, adapter) = (out.get()?, headset_adapter(state)?);
     out.adapter_luid = xr::platform::LUID { LowPart: adapter.0, HighPart: adapter.1 };
     out.min_feature_level = D3D_FEATURE_LEVEL_11_0.0;
-    state.instance_mut()?.d3d12_adapter = Some(adapter);
+    state.instance_mut()?.storage.get_or_default::<Named>().0 = Some(adapter);
     SUCCESS
 }
 
@@ -31,7 +42,7 @@ pub(in crate::api) fn bind(
     state: &State,
     binding: &xr::GraphicsBindingD3D12KHR,
 ) -> Checked<Box<dyn Gpu>> {
-    let Some(named) = state.instance()?.d3d12_adapter else {
+    let Some(named) = state.instance()?.storage.get::<Named>().and_then(|it| it.0) else {
         return Err(violation!(
             ERROR_GRAPHICS_REQUIREMENTS_CALL_MISSING,
             "the D3D12 graphics requirements have not been asked for"

@@ -6,9 +6,17 @@ use std::ptr;
 use xr::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind};
 
 use crate::api::prelude::*;
+use crate::api::storage::Storage;
+
+pub(super) const EXTENSION: Descriptor = Descriptor::new("XR_EXT_debug_utils", 5);
+
+typed! {
+    DebugUtilsLabelEXT DebugUtilsMessengerCallbackDataEXT DebugUtilsMessengerCreateInfoEXT
+    DebugUtilsObjectNameInfoEXT
+}
 
 #[derive(Clone, Copy)]
-pub(crate) struct Messenger {
+pub(in crate::api) struct Messenger {
     severities: Severity,
     kinds: Kind,
     callback: xr::pfn::DebugUtilsMessengerCallbackEXT,
@@ -19,7 +27,7 @@ pub(crate) struct Messenger {
 unsafe impl Send for Messenger {}
 
 impl Messenger {
-    pub(in crate::api) fn new(info: &xr::DebugUtilsMessengerCreateInfoEXT) -> Checked<Self> {
+    fn new(info: &xr::DebugUtilsMessengerCreateInfoEXT) -> Checked<Self> {
         let (severities, kinds) = (info.message_severities, info.message_types);
         match info.user_callback {
             Some(callback) if !severities.is_empty() && !kinds.is_empty() => {
@@ -33,6 +41,30 @@ impl Messenger {
     }
 }
 
+impl HandleKind for xr::DebugUtilsMessengerEXT {
+    type Object = Messenger;
+    const IN_SESSION: bool = false;
+}
+
+/// The messenger that was chained to `xrCreateInstance`.
+#[derive(Default)]
+struct Chained(Option<Messenger>);
+
+impl Stored for Chained {}
+
+#[derive(Default)]
+struct OpenRegions(usize);
+
+impl Stored for OpenRegions {}
+
+pub(in crate::api) fn keep_chained_messenger(
+    info: &In<xr::InstanceCreateInfo>,
+    storage: &mut Storage,
+) -> Checked {
+    storage.get_or_default::<Chained>().0 = info.chained()?.map(Messenger::new).transpose()?;
+    Ok(())
+}
+
 fn broadcast(
     cx: &mut Context,
     severity: Severity,
@@ -40,7 +72,9 @@ fn broadcast(
     data: &xr::DebugUtilsMessengerCallbackDataEXT,
 ) {
     let Some(instance) = &cx.instance else { return };
-    let messengers = instance.messengers.values().chain(&instance.own_messenger).copied();
+    let created = cx.objects::<xr::DebugUtilsMessengerEXT>().into_iter().flat_map(|it| it.values());
+    let chained = instance.storage.get::<Chained>().and_then(|it| it.0.as_ref());
+    let messengers = created.chain(chained).copied();
     let listeners: Vec<_> = messengers
         .filter(|it| it.severities.intersects(severity) && it.kinds.intersects(kind))
         .collect();
@@ -73,16 +107,9 @@ pub(in crate::api) fn create(
     state: &mut State,
     _: xr::Instance,
     info: In<xr::DebugUtilsMessengerCreateInfoEXT>,
-    mut out: Out<xr::DebugUtilsMessengerEXT>,
+    out: Out<xr::DebugUtilsMessengerEXT>,
 ) -> Outcome {
-    let (messenger, out, slot) = (Messenger::new(info.get()?)?, out.place()?, state.slot);
-    *out = state.instance_mut()?.messengers.insert(slot, messenger);
-    SUCCESS
-}
-
-pub(in crate::api) fn destroy(state: &mut State, handle: xr::DebugUtilsMessengerEXT) -> Outcome {
-    state.instance_mut()?.messengers.remove(handle)?;
-    SUCCESS
+    state.create_object(out, Messenger::new(info.get()?)?)
 }
 
 pub(in crate::api) fn name_object(
@@ -123,12 +150,12 @@ pub(in crate::api) fn begin_region(
     label: In<xr::DebugUtilsLabelEXT>,
 ) -> Outcome {
     insert_label(state, session, label)?;
-    state.session_mut()?.open_label_regions += 1;
+    state.session_mut()?.storage.get_or_default::<OpenRegions>().0 += 1;
     SUCCESS
 }
 
 pub(in crate::api) fn end_region(state: &mut State, _: xr::Session) -> Outcome {
-    let open = &mut state.session_mut()?.open_label_regions;
+    let open = &mut state.session_mut()?.storage.get_or_default::<OpenRegions>().0;
     require!(*open > 0, ERROR_VALIDATION_FAILURE, "no label region is open");
     *open -= 1;
     SUCCESS

@@ -3,6 +3,35 @@
 use crate::api::prelude::*;
 use crate::{SwapchainInfo, slots};
 
+pub(super) const UPDATE_STATE: Descriptor = Descriptor::new("XR_FB_swapchain_update_state", 3);
+pub(super) const EXTENSION: Descriptor = Descriptor {
+    needs: Some(Extension::SwapchainUpdateState),
+    ..Descriptor::new("XR_FB_foveation", 1)
+};
+pub(super) const CONFIGURATION: Descriptor = Descriptor {
+    needs: Some(Extension::Foveation),
+    ..Descriptor::new("XR_FB_foveation_configuration", 1)
+};
+pub(super) const VULKAN: Descriptor = Descriptor {
+    needs: Some(Extension::Foveation),
+    ..Descriptor::new("XR_FB_foveation_vulkan", 1)
+};
+
+typed! {
+    FoveationLevelProfileCreateInfoFB FoveationProfileCreateInfoFB SwapchainCreateInfoFoveationFB
+    SwapchainImageFoveationVulkanFB SwapchainStateFoveationFB
+}
+
+impl HandleKind for xr::FoveationProfileFB {
+    type Object = xr::FoveationLevelFB;
+}
+
+/// The profile that a swapchain was last given.
+#[derive(Default)]
+struct Applied(xr::FoveationProfileFB);
+
+impl Stored for Applied {}
+
 /// The side of the square of pixels that one texel of a density map covers.
 const TILE: u32 = 32;
 
@@ -37,9 +66,8 @@ pub(in crate::api) fn create_profile(
     state: &mut State,
     _: xr::Session,
     info: In<xr::FoveationProfileCreateInfoFB>,
-    mut out: Out<xr::FoveationProfileFB>,
+    out: Out<xr::FoveationProfileFB>,
 ) -> Outcome {
-    let (out, slot) = (out.place()?, state.slot);
     let mut level = xr::FoveationLevelFB::NONE;
     if let Some(configuration) = info.chained::<xr::FoveationLevelProfileCreateInfoFB>()? {
         let needed = Extension::FoveationConfiguration;
@@ -48,16 +76,7 @@ pub(in crate::api) fn create_profile(
         let known = (0..=3).contains(&level.into_raw());
         require!(known, ERROR_VALIDATION_FAILURE, "{level:?} is not a foveation level");
     }
-    *out = state.session_mut()?.foveation_profiles.insert(slot, level);
-    SUCCESS
-}
-
-pub(in crate::api) fn destroy_profile(
-    state: &mut State,
-    handle: xr::FoveationProfileFB,
-) -> Outcome {
-    state.session_mut()?.foveation_profiles.remove(handle)?;
-    SUCCESS
+    state.create_object(out, level)
 }
 
 pub(in crate::api) fn update_swapchain(
@@ -66,10 +85,9 @@ pub(in crate::api) fn update_swapchain(
     update: In<xr::SwapchainStateBaseHeaderFB>,
 ) -> Outcome {
     let profile = update.downcast::<xr::SwapchainStateFoveationFB>().get()?.profile;
-    let session = state.session_mut()?;
-    let level = *session.foveation_profiles.get(profile)?;
-    let swapchain = session.swapchains.get_mut(handle)?;
-    swapchain.foveation_profile = profile;
+    let level = *state.object(profile)?;
+    let swapchain = state.session_mut()?.swapchains.get_mut(handle)?;
+    swapchain.storage.get_or_default::<Applied>().0 = profile;
     swapchain.info.foveation_level = level.into_raw();
     SUCCESS
 }
@@ -82,6 +100,7 @@ pub(in crate::api) fn swapchain_state(
     let mut out = out.downcast::<xr::SwapchainStateFoveationFB>();
     let out = out.get()?;
     out.flags = xr::SwapchainStateFoveationFlagsFB::EMPTY;
-    out.profile = state.session()?.swapchains.get(handle)?.foveation_profile;
+    let applied = state.session()?.swapchains.get(handle)?.storage.get::<Applied>();
+    out.profile = applied.map_or(xr::FoveationProfileFB::NULL, |applied| applied.0);
     SUCCESS
 }

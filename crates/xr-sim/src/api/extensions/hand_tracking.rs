@@ -1,17 +1,45 @@
 //! `XR_EXT_hand_tracking`.
 
 use crate::api::prelude::*;
-use crate::hand::JOINT_COUNT;
+use crate::hand::{self, JOINT_COUNT};
 use crate::world::Motion;
-use crate::{Hand, Tracking};
+use crate::{Hand, Simulator, Tracking};
+
+pub(super) const EXTENSION: Descriptor =
+    Descriptor { describe_system, ..Descriptor::new("XR_EXT_hand_tracking", 4) };
+
+typed! {
+    HandJointLocationsEXT HandJointVelocitiesEXT HandJointsLocateInfoEXT HandTrackerCreateInfoEXT
+    SystemHandTrackingPropertiesEXT
+}
+
+impl HandleKind for xr::HandTrackerEXT {
+    type Object = Hand;
+}
+
+impl Simulator {
+    /// Shows a hand to `XR_EXT_hand_tracking`, with its palm at the hand's pose and each finger
+    /// curled from 0 (straight) to 1, thumb first. `None`, the default, hides it.
+    pub fn set_fingers(&self, hand: Hand, curls: Option<[f32; 5]>) {
+        let joints = curls.map(|curls| hand::joints(hand, curls));
+        self.with(|state| state.world.joints[hand as usize] = joints);
+    }
+}
+
+fn describe_system(state: &State, out: &mut Out<xr::SystemProperties>) -> Checked {
+    if let Some(it) = out.chained::<xr::SystemHandTrackingPropertiesEXT>()? {
+        it.supports_hand_tracking = state.senses(Extension::HandTracking).into();
+    }
+    Ok(())
+}
 
 pub(in crate::api) fn create(
     state: &mut State,
     _: xr::Session,
     info: In<xr::HandTrackerCreateInfoEXT>,
-    mut out: Out<xr::HandTrackerEXT>,
+    out: Out<xr::HandTrackerEXT>,
 ) -> Outcome {
-    let (info, out, slot) = (info.get()?, out.place()?, state.slot);
+    let info = info.get()?;
     let able = state.senses(Extension::HandTracking);
     require!(able, ERROR_FEATURE_UNSUPPORTED, "the system said that it cannot track hands");
     let hand = match (info.hand, info.hand_joint_set) {
@@ -19,13 +47,7 @@ pub(in crate::api) fn create(
         (xr::HandEXT::RIGHT, xr::HandJointSetEXT::DEFAULT) => Hand::Right,
         other => return Err(violation!(ERROR_VALIDATION_FAILURE, "{other:?} is not a hand")),
     };
-    *out = state.session_mut()?.hand_trackers.insert(slot, hand);
-    SUCCESS
-}
-
-pub(in crate::api) fn destroy(state: &mut State, handle: xr::HandTrackerEXT) -> Outcome {
-    state.session_mut()?.hand_trackers.remove(handle)?;
-    SUCCESS
+    state.create_object(out, hand)
 }
 
 /// # Safety
@@ -43,9 +65,9 @@ pub(in crate::api) fn locate(
     info: In<xr::HandJointsLocateInfoEXT>,
     mut out: Out<xr::HandJointLocationsEXT>,
 ) -> Outcome {
-    let (info, session) = (info.get()?, state.session()?);
+    let info = info.get()?;
     let time = state.check_time(info.time)?;
-    let hand = *session.hand_trackers.get(handle)?;
+    let hand = *state.object(handle)?;
     let palm =
         state.world.device(hand.into(), time).relative_to(state.locate(info.base_space, time)?);
     let seen = state.is_focused(None)?

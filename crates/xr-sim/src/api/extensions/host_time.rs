@@ -3,6 +3,13 @@
 use crate::api::prelude::*;
 use crate::clock::host;
 
+pub(super) const TIMESPEC: Descriptor =
+    Descriptor { exists_here: cfg!(unix), ..Descriptor::new("XR_KHR_convert_timespec_time", 1) };
+pub(super) const COUNTER: Descriptor = Descriptor {
+    exists_here: cfg!(windows),
+    ..Descriptor::new("XR_KHR_win32_convert_performance_counter_time", 1)
+};
+
 fn runtime_time(state: &State, host: Option<i64>) -> Checked<xr::Time> {
     let time = host.and_then(|host| state.clock.runtime_time(host));
     Ok(xr::Time::from_nanos(time.ok_or(XrResult::ERROR_TIME_INVALID)?))

@@ -3,6 +3,10 @@
 use crate::api::args::array;
 use crate::api::prelude::*;
 
+pub(super) const EXTENSION: Descriptor = Descriptor::new("XR_KHR_locate_spaces", 1);
+
+typed! { SpaceLocations SpaceVelocities SpacesLocateInfo }
+
 pub(in crate::api) fn locate(
     state: &State,
     _: xr::Session,

@@ -1,8 +1,14 @@
-//! The extensions. One with calls has a file here; the others are a few lines in the core files.
+//! The extensions, one to a file: its calls, structures, handle kinds and state, and the
+//! [`Simulator`](crate::Simulator) methods that go with it. Beyond that file an extension has rows
+//! in the two lists here, and its calls have rows in `calls.rs` and `registry/results.txt`.
 
+mod cylinder;
 #[cfg(windows)]
 pub(super) mod d3d12;
 pub(super) mod debug_utils;
+pub(super) mod depth;
+mod equirect;
+pub(super) mod eye_gaze;
 pub(super) mod foveation;
 pub(super) mod hand_tracking;
 pub(super) mod host_time;
@@ -10,82 +16,135 @@ pub(super) mod locate_spaces;
 pub(super) mod passthrough;
 pub(super) mod performance;
 pub(super) mod refresh_rate;
+mod user_presence;
 pub(super) mod visibility_mask;
 pub(super) mod vulkan;
 
-use crate::registry;
+use super::prelude::*;
+use crate::compositor::{Capture, Sampled};
+use crate::{Headset, Layer, Pose, Shape, registry};
+
+/// Checks a composition layer for a frame's display time, and copies it out.
+type ReadLayer = fn(&State, &In<xr::CompositionLayerBaseHeader>, i64) -> Checked<Layer>;
+
+/// An extension, and what it adds to the core's calls. Only an enabled one's hooks run.
+pub(crate) struct Descriptor {
+    pub name: &'static str,
+    pub version: u32,
+    pub needs: Option<Extension>,
+    pub exists_here: bool,
+    /// Fills in what is chained to `XrSystemProperties`.
+    pub(super) describe_system: fn(&State, &mut Out<xr::SystemProperties>) -> Checked,
+    /// Runs when a session has begun, and when the headset goes on or comes off.
+    pub report_worn: fn(&mut State),
+    /// Runs when a test has changed the headset, with what it was before.
+    pub headset_changed: fn(&mut State, &Headset),
+    /// The type of the composition layer that it adds.
+    pub(super) layer: Option<(xr::StructureType, ReadLayer)>,
+    /// How that layer looks from an eye in its space. Any other shape gives `None`.
+    pub draw: fn(&Capture, Shape, Pose) -> Sampled<'_>,
+}
+
+impl Descriptor {
+    const fn new(name: &'static str, version: u32) -> Self {
+        Self {
+            name,
+            version,
+            needs: None,
+            exists_here: true,
+            describe_system: |_, _| Ok(()),
+            report_worn: |_| {},
+            headset_changed: |_, _| {},
+            layer: None,
+            draw: |_, _, _| Ok(None),
+        }
+    }
+}
 
 macro_rules! extensions {
-    ($($variant:ident = $name:literal, $version:literal;)*) => {
+    ($($variant:ident = $descriptor:expr;)*) => {
         #[derive(Clone, Copy, PartialEq)]
         pub(crate) enum Extension {
             $($variant,)*
         }
 
-        const EXTENSIONS: &[(Extension, &str, u32)] = &[$((Extension::$variant, $name, $version),)*];
+        const EXTENSIONS: &[(Extension, Descriptor)] = &[$((Extension::$variant, $descriptor),)*];
     };
 }
 
+// Three have no file, because each only allows a value of a core enum or rows of the registry's
+// tables. D3D12 is named here because its file exists only on Windows.
 extensions! {
-    VulkanEnable = "XR_KHR_vulkan_enable", 9;
-    VulkanEnable2 = "XR_KHR_vulkan_enable2", 3;
-    D3d12Enable = "XR_KHR_D3D12_enable", 10;
-    Cylinder = "XR_KHR_composition_layer_cylinder", 4;
-    Depth = "XR_KHR_composition_layer_depth", 6;
-    Equirect2 = "XR_KHR_composition_layer_equirect2", 1;
-    TimespecTime = "XR_KHR_convert_timespec_time", 1;
-    CounterTime = "XR_KHR_win32_convert_performance_counter_time", 1;
-    LocateSpaces = "XR_KHR_locate_spaces", 1;
-    VisibilityMask = "XR_KHR_visibility_mask", 2;
-    DebugUtils = "XR_EXT_debug_utils", 5;
-    EyeGaze = "XR_EXT_eye_gaze_interaction", 2;
-    HandTracking = "XR_EXT_hand_tracking", 4;
-    LocalFloor = "XR_EXT_local_floor", 1;
-    PalmPose = "XR_EXT_palm_pose", 3;
-    PerformanceSettings = "XR_EXT_performance_settings", 4;
-    UserPresence = "XR_EXT_user_presence", 1;
-    RefreshRate = "XR_FB_display_refresh_rate", 1;
-    Foveation = "XR_FB_foveation", 1;
-    FoveationConfiguration = "XR_FB_foveation_configuration", 1;
-    FoveationVulkan = "XR_FB_foveation_vulkan", 1;
-    Passthrough = "XR_FB_passthrough", 4;
-    SwapchainUpdateState = "XR_FB_swapchain_update_state", 3;
-    QuadViews = "XR_VARJO_quad_views", 2;
+    VulkanEnable = vulkan::ENABLE;
+    VulkanEnable2 = vulkan::ENABLE2;
+    D3d12Enable =
+        Descriptor { exists_here: cfg!(windows), ..Descriptor::new("XR_KHR_D3D12_enable", 10) };
+    Cylinder = cylinder::EXTENSION;
+    Depth = depth::EXTENSION;
+    Equirect2 = equirect::EXTENSION;
+    TimespecTime = host_time::TIMESPEC;
+    CounterTime = host_time::COUNTER;
+    LocateSpaces = locate_spaces::EXTENSION;
+    VisibilityMask = visibility_mask::EXTENSION;
+    DebugUtils = debug_utils::EXTENSION;
+    EyeGaze = eye_gaze::EXTENSION;
+    HandTracking = hand_tracking::EXTENSION;
+    LocalFloor = Descriptor::new("XR_EXT_local_floor", 1);
+    PalmPose = Descriptor::new("XR_EXT_palm_pose", 3);
+    PerformanceSettings = performance::EXTENSION;
+    UserPresence = user_presence::EXTENSION;
+    RefreshRate = refresh_rate::EXTENSION;
+    Foveation = foveation::EXTENSION;
+    FoveationConfiguration = foveation::CONFIGURATION;
+    FoveationVulkan = foveation::VULKAN;
+    Passthrough = passthrough::EXTENSION;
+    SwapchainUpdateState = foveation::UPDATE_STATE;
+    QuadViews = Descriptor::new("XR_VARJO_quad_views", 2);
+}
+
+const _: () = assert!(EXTENSIONS.len() <= u64::BITS as usize, "an instance has a bit for each");
+
+impl std::ops::Deref for Extension {
+    type Target = Descriptor;
+
+    fn deref(&self) -> &'static Descriptor {
+        &EXTENSIONS[*self as usize].1
+    }
 }
 
 impl Extension {
+    pub(super) fn all() -> impl Iterator<Item = Self> {
+        EXTENSIONS.iter().map(|entry| entry.0)
+    }
+
     pub(super) fn named(name: &str) -> Option<Self> {
-        EXTENSIONS.iter().find(|entry| entry.1 == name).map(|entry| entry.0)
+        Self::all().find(|extension| extension.name == name)
     }
 
     /// These, and the extensions that add an interaction profile.
     pub(crate) fn known_names() -> Vec<&'static str> {
         let controllers = registry::profiles().map(|profile| profile.provider);
         let controllers = controllers.filter(|&provider| provider != registry::CORE);
-        EXTENSIONS.iter().map(|entry| entry.1).chain(controllers).collect()
+        Self::all().map(|extension| extension.name).chain(controllers).collect()
     }
 
-    pub(super) fn name(self) -> &'static str {
-        EXTENSIONS[self as usize].1
+    /// How a shape that an extension added looks from an eye in its space.
+    pub(crate) fn draw(capture: &Capture, shape: Shape, eye: Pose) -> Sampled<'_> {
+        Self::all().find_map(|it| (it.draw)(capture, shape, eye).transpose()).transpose()
+    }
+}
+
+impl State {
+    pub(super) fn enabled(&self) -> impl Iterator<Item = Extension> + use<> {
+        let bits = self.instance.as_ref().map_or(0, |instance| instance.enabled);
+        Extension::all().filter(move |&extension| bits & 1 << extension as u32 != 0)
     }
 
-    pub(super) fn version(self) -> u32 {
-        EXTENSIONS[self as usize].2
+    pub(crate) fn report_worn(&mut self) {
+        self.enabled().for_each(|extension| (extension.report_worn)(self));
     }
 
-    pub(super) fn dependency(self) -> Option<Self> {
-        match self {
-            Self::Foveation => Some(Self::SwapchainUpdateState),
-            Self::FoveationConfiguration | Self::FoveationVulkan => Some(Self::Foveation),
-            _ => None,
-        }
-    }
-
-    pub(super) fn exists_here(self) -> bool {
-        match self {
-            Self::D3d12Enable | Self::CounterTime => cfg!(windows),
-            Self::TimespecTime => cfg!(unix),
-            _ => true,
-        }
+    pub(crate) fn headset_changed(&mut self, before: &Headset) {
+        self.enabled().for_each(|extension| (extension.headset_changed)(self, before));
     }
 }

@@ -1,26 +1,76 @@
 //! `XR_FB_passthrough`, for full-view layers. The real world is one colour.
 
-use crate::Shape;
-use crate::api::prelude::*;
+use std::convert::Infallible;
 
-pub(crate) struct Passthrough {
+use crate::api::layers::in_optional_space;
+use crate::api::prelude::*;
+use crate::compositor::{Capture, Sampled};
+use crate::{Layer, Pose, Shape, Simulator};
+
+pub(super) const EXTENSION: Descriptor = Descriptor {
+    describe_system,
+    layer: Some((xr::CompositionLayerPassthroughFB::TYPE, read)),
+    draw,
+    ..Descriptor::new("XR_FB_passthrough", 4)
+};
+
+typed! {
+    CompositionLayerPassthroughFB PassthroughCreateInfoFB PassthroughLayerCreateInfoFB
+    PassthroughStyleFB SystemPassthroughProperties2FB SystemPassthroughPropertiesFB
+}
+
+pub(in crate::api) struct Passthrough {
     running: bool,
 }
 
-pub(crate) struct PassthroughLayer {
+pub(in crate::api) struct PassthroughLayer {
     passthrough: xr::PassthroughFB,
     running: bool,
     opacity: f32,
 }
 
-pub(in crate::api) fn shape(
-    state: &State,
-    layer: &xr::CompositionLayerPassthroughFB,
-) -> Checked<Shape> {
-    let session = state.session()?;
-    let layer = session.passthrough_layers.get(layer.layer_handle)?;
-    let camera = session.passthroughs.find(layer.passthrough).is_some_and(|it| it.running);
-    Ok(Shape::Passthrough { running: camera && layer.running, opacity: layer.opacity })
+impl HandleKind for xr::PassthroughFB {
+    type Object = Passthrough;
+}
+
+impl HandleKind for xr::PassthroughLayerFB {
+    type Object = PassthroughLayer;
+}
+
+impl HandleKind for xr::GeometryInstanceFB {
+    type Object = Infallible;
+}
+
+impl Simulator {
+    /// Sets the sRGB colour of the real world, as seen through passthrough or a blend mode.
+    pub fn set_surroundings(&self, color: [u8; 3]) {
+        self.with(|state| state.world.surroundings = color);
+    }
+}
+
+fn describe_system(state: &State, out: &mut Out<xr::SystemProperties>) -> Checked {
+    let able = state.senses(Extension::Passthrough);
+    if let Some(it) = out.chained::<xr::SystemPassthroughPropertiesFB>()? {
+        it.supports_passthrough = able.into();
+    }
+    if let Some(it) = out.chained::<xr::SystemPassthroughProperties2FB>()? {
+        it.capabilities = xr::PassthroughCapabilityFlagsFB::from_raw(able.into());
+    }
+    Ok(())
+}
+
+fn read(state: &State, given: &In<xr::CompositionLayerBaseHeader>, time: i64) -> Checked<Layer> {
+    let handle = given.downcast::<xr::CompositionLayerPassthroughFB>().get()?.layer_handle;
+    let layer = state.object(handle)?;
+    let camera = state.object(layer.passthrough).is_ok_and(|it| it.running);
+    let shape = Shape::Passthrough { running: camera && layer.running, opacity: layer.opacity };
+    Ok(Layer { unpremultiplied: true, ..in_optional_space(state, given, shape, time)? })
+}
+
+fn draw(capture: &Capture, shape: Shape, _: Pose) -> Sampled<'_> {
+    let Shape::Passthrough { running: true, opacity } = shape else { return Ok(None) };
+    let color = capture.surroundings().extend(opacity);
+    Ok(Some(Box::new(move |_| Some(color))))
 }
 
 fn switch(running: &mut bool, on: bool) -> Outcome {
@@ -38,60 +88,46 @@ pub(in crate::api) fn create(
     state: &mut State,
     _: xr::Session,
     info: In<xr::PassthroughCreateInfoFB>,
-    mut out: Out<xr::PassthroughFB>,
+    out: Out<xr::PassthroughFB>,
 ) -> Outcome {
-    let (running, out, slot) = (runs_at_once(info.get()?.flags), out.place()?, state.slot);
+    let running = runs_at_once(info.get()?.flags);
     if !state.senses(Extension::Passthrough) {
         return Err(XrResult::ERROR_FEATURE_UNSUPPORTED.into());
     }
-    let all = &mut state.session_mut()?.passthroughs;
+    let all = state.objects_mut::<xr::PassthroughFB>()?;
     require!(all.len() == 0, ERROR_FEATURE_ALREADY_CREATED_PASSTHROUGH_FB, "one exists already");
-    *out = all.insert(slot, Passthrough { running });
-    SUCCESS
-}
-
-pub(in crate::api) fn destroy(state: &mut State, handle: xr::PassthroughFB) -> Outcome {
-    state.session_mut()?.passthroughs.remove(handle)?;
-    SUCCESS
+    state.create_object(out, Passthrough { running })
 }
 
 pub(in crate::api) fn start(state: &mut State, handle: xr::PassthroughFB) -> Outcome {
-    switch(&mut state.session_mut()?.passthroughs.get_mut(handle)?.running, true)
+    switch(&mut state.object_mut(handle)?.running, true)
 }
 
 pub(in crate::api) fn pause(state: &mut State, handle: xr::PassthroughFB) -> Outcome {
-    switch(&mut state.session_mut()?.passthroughs.get_mut(handle)?.running, false)
+    switch(&mut state.object_mut(handle)?.running, false)
 }
 
 pub(in crate::api) fn create_layer(
     state: &mut State,
     _: xr::Session,
     info: In<xr::PassthroughLayerCreateInfoFB>,
-    mut out: Out<xr::PassthroughLayerFB>,
+    out: Out<xr::PassthroughLayerFB>,
 ) -> Outcome {
-    let (info, out, slot) = (info.get()?, out.place()?, state.slot);
-    let session = state.session_mut()?;
-    session.passthroughs.get(info.passthrough)?;
+    let info = info.get()?;
+    state.object(info.passthrough)?;
     if info.purpose != xr::PassthroughLayerPurposeFB::RECONSTRUCTION {
         return Err(XrResult::ERROR_FEATURE_UNSUPPORTED.into());
     }
     let (passthrough, running) = (info.passthrough, runs_at_once(info.flags));
-    let layer = PassthroughLayer { passthrough, running, opacity: 1.0 };
-    *out = session.passthrough_layers.insert(slot, layer);
-    SUCCESS
-}
-
-pub(in crate::api) fn destroy_layer(state: &mut State, handle: xr::PassthroughLayerFB) -> Outcome {
-    state.session_mut()?.passthrough_layers.remove(handle)?;
-    SUCCESS
+    state.create_object(out, PassthroughLayer { passthrough, running, opacity: 1.0 })
 }
 
 pub(in crate::api) fn resume_layer(state: &mut State, handle: xr::PassthroughLayerFB) -> Outcome {
-    switch(&mut state.session_mut()?.passthrough_layers.get_mut(handle)?.running, true)
+    switch(&mut state.object_mut(handle)?.running, true)
 }
 
 pub(in crate::api) fn pause_layer(state: &mut State, handle: xr::PassthroughLayerFB) -> Outcome {
-    switch(&mut state.session_mut()?.passthrough_layers.get_mut(handle)?.running, false)
+    switch(&mut state.object_mut(handle)?.running, false)
 }
 
 pub(in crate::api) fn set_style(
@@ -101,7 +137,7 @@ pub(in crate::api) fn set_style(
 ) -> Outcome {
     let opacity = style.get()?.texture_opacity_factor;
     require!((0.0..=1.0).contains(&opacity), ERROR_VALIDATION_FAILURE, "an opacity of {opacity}");
-    state.session_mut()?.passthrough_layers.get_mut(handle)?.opacity = opacity;
+    state.object_mut(handle)?.opacity = opacity;
     SUCCESS
 }
 
@@ -116,10 +152,6 @@ pub(in crate::api) fn create_geometry(
     _: In<xr::GeometryInstanceCreateInfoFB>,
     _: Out<xr::GeometryInstanceFB>,
 ) -> Outcome {
-    no_geometry()
-}
-
-pub(in crate::api) fn destroy_geometry(_: &State, _: xr::GeometryInstanceFB) -> Outcome {
     no_geometry()
 }
 

@@ -2,9 +2,30 @@
 
 use xr::VisibilityMaskTypeKHR as Kind;
 
-use crate::Mesh;
 use crate::api::args::FromRaw;
 use crate::api::prelude::*;
+use crate::{Headset, Mesh};
+
+pub(super) const EXTENSION: Descriptor =
+    Descriptor { headset_changed, ..Descriptor::new("XR_KHR_visibility_mask", 2) };
+
+typed! { VisibilityMaskKHR }
+
+fn headset_changed(state: &mut State, before: &Headset) {
+    let Some(session) = &state.session else { return };
+    let (view_configuration_type, count) = (session.view_configuration, session.view_count);
+    let session = session.handle;
+    for (view_index, old) in (0..).zip(&before.views).take(count) {
+        let new = state.headset.views.get(view_index as usize);
+        if new.is_some_and(|new| new.hidden != old.hidden) {
+            state.send(Event::structure(event!(EventDataVisibilityMaskChangedKHR {
+                session,
+                view_configuration_type,
+                view_index,
+            })));
+        }
+    }
+}
 
 pub(in crate::api) fn get(
     state: &State,

@@ -1,6 +1,7 @@
 //! `XR_KHR_vulkan_enable` and `XR_KHR_vulkan_enable2`.
 
 use std::ffi::{CStr, CString, c_char};
+use std::sync::LazyLock;
 
 use ash::vk::{self, Handle as _};
 use xr::platform::{VkDevice, VkInstance, VkPhysicalDevice, VkResult};
@@ -10,12 +11,27 @@ use crate::api::prelude::*;
 use crate::gpu::{Api, Gpu, NoGpu, vulkan};
 use crate::slots;
 
+pub(super) const ENABLE: Descriptor = Descriptor::new("XR_KHR_vulkan_enable", 9);
+pub(super) const ENABLE2: Descriptor = Descriptor::new("XR_KHR_vulkan_enable2", 3);
+
+typed! {
+    GraphicsBindingVulkanKHR GraphicsRequirementsVulkanKHR SwapchainImageVulkanKHR
+    VulkanDeviceCreateInfoKHR VulkanGraphicsDeviceGetInfoKHR VulkanInstanceCreateInfoKHR
+}
+
 /// With no GPU, an adapter's handle is this plus its number.
 const MADE_UP_ADAPTERS: u64 = 0xada0_0000;
 
+/// A real `VkInstance` is a pointer, and no system maps the first page.
+const LOWEST_ADDRESS: u64 = 4096;
+
+pub(super) fn refuse_real_device() -> crate::api::Refusal {
+    violation!(ERROR_RUNTIME_FAILURE, "this simulator has no GPU: make it with `Simulator::new`")
+}
+
 /// How far an instance has got in agreeing on a Vulkan device.
 #[derive(Default)]
-pub(in crate::api) struct Negotiation {
+struct Negotiation {
     asked_requirements: bool,
     /// The way into Vulkan: the application's under enable2, and otherwise the system's loader.
     entry: Option<ash::Entry>,
@@ -32,6 +48,17 @@ struct Named {
     /// The setting behind the answer, to notice that the headset has since moved.
     setting: Option<usize>,
     by_enable2: bool,
+}
+
+impl Stored for Negotiation {}
+
+fn negotiation_mut(state: &mut State) -> Checked<&mut Negotiation> {
+    Ok(state.instance_mut()?.storage.get_or_default())
+}
+
+fn negotiated(state: &State) -> Checked<&Negotiation> {
+    static NOT_BEGUN: LazyLock<Negotiation> = LazyLock::new(Negotiation::default);
+    Ok(state.instance()?.storage.get().unwrap_or(&NOT_BEGUN))
 }
 
 impl Negotiation {
@@ -65,7 +92,7 @@ pub(in crate::api) fn requirements(
     let out = out.get()?;
     [out.min_api_version_supported, out.max_api_version_supported] =
         state.quirks.vulkan_versions.map(|(major, minor)| xr::Version::new(major, minor, 0));
-    state.instance_mut()?.vulkan.asked_requirements = true;
+    negotiation_mut(state)?.asked_requirements = true;
     SUCCESS
 }
 
@@ -96,11 +123,16 @@ fn name_adapter(
     out: Out<VkPhysicalDevice>,
 ) -> Outcome {
     let (has_gpu, setting) = (state.has_gpu, state.quirks.adapter);
-    let negotiation = &mut state.instance_mut()?.vulkan;
+    let (refuses, is_real) =
+        (state.refuses_real_devices, !by_enable2 && instance >= LOWEST_ADDRESS);
+    let negotiation = negotiation_mut(state)?;
     let adapter = if has_gpu {
         require!(instance != 0, ERROR_VALIDATION_FAILURE, "the VkInstance is null");
         vulkan::adapter(&negotiation.instance(instance)?, setting)?.as_raw()
     } else {
+        if is_real && refuses {
+            return Err(refuse_real_device());
+        }
         MADE_UP_ADAPTERS + setting.unwrap_or(0) as u64
     };
     negotiation.named = Some(Named { instance, adapter, setting, by_enable2 });
@@ -128,7 +160,7 @@ pub(in crate::api) fn graphics_device2(
     state.check_system(info.system_id)?;
     let instance = info.vulkan_instance as u64;
     require!(
-        state.instance()?.vulkan.instances.contains(&instance),
+        negotiated(state)?.instances.contains(&instance),
         ERROR_VALIDATION_FAILURE,
         "the VkInstance did not come from this XrInstance's xrCreateVulkanInstanceKHR"
     );
@@ -195,13 +227,15 @@ pub(in crate::api) fn create_instance(
             let allocator = info.vulkan_allocator.cast::<vk::AllocationCallbacks>().as_ref();
             let made =
                 entry.create_instance(&given.enabled_extension_names(&pointers(&names)), allocator);
-            state.instance_mut()?.vulkan.entry = Some(entry);
+            negotiation_mut(state)?.entry = Some(entry);
             made.map(|instance| instance.handle().as_raw())
         }
+    } else if state.refuses_real_devices && info.pfn_get_instance_proc_addr.is_some() {
+        return Err(refuse_real_device());
     } else {
         Ok(slots::new_handle(state.slot))
     };
-    *out = report(made, &mut state.instance_mut()?.vulkan.instances, result) as _;
+    *out = report(made, &mut negotiation_mut(state)?.instances, result) as _;
     SUCCESS
 }
 
@@ -214,7 +248,7 @@ pub(in crate::api) fn create_device(
 ) -> Outcome {
     let (info, out, result) = (info.get()?, out.place()?, result.place()?);
     state.check_system(info.system_id)?;
-    let negotiation = &state.instance()?.vulkan;
+    let negotiation = negotiated(state)?;
     let adapter = info.vulkan_physical_device as u64;
     let Some(named) = negotiation.named.filter(|named| named.adapter == adapter) else {
         return Err(violation!(
@@ -241,7 +275,7 @@ pub(in crate::api) fn create_device(
     } else {
         Ok(slots::new_handle(state.slot))
     };
-    *out = report(made, &mut state.instance_mut()?.vulkan.devices, result) as _;
+    *out = report(made, &mut negotiation_mut(state)?.devices, result) as _;
     SUCCESS
 }
 
@@ -249,7 +283,7 @@ pub(in crate::api) fn bind(
     state: &State,
     binding: &xr::GraphicsBindingVulkanKHR,
 ) -> Checked<Box<dyn Gpu>> {
-    let negotiation = &state.instance()?.vulkan;
+    let negotiation = negotiated(state)?;
     require!(
         negotiation.asked_requirements,
         ERROR_GRAPHICS_REQUIREMENTS_CALL_MISSING,
