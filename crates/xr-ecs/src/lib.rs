@@ -7,7 +7,7 @@
 //!
 //! ```
 //! use std::{sync::Arc, time::Duration};
-//! use xr_ecs::{Rig, StandardControls, XRFrame, XRSystems, bevy_ecs::prelude::*};
+//! use xr_ecs::prelude::*;
 //! use xr_interface::{Hand, XRSystemInterface};
 //!
 //! fn shoot(frame: Res<XRFrame>, controls: Res<StandardControls>) {
@@ -37,6 +37,12 @@
 //! schedule.run(&mut world);
 //! # Ok::<(), xr_interface::Error>(())
 //! ```
+//!
+//! # Your own components
+//!
+//! What `#[derive(Component)]` and bevy_ecs's other derives write names `bevy_ecs`, so that name
+//! must be in scope in each module that uses one. [`prelude`] brings it, as does
+//! `use xr_ecs::bevy_ecs;`, and your package then needs no dependency on bevy_ecs.
 #![forbid(unsafe_code)]
 #![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::exhaustive_structs)]
 
@@ -62,6 +68,16 @@ pub use interaction::{
 pub use pose::WorldPose;
 pub use rig::{Controller, Rig, XROrigin};
 pub use tracking::{TrackedHand, TrackedSpace, Tracking};
+
+/// This crate's items and bevy_ecs's prelude, with the name `bevy_ecs` that its derives need.
+pub mod prelude {
+    pub use crate::{
+        Ballistic, Bounds, Grabbable, Grabber, Interaction, Pointer, Rig, SnapTurn,
+        StandardControls, TeleportSurface, Teleporter, TrackedHand, TrackedSpace, Tracking,
+        Velocity, Vibrate, WorldPose, XRCamera, XREvent, XRFrame, XROrigin, XRSystem, XRSystems,
+    };
+    pub use bevy_ecs::{self, prelude::*};
+}
 
 use bevy_ecs::prelude::*;
 use std::sync::Arc;

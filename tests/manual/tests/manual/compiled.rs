@@ -89,6 +89,12 @@ fn actions(xr: &XR, frame: &WaitedFrame) -> Result<()> {
     Ok(())
 }
 
+fn saved_actions(xr: &XR, saved: &std::path::Path) -> Result<()> {
+    const ACTIONS: &str = include_str!("../../version-1/actions.toml");
+    actions_embedding_and_saving_a_map!();
+    Ok(())
+}
+
 fn ecs(xr: Arc<XR>, mut world: World, mut schedule: Schedule, frame: &WaitedFrame) -> Result<()> {
     fn my_systems() {}
     actions_xr_ecs!();

@@ -5,6 +5,7 @@
 include!(concat!(env!("OUT_DIR"), "/blocks.rs"));
 
 mod compiled;
+mod components;
 mod formats;
 mod links;
 mod no_gpu;
