@@ -3,7 +3,7 @@
 use crate::support::*;
 use parking_lot::Mutex;
 use std::{
-    sync::atomic::{AtomicBool, Ordering},
+    sync::atomic::{AtomicBool, AtomicU64, Ordering},
     thread,
 };
 
@@ -32,7 +32,9 @@ fn the_runtime_uses_the_queue_only_under_the_lock_and_never_waits_under_it() {
         CreateSwapchain,
         DestroySwapchain,
     ];
+    let mut before = Vec::new();
     for call in locked.into_iter().chain([WaitFrame, WaitSwapchainImage, PollEvent]) {
+        before.push((call, rig.sim.call_count(call)));
         let queue = queue.clone();
         let check = move |_: &Simulator| assert_eq!(queue.0.is_locked(), locked.contains(&call));
         rig.sim.inject(Fault::run(call, check).forever());
@@ -41,6 +43,9 @@ fn the_runtime_uses_the_queue_only_under_the_lock_and_never_waits_under_it() {
     rig.frame();
     rig.sim.lose_session(Loss::Sudden);
     game.run_until_working(&mut rig);
+    for (call, count) in before {
+        assert!(rig.sim.call_count(call) > count, "{call} was never checked");
+    }
 }
 
 #[test]
@@ -50,18 +55,37 @@ fn another_thread_can_submit_all_the_while() {
     for &call in Call::ALL.iter().filter(|call| call.may_use_queue()) {
         rig.sim.inject(Fault::delay(call, Duration::from_millis(1)).forever());
     }
-    let (sim, done) = (rig.sim.clone(), AtomicBool::new(false));
+    let (sim, done, submits) = (rig.sim.clone(), AtomicBool::new(false), AtomicU64::new(0));
     thread::scope(|scope| {
+        let _stop = SetOnDrop(&done);
         scope.spawn(|| {
             while !done.load(Ordering::Relaxed) {
-                queue.with_queue(&mut || sim.use_queue(|| ()));
+                queue.with_queue(&mut || {
+                    _ = sim.use_queue(|| submits.fetch_add(1, Ordering::Relaxed))
+                });
                 thread::sleep(Duration::from_micros(200));
             }
         });
-        rig.turns(20);
-        done.store(true, Ordering::Relaxed);
+        // Only a frame during which the other thread submitted counts.
+        let (mut frames, mut before) = (0, 0);
+        rig.run_until("20 frames are shown amid submits", |rig| {
+            let frame = rig.frame();
+            let after = submits.load(Ordering::Relaxed);
+            frames +=
+                u32::from(std::mem::replace(&mut before, after) < after && rig.was_shown(&frame));
+            frames == 20
+        });
     });
     sim.assert_no_violations();
+}
+
+/// Stops a thread even when the test panics, which would otherwise wait for it for ever.
+struct SetOnDrop<'a>(&'a AtomicBool);
+
+impl Drop for SetOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
 }
 
 #[test]
