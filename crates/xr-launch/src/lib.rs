@@ -16,6 +16,9 @@
 //! // In lib.rs, for a standalone headset:
 //! xr_launch::android_main!("example", run);
 //! ```
+//!
+//! On a desktop, tests run the same game on the simulator with `Playtest`, an engine of their own
+//! with `join`, and XR alone, with no GPU, with `Headless`.
 
 #[doc(hidden)]
 pub mod activity;
@@ -27,6 +30,8 @@ mod flags;
 mod modules;
 #[cfg(target_os = "android")]
 mod permissions;
+#[cfg(not(target_os = "android"))]
+mod testing;
 #[cfg(not(target_os = "android"))]
 mod user;
 #[cfg(not(target_os = "android"))]
@@ -40,6 +45,8 @@ pub use android::{AndroidApp, run_app, run_main};
 pub use desktop::run_main;
 pub use flags::{NoFlags, parse_arguments};
 pub use modules::Modules;
+#[cfg(not(target_os = "android"))]
+pub use testing::{Headless, Playtest, join, join_with};
 #[cfg(not(target_os = "android"))]
 pub use wiring::{connect, connect_with};
 pub use xr_driver::{BadInput, Launch, Options};

@@ -60,7 +60,16 @@ impl Modules {
     ) -> Result<Arc<dyn XRSystemInterface>> {
         let mut config = Config::default();
         config.record = options.record.clone();
-        let system = XRSystem::new(registry, &options.xr, config).map_err(BadInput::error)?;
+        self.into_system_with(registry, &options.xr, config)
+    }
+
+    pub(crate) fn into_system_with(
+        self,
+        registry: Registry,
+        backend: &str,
+        config: Config,
+    ) -> Result<Arc<dyn XRSystemInterface>> {
+        let system = XRSystem::new(registry, backend, config).map_err(BadInput::error)?;
         Ok(Arc::new(self.features.into_iter().fold(system, |system, add| add(system))))
     }
 }

@@ -73,9 +73,19 @@ fn registry(simulator: Option<&Simulator>, modules: &Modules) -> Registry {
     let mut registry = Registry::default();
     modules.register(&mut registry, "openxr", Runtime::installed());
     if let Some(simulator) = simulator {
-        // SAFETY: the entry point is an OpenXR runtime's, and the clone keeps it valid.
-        let runtime = unsafe { Runtime::in_process(simulator.entry_point()) };
-        modules.register(&mut registry, "sim", runtime.keep_alive(simulator.clone()));
+        register_simulator(&mut registry, simulator, modules);
     }
     registry
+}
+
+pub(crate) fn register_simulator(
+    registry: &mut Registry,
+    simulator: &Simulator,
+    modules: &Modules,
+) {
+    // Without a GPU, its made-up handles would otherwise reach the engine's driver.
+    simulator.refuse_real_devices();
+    // SAFETY: the entry point is an OpenXR runtime's, and the clone keeps it valid.
+    let runtime = unsafe { Runtime::in_process(simulator.entry_point()) };
+    modules.register(registry, "sim", runtime.keep_alive(simulator.clone()));
 }
