@@ -18,6 +18,7 @@ const LIBRARIES: &[(&str, &[&str])] = &[
     ("openxr-dx12", &["openxr-common", "xr-core", "xr-interface"]),
     ("rhi", &["xr-interface"]),
     ("rpi", &["rhi", "xr-interface"]),
+    ("rpi-gltf", &["rpi", "xr-interface"]),
     ("xr-ecs", &["xr-interface"]),
     ("xr-driver", &["xr-interface"]),
     ("xr-window", &["xr-driver", "xr-interface"]),

@@ -45,10 +45,10 @@ pub use pass::{
     InputKind, Pass, PassContext, PassRegistry, PassSetup, PassType, PipelineCache, Prepare, Scope,
     Work,
 };
-pub use renderer::{Picture, Renderer};
+pub use renderer::{LayerSource, Picture, Renderer};
 pub use scene::{
     AlphaMode, Assets, Cube, Emitter, Label, Material, MaterialId, Mesh, MeshId, ModelId, Object,
-    PointLight, Scene, SkinWeights, Sky, Sun, Texture, TextureId, Vertex,
+    PointLight, Scene, Shape, Sign, SkinWeights, Sky, Sun, Texture, TextureId, Vertex,
 };
 pub use settings::{FrameOptions, Mirror, Settings, Stereo};
 pub use stats::{FrameStats, PassStats};

@@ -6,7 +6,6 @@
 //! **No stable API:** this library is packaged only so that the sample programs install.
 
 mod garden;
-mod model;
 mod noise;
 mod options;
 mod player;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use bevy_ecs::prelude::*;
 use glam::{Mat4, Quat, Vec3};
-use rpi::{Material, ModelId, Scene};
+use rpi::{Material, ModelId, Scene, Shape};
 use xr_ecs::{
     Controller, Grabbable, Grabber, Interaction, Pointer, Rig, StandardControls, Teleporter,
     TrackedSpace, Tracking, Vibrate, WorldPose, XRFrame, XRSystems,
@@ -14,7 +14,7 @@ use xr_ecs::{
 use xr_interface::{Hand, Pose, SpaceId, Vibration};
 
 use crate::set::{Set, glowing, object};
-use crate::shape::Shape;
+use crate::shape::Modelling;
 
 const IDLE: [f32; 3] = [0.9, 0.9, 1.0];
 const READY: [f32; 3] = [0.1, 1.8, 2.4];

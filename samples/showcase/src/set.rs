@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use glam::Mat4;
-use rpi::{Assets, Material, Mesh, ModelId, Object, Scene};
-
-use crate::shape::Shape;
+use rpi::{Assets, Material, Mesh, ModelId, Object, Scene, Shape};
 
 type Animated = Box<dyn FnMut(&mut Scene)>;
 
@@ -24,13 +22,11 @@ impl Set {
     }
 
     pub(crate) fn model(&mut self, shape: Shape, material: Material) -> Result<ModelId> {
-        self.model_of(Mesh::new(shape.vertices, shape.indices)?, material)
+        self.model_of(shape.into_mesh()?, material)
     }
 
     pub(crate) fn model_of(&mut self, mesh: Mesh, material: Material) -> Result<ModelId> {
-        let assets = self.assets();
-        let (mesh, material) = (assets.add_mesh(mesh), assets.add_material(material)?);
-        Ok(assets.add_model(mesh, material)?)
+        Ok(self.assets().add(mesh, material)?)
     }
 
     pub(crate) fn place(&mut self, model: ModelId, transform: Mat4) -> &mut Object {

@@ -5,7 +5,6 @@ use bevy_ecs::{schedule::Schedule, world::World};
 use xr_host::{App, BadInput, Setup, Tick};
 use xr_interface::Pose;
 
-use crate::model::Model;
 use crate::player::Player;
 use crate::set::Set;
 use crate::toys::{self, Toys};
@@ -34,9 +33,9 @@ impl Showcase {
         let mut set = Set::default();
         match &content.model {
             Some(path) => {
-                let model = Model::load(path, content.animation.as_deref(), set.assets())
-                    .and_then(|model| garden::exhibit(&mut set, model));
-                model.with_context(|| path.display().to_string()).map_err(BadInput::error)?;
+                let model = rpi_gltf::Model::load(path, set.assets()).map_err(BadInput::error)?;
+                let shown = garden::exhibit(&mut set, model, content.animation.as_deref());
+                shown.with_context(|| path.display().to_string()).map_err(BadInput::error)?;
                 garden::build_surroundings(&mut set, &mut world)?;
             }
             None => garden::build(&mut set, &mut world)?,

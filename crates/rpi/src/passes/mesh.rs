@@ -1,10 +1,13 @@
 //! The passes that draw the scene's objects.
 
-use super::{SHADOW, SKINNED_VERTICES, TONE_CURVE};
+use super::{Panel, SHADOW, SKINNED_VERTICES, TONE_CURVE, TextPainter};
 use crate::{
-    InputKind, Pass, PassContext, PassSetup, PassType, PipelineCache, Result, Scope, Vertex, Work,
-    world::{Draw, INSTANCES, MATERIAL_GROUP, Model, Variant},
+    InputKind, Pass, PassContext, PassSetup, PassType, PipelineCache, Prepare, Result, Scope,
+    Vertex, Work,
+    renderer::head,
+    world::{Coverage, Draw, INSTANCES, MATERIAL_GROUP, Model, Variant},
 };
+use glam::Vec3;
 use rhi::{
     Blend, Cull, DepthBias, IndexFormat, PassLayout, RenderPass, RenderPipelineDescriptor, Shader,
     VertexFormat, VertexLayout,
@@ -48,16 +51,20 @@ pub(super) fn shadow() -> PassType {
 }
 
 pub(super) fn forward() -> PassType {
-    shaded("ForwardPass", List::Opaque)
+    shaded("ForwardPass", |shader| MeshPass::new(List::Opaque, shader))
 }
 
 pub(super) fn transparent() -> PassType {
-    shaded("TransparentPass", List::Transparent)
+    shaded("TransparentPass", |shader| TransparentPass {
+        objects: MeshPass::new(List::Transparent, shader),
+        labels: TextPainter::in_scene(),
+        order: Vec::new(),
+    })
 }
 
-fn shaded(name: &'static str, list: List) -> PassType {
+fn shaded<P: Pass + 'static>(name: &'static str, create: fn(Shader) -> P) -> PassType {
     let kind = PassType::new(name, Scope::View, Work::ColorAndDepth, move |setup| {
-        Ok(MeshPass::new(list, shading(setup)?))
+        Ok(create(shading(setup)?))
     });
     kind.lit()
         .optional_input("shadow_map", InputKind::FrameDepth)
@@ -87,16 +94,18 @@ impl List {
     fn specialize<'a>(
         self,
         mut descriptor: RenderPipelineDescriptor<'a>,
-        Variant { cull, has_holes }: Variant,
+        Variant { cull, coverage }: Variant,
     ) -> RenderPipelineDescriptor<'a> {
-        if has_holes {
-            descriptor.fragment = Some("fragment_with_holes");
-        }
+        descriptor.fragment = Some(match coverage {
+            Coverage::Hole => "fragment_hole",
+            Coverage::Whole => "fragment",
+            Coverage::Masked => "fragment_masked",
+        });
         match self {
             Self::Opaque => descriptor.cull(cull).depth_write(true),
             Self::Transparent => descriptor.cull(cull).blend(Blend::Premultiplied),
             Self::Shadow => {
-                descriptor.fragment = descriptor.fragment.filter(|_| has_holes);
+                descriptor.fragment = descriptor.fragment.filter(|_| coverage == Coverage::Masked);
                 // An open surface casts a shadow whichever side the sun is on.
                 let bias = DepthBias::default().constant(-2).slope(-1.5);
                 descriptor.cull(Cull::None).depth_write(true).depth_bias(bias)
@@ -115,8 +124,11 @@ impl Pass for MeshPass {
         // Compiling when an object first comes into view would drop frames in the middle of play.
         let wanted = Some((world.assets.models_revision, context.layout));
         if self.compiled_for != wanted {
-            let is_own =
-                |model: &&Model| model.is_blended == matches!(self.list, List::Transparent);
+            let is_own = |model: &&Model| match self.list {
+                List::Opaque => !model.is_blended,
+                List::Transparent => model.is_blended,
+                List::Shadow => model.casts_shadow,
+            };
             for &Model { variant, .. } in world.assets.models.iter().filter(is_own) {
                 self.pipelines.get(context, variant, &self.list.specialize(descriptor, variant))?;
             }
@@ -157,5 +169,32 @@ impl Pass for MeshPass {
             });
         }
         Ok(())
+    }
+}
+
+/// Labels come first and write depth, so that blended objects are right both before and behind them.
+struct TransparentPass {
+    objects: MeshPass,
+    labels: TextPainter,
+    /// The labels that are in the scene, from far to near.
+    order: Vec<usize>,
+}
+
+impl Pass for TransparentPass {
+    fn prepare(&mut self, frame: &mut Prepare<'_>) -> Result<()> {
+        let labels = &frame.scene.labels;
+        self.order.clear();
+        self.order.extend((0..labels.len()).filter(|&index| labels[index].depth_tested));
+        let distance = |index: usize| {
+            Vec3::from(labels[index].pose.position).distance(head(frame.views).position.into())
+        };
+        self.order.sort_unstable_by(|&a, &b| distance(b).total_cmp(&distance(a)).then(a.cmp(&b)));
+        let panels = self.order.iter().map(|&index| Panel::of(&labels[index], frame.anchors));
+        self.labels.prepare(frame.encoder, panels)
+    }
+
+    fn draw(&mut self, pass: &mut RenderPass<'_>, context: &PassContext<'_>) -> Result<()> {
+        self.labels.draw(pass, context)?;
+        self.objects.draw(pass, context)
     }
 }

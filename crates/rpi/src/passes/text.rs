@@ -1,16 +1,20 @@
 //! Draws panels of monospaced text, in the world or on a window.
 
+use super::TONE_CURVE;
 use crate::{
-    PassContext, PassSetup, PipelineCache, Result, pass::GrowingBuffer, world::upload_with_mips,
+    Label, PassContext, PassSetup, PipelineCache, Result, pass::GrowingBuffer, renderer::Anchors,
+    world::upload_with_mips,
 };
+use arrayvec::ArrayVec;
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Quat, Vec2, Vec3};
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 use rhi::{
     BindGroup, Binding, BindingKind, Blend, Cull, Encoder, Format, RenderPass, SamplerDescriptor,
     Shader, Topology, VertexFormat, VertexLayout,
 };
 use std::ops::RangeInclusive;
+use xr_interface::Pose;
 
 const WEIGHT: FontWeight = FontWeight::Bold;
 const HEIGHT: RasterHeight = RasterHeight::Size32;
@@ -51,9 +55,26 @@ pub(crate) struct Panel<'a> {
     pub anchor: u32,
 }
 
-impl Panel<'_> {
+impl<'a> Panel<'a> {
     /// The anchor of a panel whose transform leads to clip space.
     pub(crate) const ON_SCREEN: u32 = u32::MAX;
+
+    pub(crate) fn of(label: &'a Label, anchors: &mut Anchors) -> Self {
+        Self {
+            text: &label.text,
+            transform: Self::placed(label.pose, label.line_height),
+            color: label.color,
+            background: label.background,
+            anchor: anchors.slot(label.attached_to),
+        }
+    }
+
+    /// The transform of a panel in the world.
+    pub(crate) fn placed(pose: Pose, line_height: f32) -> Affine3A {
+        let rotation = Quat::from_array(pose.orientation);
+        Affine3A::from_rotation_translation(rotation, pose.position.into())
+            * Affine3A::from_scale(Vec3::splat(line_height))
+    }
 
     /// The width and height, in lines, of the panel for some text.
     pub(crate) fn size(text: &str) -> Vec2 {
@@ -64,6 +85,8 @@ impl Panel<'_> {
 
 /// It makes nothing on the GPU until there is text to draw.
 pub(crate) struct TextPainter {
+    /// The text is tested against depth and writes it, in a pass that has the option `tone_map`.
+    in_scene: bool,
     quads: Vec<Quad>,
     buffer: GrowingBuffer,
     atlas: Option<BindGroup>,
@@ -74,6 +97,7 @@ pub(crate) struct TextPainter {
 impl Default for TextPainter {
     fn default() -> Self {
         Self {
+            in_scene: false,
             quads: Vec::new(),
             buffer: GrowingBuffer::instances("text"),
             atlas: None,
@@ -84,6 +108,10 @@ impl Default for TextPainter {
 }
 
 impl TextPainter {
+    pub(crate) fn in_scene() -> Self {
+        Self { in_scene: true, ..Self::default() }
+    }
+
     /// Lays out and uploads the frame's text.
     pub(crate) fn prepare<'a>(
         &mut self,
@@ -136,23 +164,31 @@ impl TextPainter {
         else {
             return Ok(());
         };
+        let own = context.groups.len() as u32;
         let shader = match &mut self.shader {
             Some(shader) => shader,
             empty => {
-                empty.insert(PassSetup::of(context).shader(include_str!("../shaders/text.wgsl"))?)
+                let (text, in_scene) = (include_str!("../shaders/text.wgsl"), self.in_scene);
+                let untouched = if in_scene { "" } else { "const TONE_MAP = false;" };
+                empty.insert(PassSetup::of(context).shader(&format!(
+                    "{text}{TONE_CURVE}{untouched} const IN_SCENE = {in_scene}; const ATLAS = {own};"
+                ))?)
             }
         };
-        let groups = [context.groups[0], &[BindingKind::Texture, BindingKind::Sampler]];
+        let mut groups: ArrayVec<_, 3> = context.groups.iter().copied().collect();
+        groups.push(&[BindingKind::Texture, BindingKind::Sampler]);
         let buffers = [VertexLayout::new(size_of::<Quad>() as u32, ATTRIBUTES).per_instance(true)];
         let descriptor = context
             .pipeline(shader)
             .groups(&groups)
             .vertex_buffers(&buffers)
             .topology(Topology::TriangleStrip)
+            .fragment(if self.in_scene { "fragment_in_scene" } else { "fragment" })
             .cull(Cull::Back)
+            .depth_write(self.in_scene)
             .blend(Blend::Premultiplied);
         context.bind(pass, self.pipelines.get(context, (), &descriptor)?);
-        pass.set_bind_group(1, atlas, &[]);
+        pass.set_bind_group(own, atlas, &[]);
         pass.set_vertex_buffer(0, quads, 0);
         pass.draw(0..4, 0..self.quads.len() as u32);
         Ok(())

@@ -1,6 +1,6 @@
 use super::{Panel, TextPainter};
 use crate::{Label, Pass, PassContext, PassType, Prepare, Result, Scope, Work, renderer::head};
-use glam::{Affine3A, Quat, Vec3};
+use glam::Vec3;
 use rhi::RenderPass;
 use xr_interface::Pose;
 
@@ -14,31 +14,20 @@ pub(super) fn kind() -> PassType {
     PassType::new("UIPass", Scope::View, Work::Color, |_| Ok(UiPass(TextPainter::default())))
 }
 
-fn transform(pose: Pose, line_height: f32) -> Affine3A {
-    let rotation = Quat::from_array(pose.orientation);
-    Affine3A::from_rotation_translation(rotation, pose.position.into())
-        * Affine3A::from_scale(Vec3::splat(line_height))
-}
-
 impl Pass for UiPass {
     fn prepare(&mut self, frame: &mut Prepare<'_>) -> Result<()> {
         let overlay = frame.overlay.map(|overlay| {
             let pose = head(frame.views) * Pose::at((OVERLAY_PLACE * overlay.world_scale).into());
             Panel {
                 text: &overlay.text,
-                transform: transform(pose, OVERLAY_LINE_HEIGHT * overlay.world_scale),
+                transform: Panel::placed(pose, OVERLAY_LINE_HEIGHT * overlay.world_scale),
                 color: [1.0; 3],
                 background: Label::BACKGROUND,
                 anchor: frame.anchors.head(),
             }
         });
-        let labels = frame.scene.labels.iter().map(|label| Panel {
-            text: &label.text,
-            transform: transform(label.pose, label.line_height),
-            color: label.color,
-            background: label.background,
-            anchor: frame.anchors.slot(label.attached_to),
-        });
+        let labels = frame.scene.labels.iter().filter(|label| !label.depth_tested);
+        let labels = labels.map(|label| Panel::of(label, frame.anchors));
         self.0.prepare(frame.encoder, labels.chain(overlay))
     }
 

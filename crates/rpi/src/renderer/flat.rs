@@ -18,10 +18,7 @@ impl Renderer {
         options: FrameOptions<'_>,
     ) -> Result<()> {
         profiling::scope!("rpi flat frame");
-        ensure!(
-            view.pose.is_sound() && view.fov.is_sound(),
-            "render_flat needs a finite pose and a field of view below half a turn: {view:?}"
-        );
+        check_camera("render_flat", view)?;
         let longest = self.device.capabilities().max_extent;
         ensure!(
             extent.iter().all(|side| (1..=longest).contains(side)),
@@ -43,20 +40,9 @@ impl Renderer {
         if self.settings.overlay {
             self.overlay.update(&self.stats, None);
         }
-        let frame = Frame {
-            scene,
-            views: &[view],
-            groups: &[Group {
-                views: 0..1,
-                rect: Region::new(&color).rect,
-                color,
-                depth: None,
-                foveation: None,
-            }],
-            see_through: false,
-            masked: false,
-            latching: false,
-        };
+        let (views, groups) = ([view], [Group::single(color)]);
+        let frame =
+            Frame { overlay: self.settings.overlay, ..Frame::plain(scene, &views, &groups) };
         self.record(encoder, &frame)?;
         if options.capture {
             self.capture.keep(encoder, &frame)?;
@@ -80,4 +66,12 @@ impl Renderer {
         self.stats.record = start.elapsed();
         Ok(())
     }
+}
+
+pub(super) fn check_camera(caller: &str, view: View) -> Result<()> {
+    ensure!(
+        view.pose.is_sound() && view.fov.is_sound(),
+        "{caller} needs a finite pose and a field of view below half a turn: {view:?}"
+    );
+    Ok(())
 }

@@ -6,6 +6,7 @@ mod flat;
 mod foveation;
 mod hidden_area;
 mod images;
+mod layer;
 mod output;
 mod overlay;
 mod record;
@@ -13,6 +14,7 @@ mod resolution;
 mod uniforms;
 mod xr;
 
+pub use layer::LayerSource;
 pub use output::Picture;
 pub(crate) use overlay::Overlay;
 pub(crate) use uniforms::{Anchors, head};
@@ -64,6 +66,10 @@ pub struct Renderer {
     overlay: Overlay,
     caption: Option<Box<TextPainter>>,
     flat_image: Option<Texture>,
+    /// The frames drawn for a headset or flat. The encoder's count includes layers.
+    frames: u64,
+    /// Takes the place of `stats` while a layer is drawn.
+    layer_stats: FrameStats,
     capture: output::Capture,
     stats: FrameStats,
 }
@@ -77,7 +83,14 @@ struct Group {
     foveation: Option<Texture>,
 }
 
-/// One frame, for a headset or flat.
+impl Group {
+    /// One view that fills an image.
+    fn single(color: Texture) -> Self {
+        Self { views: 0..1, rect: Region::new(&color).rect, color, depth: None, foveation: None }
+    }
+}
+
+/// One frame: for a headset, flat, or for a layer.
 struct Frame<'a> {
     scene: &'a Scene,
     views: &'a [View],
@@ -85,9 +98,23 @@ struct Frame<'a> {
     see_through: bool,
     masked: bool,
     latching: bool,
+    overlay: bool,
 }
 
-impl Frame<'_> {
+impl<'a> Frame<'a> {
+    /// A frame with none of a headset's features.
+    fn plain(scene: &'a Scene, views: &'a [View], groups: &'a [Group]) -> Self {
+        Self {
+            scene,
+            views,
+            groups,
+            see_through: false,
+            masked: false,
+            latching: false,
+            overlay: false,
+        }
+    }
+
     /// Where each view's picture is.
     fn view_regions(&self) -> impl Iterator<Item = Region<'_>> + Clone {
         self.groups.iter().flat_map(|group| {
@@ -146,6 +173,8 @@ impl Renderer {
             overlay: Overlay::default(),
             caption: None,
             flat_image: None,
+            frames: 0,
+            layer_stats: stats.clone(),
             capture: output::Capture::default(),
             stats,
             plan,
@@ -224,6 +253,7 @@ impl Renderer {
         };
         encoder.set_profiling(profiling);
         encoder.begin_frame()?;
+        self.frames += 1;
         if profiling != Profiling::Off {
             self.take_timings(encoder);
         }

@@ -85,7 +85,7 @@ impl Renderer {
                 color: group.color.format(),
                 submitted_depth: self.submitted_depth_format,
             };
-            self.images.select(&self.plan, shape, encoder.frame());
+            self.images.select(&self.plan, shape, self.frames);
             let runs_frame_passes = index == 0 || self.settings.repeat_frame_passes;
             for stage in 0..self.plan.stages.len() {
                 if runs_frame_passes || self.plan.stages[stage].scope == Scope::View {
@@ -118,7 +118,7 @@ impl Renderer {
             views: frame.views,
             anchors: &mut self.anchors,
             world: self.world.as_ref(),
-            overlay: self.settings.overlay.then_some(&self.overlay),
+            overlay: frame.overlay.then_some(&self.overlay),
         };
         let mut buffers = self.buffers.iter_mut();
         for (pass, node) in self.passes.iter_mut().zip(&self.plan.passes) {

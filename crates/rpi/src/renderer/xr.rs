@@ -120,9 +120,10 @@ impl Renderer {
             scene,
             views: &views,
             groups,
-            see_through: token.see_through,
+            see_through: token.see_through && !scene.opaque_background,
             masked: settings.hidden_area,
             latching: settings.late_latch,
+            overlay: settings.overlay,
         };
         self.record(encoder, &frame)?;
         if options.capture {

@@ -28,6 +28,14 @@ pub struct Assets {
 }
 
 impl Assets {
+    /// Adds a mesh and a material, and pairs them. It fails as [`add_material`](Self::add_material)
+    /// does.
+    pub fn add(&mut self, mesh: Mesh, material: Material) -> Result<ModelId> {
+        let material = self.add_material(material)?;
+        let mesh = self.add_mesh(mesh);
+        self.add_model(mesh, material)
+    }
+
     /// Adds a mesh.
     pub fn add_mesh(&mut self, mesh: Mesh) -> MeshId {
         MeshId(push(&mut self.meshes, Arc::new(mesh)))

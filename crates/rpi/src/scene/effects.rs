@@ -65,6 +65,8 @@ pub struct Label {
     pub background: [f32; 4],
     /// The space that late latching moves it with.
     pub attached_to: Option<SpaceId>,
+    /// See [`in_scene`](Self::in_scene).
+    pub depth_tested: bool,
 }
 
 impl Label {
@@ -79,6 +81,33 @@ impl Label {
             color: [1.0; 3],
             background: Self::BACKGROUND,
             attached_to: None,
+            depth_tested: false,
         }
+    }
+
+    /// Makes it a part of the scene, which nearer things hide. `TransparentPass` then draws it in
+    /// place of `UIPass`, and its colours are light that is tone mapped like any other.
+    #[must_use]
+    pub fn in_scene(self) -> Self {
+        Self { depth_tested: true, ..self }
+    }
+}
+
+/// Lines of text that fill a layer, as large as fits. See [`LayerSource`](crate::LayerSource).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sign {
+    /// The text. A character outside printable ASCII shows as a question mark.
+    pub text: Arc<str>,
+    /// The colour of the text.
+    pub color: [f32; 3],
+    /// The premultiplied RGBA of the rest of the layer.
+    pub background: [f32; 4],
+}
+
+impl Sign {
+    /// White text on opaque dark blue.
+    pub fn new(text: impl Into<Arc<str>>) -> Self {
+        Self { text: text.into(), color: [1.0; 3], background: [0.01, 0.02, 0.06, 1.0] }
     }
 }

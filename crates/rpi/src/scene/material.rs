@@ -44,6 +44,12 @@ impl Material {
         }
     }
 
+    /// A surface that is cut out of the picture, so that what the runtime puts behind the views
+    /// shows there: passthrough, or a layer whose order is below 0. See [`AlphaMode::Hole`].
+    pub fn hole() -> Self {
+        Self { alpha: AlphaMode::Hole, ..Self::default() }
+    }
+
     /// The textures, in the order in which shaders bind them.
     pub(crate) fn textures(&self) -> [Option<TextureId>; 4] {
         [
@@ -72,6 +78,9 @@ pub enum AlphaMode {
     Mask(f32),
     /// The surface is see-through. `TransparentPass` draws it, and it casts no shadow.
     Blend,
+    /// The surface is clear, and yet hides what is behind it in the scene. It casts no shadow, and
+    /// is black where the runtime has nothing to show.
+    Hole,
 }
 
 /// An 8-bit RGBA picture. The renderer makes its mip levels.
@@ -106,5 +115,10 @@ impl Texture {
             rgba.len()
         );
         Ok(Self { extent, rgba, is_srgb: false })
+    }
+
+    /// Its width and height.
+    pub fn extent(&self) -> [u32; 2] {
+        self.extent
     }
 }

@@ -5,12 +5,14 @@ mod effects;
 mod light;
 mod material;
 mod mesh;
+mod shape;
 
 pub use assets::{Assets, MaterialId, MeshId, ModelId, TextureId};
-pub use effects::{Emitter, Label};
+pub use effects::{Emitter, Label, Sign};
 pub use light::{PointLight, Sky, Sun};
 pub use material::{AlphaMode, Material, Texture};
 pub use mesh::{Mesh, SkinWeights, Vertex};
+pub use shape::Shape;
 
 use std::sync::Arc;
 use xr_interface::{Matrix, Pose, SpaceId};
@@ -27,6 +29,9 @@ pub struct Scene {
     pub assets: Arc<Assets>,
     /// What shows where nothing is drawn, in a pipeline with no sky.
     pub background: [f32; 3],
+    /// Keeps the sky or the background while the real world is on, which then shows only through
+    /// [holes](Material::hole).
+    pub opaque_background: bool,
     /// What `CubePass` draws.
     pub cubes: Vec<Cube>,
     /// What the forward, transparent and shadow passes draw.
@@ -41,7 +46,7 @@ pub struct Scene {
     pub sky: Sky,
     /// Sources of particles.
     pub emitters: Vec<Emitter>,
-    /// Text, drawn over everything else.
+    /// Text, drawn over everything else unless it is [in the scene](Label::in_scene).
     pub labels: Vec<Label>,
     /// What light is multiplied by before tone mapping.
     pub exposure: f32,
@@ -66,6 +71,7 @@ impl Default for Scene {
         Self {
             assets: Arc::default(),
             background: [0.0; 3],
+            opaque_background: false,
             cubes: Vec::new(),
             objects: Vec::new(),
             joints: Vec::new(),

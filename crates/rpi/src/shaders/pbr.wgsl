@@ -152,11 +152,16 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0)
 }
 
 @fragment
-fn fragment_with_holes(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+fn fragment_masked(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     let color = base_color(in.uv) * in.color;
     let shaded = shade(in, is_front, color);
     if color.a < material.alpha_cutoff {
         discard;
     }
     return shaded;
+}
+
+@fragment
+fn fragment_hole(in: Varyings) -> @location(0) vec4f {
+    return vec4f(0.0);
 }

@@ -11,7 +11,7 @@ fn vertex(in: Vertex, instance: Instance) -> Fragment {
 }
 
 @fragment
-fn fragment_with_holes(in: Fragment) {
+fn fragment_masked(in: Fragment) {
     if base_color(in.uv_and_alpha.xy).a * in.uv_and_alpha.z < material.alpha_cutoff {
         discard;
     }

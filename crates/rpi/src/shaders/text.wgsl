@@ -17,8 +17,8 @@ struct Fragment {
 // The anchor of quads that are placed in clip space.
 const ON_SCREEN = 0xffffffffu;
 
-@group(1) @binding(0) var atlas: texture_2d<f32>;
-@group(1) @binding(1) var atlas_sampler: sampler;
+@group(ATLAS) @binding(0) var atlas: texture_2d<f32>;
+@group(ATLAS) @binding(1) var atlas_sampler: sampler;
 
 @vertex
 fn vertex(quad: Quad, @builtin(vertex_index) index: u32, @builtin(view_index) view: u32) -> Fragment {
@@ -28,8 +28,13 @@ fn vertex(quad: Quad, @builtin(vertex_index) index: u32, @builtin(view_index) vi
     if quad.anchor != ON_SCREEN {
         clip = project(view, latched(quad.anchor, clip));
     }
-    // In front of the whole scene, and just behind the hidden area.
-    clip.z = clip.w * 0.999;
+    if !IN_SCENE {
+        // In front of the whole scene, and just behind the hidden area.
+        clip.z = clip.w * 0.999;
+    } else if quad.corner_and_glyph.w >= 0.0 {
+        // Just in front of its panel, whose depth is already written.
+        clip.z *= 1.002;
+    }
 
     // Each glyph fills the middle half of its cell, so that mip levels keep glyphs apart.
     let glyph = u32(max(quad.corner_and_glyph.w, 0.0));
@@ -38,7 +43,26 @@ fn vertex(quad: Quad, @builtin(vertex_index) index: u32, @builtin(view_index) vi
     return Fragment(clip, uv, quad.color, f32(quad.corner_and_glyph.w < 0.0));
 }
 
+fn coverage(in: Fragment) -> f32 {
+    let ink = textureSampleBias(atlas, atlas_sampler, in.uv, -0.5).r;
+    // A magnified glyph's edge is narrowed to about a pixel again.
+    let texels = fwidth(in.uv.y) * f32(textureDimensions(atlas).y);
+    let sharpened = saturate((ink - 0.5) / clamp(1.5 * texels, 0.05, 1.0) + 0.5);
+    return max(sharpened, in.least_coverage);
+}
+
 @fragment
 fn fragment(in: Fragment) -> @location(0) vec4f {
-    return in.color * max(textureSampleBias(atlas, atlas_sampler, in.uv, -0.5).r, in.least_coverage);
+    return in.color * coverage(in);
+}
+
+@fragment
+fn fragment_in_scene(in: Fragment) -> @location(0) vec4f {
+    let share = max(in.color.a, 0.05);
+    let color = vec4f(displayed(in.color.rgb / share, in.position.xy) * share, in.color.a) * coverage(in);
+    // What is clear must write no depth.
+    if all(color < vec4f(0.02)) {
+        discard;
+    }
+    return color;
 }

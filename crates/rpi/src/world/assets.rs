@@ -1,6 +1,6 @@
 //! A scene's assets on the GPU.
 
-use super::{Variant, brdf};
+use super::{Coverage, Variant, brdf};
 use crate::{
     AlphaMode, Assets, Material, Mesh, Result, SkinWeights, Texture, Vertex, error::ensure,
 };
@@ -45,6 +45,7 @@ pub(crate) struct Model {
     pub radius: f32,
     pub joint_count: usize,
     pub is_blended: bool,
+    pub casts_shadow: bool,
     pub variant: Variant,
     pub material: u32,
     pub mesh: Placement,
@@ -80,6 +81,16 @@ pub(crate) struct GpuAssets {
 }
 
 impl GpuAssets {
+    pub(super) fn would_replace(&self, assets: &Arc<Assets>) -> bool {
+        !self.models.is_empty() && !Arc::ptr_eq(&self.source, assets)
+    }
+
+    /// Tells the passes, which last saw `earlier`, that everything has changed.
+    pub(super) fn revise_after(&mut self, earlier: &Self) {
+        self.geometry_revision = earlier.geometry_revision + 1;
+        self.models_revision = earlier.models_revision + 1;
+    }
+
     /// Uploads what `assets` do not share with the last ones.
     pub(super) fn update(&mut self, encoder: &mut Encoder, assets: &Arc<Assets>) -> Result<()> {
         if Arc::ptr_eq(&self.source, assets) {
@@ -121,9 +132,14 @@ impl GpuAssets {
                 radius,
                 joint_count: mesh.joint_count,
                 is_blended: surface.alpha == AlphaMode::Blend,
+                casts_shadow: !matches!(surface.alpha, AlphaMode::Blend | AlphaMode::Hole),
                 variant: Variant {
                     cull: if surface.double_sided { Cull::None } else { Cull::Back },
-                    has_holes: matches!(surface.alpha, AlphaMode::Mask(_)),
+                    coverage: match surface.alpha {
+                        AlphaMode::Opaque | AlphaMode::Blend => Coverage::Whole,
+                        AlphaMode::Mask(_) => Coverage::Masked,
+                        AlphaMode::Hole => Coverage::Hole,
+                    },
                 },
                 material: material.0,
                 mesh: placement,
@@ -203,7 +219,7 @@ impl Common {
     }
 }
 
-fn upload_texture(encoder: &mut Encoder, texture: &Texture) -> Result<rhi::Texture> {
+pub(crate) fn upload_texture(encoder: &mut Encoder, texture: &Texture) -> Result<rhi::Texture> {
     let ([width, height], longest) = (texture.extent, encoder.device().capabilities().max_extent);
     ensure!(
         width.max(height) <= longest,

@@ -51,8 +51,17 @@ pub(crate) const INSTANCES: VertexLayout<'_> = {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Variant {
     pub cull: Cull,
-    /// Discarding fragments costs early depth tests, so only materials with holes do it.
-    pub has_holes: bool,
+    pub coverage: Coverage,
+}
+
+/// What a surface does with its fragments, in the order of drawing.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Coverage {
+    /// First, since it shades nothing and spares what it hides.
+    Hole,
+    Whole,
+    /// Discarding fragments costs early depth tests, so only masked materials do it.
+    Masked,
 }
 
 #[derive(Clone)]
@@ -196,7 +205,7 @@ impl DrawLists {
             let is_seen =
                 volumes.views.touch(center, radius) || anchors.slot(object.attached_to) != 0;
             let casts = object.casts_shadow
-                && !model.is_blended
+                && model.casts_shadow
                 && volumes.shadow.as_ref().is_some_and(|planes| planes.touch(center, radius));
             let class = match (is_seen, casts) {
                 (true, false) => ONLY_SEEN,
@@ -273,7 +282,7 @@ impl DrawLists {
         for list in [&mut self.opaque, &mut self.shadow] {
             list.sort_unstable_by_key(|Draw { variant, distance, instances, .. }| {
                 // The bits of a positive float sort as it does.
-                (variant.has_holes, variant.cull as u8, distance.to_bits(), instances.start)
+                (variant.coverage, variant.cull as u8, distance.to_bits(), instances.start)
             });
         }
         self.transparent.sort_unstable_by(|a, b| {

@@ -2,24 +2,13 @@
 
 use crate::{
     gpu::{self, Gpu, HEAD, SIDE, capturing, settings},
-    pictures::{assert_alike, brightness, keep, toward},
-    scenes::{self, CUBE_FACES, ball, model, placed, square},
+    pictures::{assert_alike, brightness, hue, keep, toward},
+    scenes::{self, CUBE_FACES, ball, glowing, model, placed, square},
 };
 use glam::{Mat4, Quat, Vec3};
 use rpi::{AlphaMode, Assets, Cube, Emitter, Label, Material, Pipeline, Renderer, Scene, Texture};
 use std::sync::Arc;
 use xr_interface::{Fov, Pose, View};
-
-fn glowing(color: [f32; 3]) -> Material {
-    let mut material = Material::new([0.0; 3], 0.0, 1.0);
-    material.emissive = color;
-    material
-}
-
-/// The channel that outshines the other two, if one does.
-fn hue(pixel: [u8; 4]) -> Option<usize> {
-    (0..3).find(|&own| (0..3).all(|other| other == own || pixel[own] / 2 > pixel[other]))
-}
 
 #[test]
 fn a_cube_is_the_right_way_up_on_a_background_that_is_encoded_once() {

@@ -21,6 +21,11 @@ pub(crate) fn brightness([red, green, blue, _]: [u8; 4]) -> u32 {
     u32::from(red) + u32::from(green) + u32::from(blue)
 }
 
+/// The channel that outshines the other two, if one does.
+pub(crate) fn hue(pixel: [u8; 4]) -> Option<usize> {
+    (0..3).find(|&own| (0..3).all(|other| other == own || pixel[own] / 2 > pixel[other]))
+}
+
 /// The largest difference in any channel.
 pub(crate) fn difference(a: &Rgba<u8>, b: &Rgba<u8>) -> u8 {
     a.0.iter().zip(b.0).map(|(a, b)| a.abs_diff(b)).max().unwrap()

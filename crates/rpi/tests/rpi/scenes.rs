@@ -1,44 +1,31 @@
 //! Things to draw.
 
-use glam::{Mat4, Quat, Vec3};
+use glam::{Mat4, Vec3};
 use rpi::{
     AlphaMode, Assets, Cube, Emitter, Label, Material, Mesh, ModelId, Object, PointLight, Scene,
-    SkinWeights, Texture, Vertex,
+    Shape, SkinWeights, Texture,
 };
 use std::{f32::consts::PI, sync::Arc};
 use xr_interface::Pose;
 
-/// A surface of `cells` squares each way, from a position and a normal for each `[u, v]`.
-fn grid(cells: u32, point: impl Fn([f32; 2]) -> (Vec3, Vec3)) -> (Vec<Vertex>, Vec<u32>) {
-    let row = cells + 1;
-    let vertices = (0..row * row).map(|index| {
-        let uv = [index % row, index / row].map(|step| step as f32 / cells as f32);
-        let (position, normal) = point(uv);
-        Vertex::new(position.into(), normal.into(), uv)
-    });
-    let corners = (0..cells * cells).map(|cell| cell / cells * row + cell % cells);
-    let indices = corners.flat_map(|corner| [0, row, 1, 1, row, row + 1].map(|step| corner + step));
-    (vertices.collect(), indices.collect())
-}
-
 /// A unit square that faces +Z.
 pub(crate) fn square() -> Mesh {
-    let (vertices, indices) = grid(1, |[u, v]| (Vec3::new(u - 0.5, 0.5 - v, 0.0), Vec3::Z));
-    Mesh::new(vertices, indices).unwrap()
+    Mesh::quad([1.0; 2]).unwrap()
 }
 
 /// A ball one unit across.
 pub(crate) fn ball() -> Mesh {
-    let (vertices, indices) = grid(20, |[u, v]| {
-        let normal = Quat::from_rotation_y(2.0 * PI * u) * Quat::from_rotation_x(PI * v) * Vec3::Y;
-        (normal / 2.0, normal)
-    });
-    Mesh::new(vertices, indices).unwrap()
+    Shape::sphere(0.5, 24).into_mesh().unwrap()
 }
 
 pub(crate) fn model(assets: &mut Assets, mesh: Mesh, material: Material) -> ModelId {
-    let (mesh, material) = (assets.add_mesh(mesh), assets.add_material(material).unwrap());
-    assets.add_model(mesh, material).unwrap()
+    assets.add(mesh, material).unwrap()
+}
+
+pub(crate) fn glowing(color: [f32; 3]) -> Material {
+    let mut material = Material::new([0.0; 3], 0.0, 1.0);
+    material.emissive = color;
+    material
 }
 
 pub(crate) fn placed(model: ModelId, position: [f32; 3], size: f32) -> Object {
@@ -54,7 +41,7 @@ pub(crate) fn floor(assets: &mut Assets, material: Material) -> Object {
 /// A square whose upper edge follows joint 1, and whose lower edge follows joint 0.
 pub(crate) fn skinned_square() -> Mesh {
     let follow = |joint| SkinWeights { joints: [joint, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] };
-    square().with_skin([1, 1, 0, 0].map(follow).to_vec()).unwrap()
+    square().with_skin([0, 0, 1, 1].map(follow).to_vec()).unwrap()
 }
 
 /// Work for every built-in pass, in front of a standing user.

@@ -4,12 +4,12 @@ use std::f32::consts::{PI, TAU};
 
 use anyhow::Result;
 use glam::{Mat4, Vec2, Vec3};
-use rpi::Material;
+use rpi::{Material, Shape};
 
 use super::{CENTRE, SANDSTONE, SLATE, brass};
 use crate::noise::ramp;
 use crate::set::{Set, glowing};
-use crate::shape::{Shape, around};
+use crate::shape::{Modelling, around};
 
 const BAYS: i32 = 7;
 /// The angle from one column to the next.

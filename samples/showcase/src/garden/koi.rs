@@ -5,11 +5,11 @@ use std::f32::consts::{PI, TAU};
 
 use anyhow::Result;
 use glam::{Mat4, Vec2, Vec3};
-use rpi::{Mesh, SkinWeights};
+use rpi::{Mesh, Shape, SkinWeights};
 
 use super::{orrery::HEART, textures};
 use crate::set::{Set, object};
-use crate::shape::{Shape, around};
+use crate::shape::{Modelling, around};
 
 /// The mesh is one unit long, from its nose at the origin along +Z.
 const JOINTS: u32 = 9;

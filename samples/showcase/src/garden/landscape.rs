@@ -5,13 +5,13 @@ use std::f32::consts::TAU;
 use anyhow::Result;
 use bevy_ecs::prelude::*;
 use glam::{Mat4, Vec3, Vec3Swizzles};
-use rpi::Material;
+use rpi::{Material, Shape};
 use xr_ecs::TeleportSurface;
 
 use super::{CENTRE, TERRACE_RADIUS, WATER_LEVEL, drum, textures};
 use crate::noise::{Dice, clouds, ramp};
 use crate::set::{Set, object};
-use crate::shape::{Shape, around};
+use crate::shape::{Modelling, around};
 
 /// The height of the level grass around the terrace, and how far it reaches.
 pub(super) const LAWN_LEVEL: f32 = -0.4;

@@ -16,13 +16,13 @@ use std::f32::consts::PI;
 use anyhow::{Result, ensure};
 use bevy_ecs::prelude::*;
 use glam::{Mat4, Quat, Vec3};
-use rpi::Material;
+use rpi::{Material, Shape};
+use rpi_gltf::Model;
 use xr_ecs::{Bounds, WorldPose};
 
-use crate::model::Model;
 use crate::noise::Dice;
 use crate::set::{Set, glowing};
-use crate::shape::{Shape, around};
+use crate::shape::around;
 
 /// The middle of the terrace.
 const CENTRE: Vec3 = Vec3::new(0.0, 0.0, -4.2);
@@ -69,7 +69,9 @@ fn surroundings(set: &mut Set, world: &mut World, stone: Material) -> Result<()>
 }
 
 /// Stands a model on the terrace, at a size and distance at which all of it is in view.
-pub(crate) fn exhibit(set: &mut Set, mut model: Model) -> Result<()> {
+///
+/// It plays the animation with this name or number, or else its walk if it has one.
+pub(crate) fn exhibit(set: &mut Set, mut model: Model, animation: Option<&str>) -> Result<()> {
     const LONGEST_SIDE: f32 = 2.2;
     /// The flat view sees the floor from about here on.
     const NEAREST_CORNER: f32 = 2.0;
@@ -78,7 +80,11 @@ pub(crate) fn exhibit(set: &mut Set, mut model: Model) -> Result<()> {
     /// Models face +Z. This turns one towards the sun, and shows its side as well.
     const TURN: f32 = -0.65;
 
-    let [low, high] = model.bounds()?;
+    let walk = model.animations().position(|name| name.to_lowercase().contains("walk"));
+    if let Some(wanted) = animation.map(str::to_owned).or(walk.map(|number| number.to_string())) {
+        model.play(&wanted)?;
+    }
+    let [low, high] = model.bounds()?.map(Vec3::from);
     let scale = LONGEST_SIDE / (high - low).max_element();
     ensure!(scale.is_normal(), "it cannot be framed: it reaches from {low} to {high}");
     let turn = Quat::from_rotation_y(TURN);
@@ -86,7 +92,7 @@ pub(crate) fn exhibit(set: &mut Set, mut model: Model) -> Result<()> {
     let foot = Vec3::new(0.0, LIFT, -NEAREST_CORNER - reach);
     let placement = Mat4::from_scale_rotation_translation(Vec3::splat(scale), turn, foot)
         * Mat4::from_translation(-low.midpoint(high).with_y(low.y));
-    set.animate(move |scene| model.draw(placement, scene));
+    set.animate(move |scene| _ = model.draw(placement.to_cols_array_2d(), scene));
     Ok(())
 }
 

@@ -3,12 +3,12 @@
 use anyhow::Result;
 use bevy_ecs::prelude::*;
 use glam::{Mat4, Vec3};
-use rpi::{Emitter, Material, PointLight};
+use rpi::{Emitter, Material, PointLight, Shape};
 
 use super::{CENTRE, SANDSTONE, brass, drum};
 use crate::noise::ramp;
 use crate::set::{Set, glowing, object};
-use crate::shape::{Shape, around};
+use crate::shape::{Modelling, around};
 
 /// The middle of the rings.
 pub(super) const HEART: Vec3 = Vec3::new(CENTRE.x, 2.15, CENTRE.z);

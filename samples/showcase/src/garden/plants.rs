@@ -4,13 +4,13 @@ use std::f32::consts::{PI, TAU};
 
 use anyhow::Result;
 use glam::{Mat4, Quat, Vec3};
-use rpi::{Emitter, Material};
+use rpi::{Emitter, Material, Shape};
 
 use super::landscape::{LAWN_LEVEL, LAWN_RADIUS};
 use super::{CENTRE, SANDSTONE, WATER_LEVEL};
 use crate::noise::{Dice, ramp};
 use crate::set::Set;
-use crate::shape::{Shape, around};
+use crate::shape::{Modelling, around};
 
 pub(super) fn plant_cherry_trees(set: &mut Set, stone: Material) -> Result<()> {
     let mut tree = Tree { dice: Dice::new(11), wood: Shape::default(), blossom: Shape::default() };

@@ -5,12 +5,12 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use anyhow::Result;
 use bevy_ecs::prelude::*;
 use glam::{Mat4, Quat, Vec3};
-use rpi::{AlphaMode, Label, Material};
+use rpi::{AlphaMode, Label, Material, Shape};
 use xr_ecs::{Bounds, WorldPose};
 
 use super::{SANDSTONE, SLATE, brass};
 use crate::set::Set;
-use crate::shape::Shape;
+use crate::shape::Modelling;
 use crate::toys::Toy;
 
 /// The middle of the table's top.

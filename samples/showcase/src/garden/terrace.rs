@@ -5,13 +5,13 @@ use std::f32::consts::TAU;
 use anyhow::Result;
 use bevy_ecs::prelude::*;
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use rpi::{Material, Vertex};
+use rpi::{Material, Shape, Vertex};
 use xr_ecs::TeleportSurface;
 
 use super::{CENTRE, SANDSTONE, SLATE, TERRACE_RADIUS, drum};
 use crate::noise::Dice;
 use crate::set::Set;
-use crate::shape::{Shape, around};
+use crate::shape::{Modelling, around};
 
 const TERRACOTTA: Vec3 = Vec3::new(0.52, 0.2, 0.11);
 const PAVING: Vec3 = Vec3::new(0.5, 0.43, 0.37);

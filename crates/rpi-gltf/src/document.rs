@@ -3,12 +3,13 @@
 //! Only the `gltf` crate's schema is used. Its validation and its readers trust the indices and
 //! lengths in a file, and panic or allocate whatever a damaged one says.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
 use gltf::json::{self, Index, Root, validation::Checked};
 
-use super::limits::Limits;
+use crate::error::{Context, Error, Result, bail, ensure};
+use crate::limits::Limits;
 
 const EXTENSIONS: [&str; 4] = [
     "KHR_materials_emissive_strength",
@@ -17,26 +18,36 @@ const EXTENSIONS: [&str; 4] = [
     "KHR_texture_transform",
 ];
 
-pub(super) struct Document {
-    pub(super) root: Root,
-    pub(super) limits: Limits,
-    folder: PathBuf,
+pub(crate) struct Document {
+    pub(crate) root: Root,
+    pub(crate) limits: Limits,
+    /// Where the files that it names are, if it came from one.
+    folder: Option<PathBuf>,
     buffers: Vec<Vec<u8>>,
 }
 
 impl Document {
-    pub(super) fn open(path: &Path) -> Result<Self> {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
         let limits = Limits::default();
         let bytes = read_file(path, &limits)?;
+        Self::new(&bytes, path.parent().map(Path::to_owned), limits)
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let limits = Limits::default();
+        limits.file_bytes.spend(bytes.len() as u64)?;
+        Self::new(bytes, None, limits)
+    }
+
+    fn new(bytes: &[u8], folder: Option<PathBuf>, limits: Limits) -> Result<Self> {
         let (root, mut blob) = if bytes.starts_with(b"glTF") {
-            let glb = split_glb(&bytes)?;
+            let glb = split_glb(bytes)?;
             (parse(&glb.json, &limits)?, glb.bin.map(|bin| bin.into_owned()))
         } else {
-            (parse(&bytes, &limits)?, None)
+            (parse(bytes, &limits)?, None)
         };
         check_support(&root)?;
 
-        let folder = path.parent().unwrap_or(path).to_owned();
         let mut document = Self { root, limits, folder, buffers: Vec::new() };
         let buffers = document.root.buffers.iter().enumerate().map(|(index, buffer)| {
             let data = match &buffer.uri {
@@ -50,7 +61,7 @@ impl Document {
     }
 
     /// The item that an index names. `kind` is what glTF calls it.
-    pub(super) fn get<T>(&self, kind: &str, index: Index<T>) -> Result<&T>
+    pub(crate) fn get<T>(&self, kind: &str, index: Index<T>) -> Result<&T>
     where
         Root: AsRef<[T]>,
     {
@@ -60,7 +71,7 @@ impl Document {
     }
 
     /// A buffer view's bytes, and its stride if it has one.
-    pub(super) fn view(&self, index: Index<json::buffer::View>) -> Result<(&[u8], Option<usize>)> {
+    pub(crate) fn view(&self, index: Index<json::buffer::View>) -> Result<(&[u8], Option<usize>)> {
         let view = self.get("buffer view", index)?;
         self.get("buffer", view.buffer)?;
         let buffer = &self.buffers[view.buffer.value()];
@@ -76,23 +87,29 @@ impl Document {
     }
 
     /// The bytes of a `data:` URI, or of a file named relative to the model.
-    pub(super) fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
+    pub(crate) fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
         if uri.starts_with("data:") {
             let data = gltf::buffer::Data::from_source(gltf::buffer::Source::Uri(uri), None);
-            return Ok(data.map_err(|error| anyhow!("its data URI is not base64: {error}"))?.0);
+            return Ok(data.map_err(Error::damaged).context("its data URI is not base64")?.0);
         }
-        let name = urlencoding::decode(uri).with_context(|| format!("the uri {uri:?}"))?;
+        let name = urlencoding::decode(uri)
+            .map_err(Error::damaged)
+            .with_context(|| format!("the uri {uri:?}"))?;
         let name = name.replace('\\', "/");
         ensure!(
             !name.contains(':') && !name.starts_with('/'),
+            Unsupported,
             "the uri {uri:?} is not supported: use a path relative to the model, or a data URI"
         );
-        read_file(&self.folder.join(&name), &self.limits).with_context(|| format!("{name:?}"))
+        let Some(folder) = &self.folder else {
+            bail!(Unsupported, "it names the file {name:?}, so load the model from its path");
+        };
+        read_file(&folder.join(&name), &self.limits).with_context(|| format!("{name:?}"))
     }
 }
 
 /// The value of an enumeration, unless glTF has no such value.
-pub(super) fn known<T: Copy>(field: &str, value: Checked<T>) -> Result<T> {
+pub(crate) fn known<T: Copy>(field: &str, value: Checked<T>) -> Result<T> {
     match value {
         Checked::Valid(value) => Ok(value),
         Checked::Invalid => bail!("its {field} is not one that glTF defines"),
@@ -100,10 +117,12 @@ pub(super) fn known<T: Copy>(field: &str, value: Checked<T>) -> Result<T> {
 }
 
 fn read_file(path: &Path, limits: &Limits) -> Result<Vec<u8>> {
-    let metadata = path.metadata()?;
-    ensure!(metadata.is_file(), "it is not a file");
+    let metadata = path.metadata().map_err(Error::io)?;
+    if !metadata.is_file() {
+        return Err(Error::io(io::Error::new(io::ErrorKind::InvalidInput, "it is not a file")));
+    }
     limits.file_bytes.spend(metadata.len())?;
-    Ok(std::fs::read(path)?)
+    std::fs::read(path).map_err(Error::io)
 }
 
 fn split_glb(bytes: &[u8]) -> Result<gltf::Glb<'_>> {
@@ -112,30 +131,43 @@ fn split_glb(bytes: &[u8]) -> Result<gltf::Glb<'_>> {
         bail!("the file is cut short within its header");
     };
     let [version, length] = [version, length].map(|word| u32::from_le_bytes(word) as usize);
-    ensure!(version == 2, "this is binary glTF version {version}, and only 2 is supported");
+    ensure!(
+        version == 2,
+        Unsupported,
+        "this is binary glTF version {version}, and only 2 is supported"
+    );
     ensure!(
         (HEADER..=bytes.len()).contains(&length),
         "the file is damaged or cut short: its header says {length} bytes, and it has {}",
         bytes.len()
     );
-    gltf::Glb::from_slice(&bytes[..length]).map_err(|error| anyhow!("damaged chunks: {error}"))
+    gltf::Glb::from_slice(&bytes[..length]).map_err(Error::damaged).context("damaged chunks")
 }
 
 fn parse(text: &[u8], limits: &Limits) -> Result<Root> {
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     limits.json_values.spend(text.iter().filter(|&&byte| byte == b',').count() as u64)?;
-    Root::from_slice(text).context("this is not a glTF 2.0 file (.glb or .gltf)")
+    Root::from_slice(text)
+        .map_err(Error::damaged)
+        .context("this is not a glTF 2.0 file (.glb or .gltf)")
 }
 
 fn check_support(root: &Root) -> Result<()> {
     let json::Asset { version, min_version, .. } = &root.asset;
-    ensure!(version.starts_with("2."), "this is glTF {version}, and only 2.0 is supported");
+    ensure!(
+        version.starts_with("2."),
+        Unsupported,
+        "this is glTF {version}, and only 2.0 is supported"
+    );
     if let Some(needed) = min_version.as_deref().filter(|&needed| needed != "2.0") {
-        bail!("it needs glTF {needed}, and only 2.0 is supported");
+        bail!(Unsupported, "it needs glTF {needed}, and only 2.0 is supported");
     }
     let is_unknown = |name: &&String| !EXTENSIONS.contains(&name.as_str());
     if let Some(name) = root.extensions_required.iter().find(is_unknown) {
-        bail!("it requires {name}, which is not supported: export it without that extension");
+        bail!(
+            Unsupported,
+            "it requires {name}, which is not supported: export it without that extension"
+        );
     }
     for name in root.extensions_used.iter().filter(is_unknown) {
         log::warn!("the model is drawn without its extension {name}");

@@ -1,35 +1,34 @@
-//! One animation of a model's nodes, played in a loop.
+//! An animation of a model's nodes, played in a loop.
 
-use anyhow::{Context, Result, bail, ensure};
 use glam::{Vec3, Vec4};
 use gltf::json::animation::{self, Interpolation, Property};
 
-use super::document::{Document, known};
-use super::nodes::{Local, unit_rotation};
+use crate::document::{Document, known};
+use crate::error::{Context, Result, ensure};
+use crate::nodes::{Local, unit_rotation};
 
-#[derive(Default)]
-pub(super) struct Animation {
+pub(crate) struct Animation {
+    pub(crate) name: String,
     channels: Vec<Channel>,
-    pub(super) duration: f32,
+    pub(crate) duration: f32,
 }
 
 impl Animation {
-    /// Reads the one with this name or number. The default is a walk, else the first, else none.
-    pub(super) fn read(document: &Document, wanted: Option<&str>) -> Result<Self> {
-        let all = &document.root.animations;
-        let Some(index) = choose(all, wanted)? else { return Ok(Self::default()) };
+    pub(crate) fn read(document: &Document, index: usize) -> Result<Self> {
+        let source = &document.root.animations[index];
         let mut channels = Vec::new();
-        for (number, channel) in all[index].channels.iter().enumerate() {
-            let channel = Channel::read(document, channel, &all[index].samplers);
+        for (number, channel) in source.channels.iter().enumerate() {
+            let channel = Channel::read(document, channel, &source.samplers);
             channels
                 .extend(channel.with_context(|| format!("animation {index}, channel {number}"))?);
         }
         let ends = channels.iter().filter_map(|channel| channel.times.last().copied());
-        Ok(Self { duration: ends.fold(0.0, f32::max), channels })
+        let name = source.name.clone().unwrap_or_default();
+        Ok(Self { name, duration: ends.fold(0.0, f32::max), channels })
     }
 
-    pub(super) fn apply(&self, time: f32, locals: &mut [Local]) {
-        let time = if self.duration > 0.0 { time % self.duration } else { 0.0 };
+    pub(crate) fn apply(&self, time: f32, locals: &mut [Local]) {
+        let time = if self.duration > 0.0 { time.rem_euclid(self.duration) } else { 0.0 };
         for channel in &self.channels {
             let (local, value) = (&mut locals[channel.node], channel.sample(time));
             match channel.property {
@@ -38,21 +37,6 @@ impl Animation {
                 Property::Scale => local.scale = value.truncate(),
                 Property::MorphTargetWeights => {}
             }
-        }
-    }
-}
-
-fn choose(all: &[animation::Animation], wanted: Option<&str>) -> Result<Option<usize>> {
-    let names: Vec<_> = all.iter().map(|each| each.name.as_deref().unwrap_or("")).collect();
-    let Some(wanted) = wanted else {
-        let walk = names.iter().position(|name| name.to_lowercase().contains("walk"));
-        return Ok(walk.or((!all.is_empty()).then_some(0)));
-    };
-    let by_name = names.iter().position(|name| name.eq_ignore_ascii_case(wanted));
-    match by_name.or(wanted.parse().ok().filter(|&number| number < all.len())) {
-        Some(index) => Ok(Some(index)),
-        None => {
-            bail!("it has no animation {wanted:?}: give a name, or a number from 0, of {names:?}")
         }
     }
 }

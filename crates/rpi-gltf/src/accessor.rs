@@ -1,17 +1,17 @@
 //! Typed arrays out of a model's buffers.
 
-use anyhow::{Context, Result, bail, ensure};
 use gltf::json::accessor::{ComponentType, sparse::Sparse};
 use gltf::json::{Accessor, Index, buffer::View};
 
-use super::document::{Document, known};
+use crate::document::{Document, known};
+use crate::error::{Context, Result, bail, ensure};
 
 /// Without a buffer behind it, an accessor can claim any length.
 const MOST_ELEMENTS: u64 = 30_000_000;
 
 impl Document {
     /// Elements of `N` finite numbers each. Normalised integers become fractions.
-    pub(super) fn floats<const N: usize>(&self, index: Index<Accessor>) -> Result<Vec<[f32; N]>> {
+    pub(crate) fn floats<const N: usize>(&self, index: Index<Accessor>) -> Result<Vec<[f32; N]>> {
         let is_normalized = self.get("accessor", index)?.normalized;
         let elements = self.elements(index, |kind, bytes| {
             let (number, full_scale) = component(kind, bytes);
@@ -22,13 +22,13 @@ impl Document {
     }
 
     /// Elements of `N` indices each.
-    pub(super) fn integers<const N: usize>(&self, index: Index<Accessor>) -> Result<Vec<[u32; N]>> {
+    pub(crate) fn integers<const N: usize>(&self, index: Index<Accessor>) -> Result<Vec<[u32; N]>> {
         self.get("accessor", index)?;
         self.elements(index, unsigned).with_context(|| format!("accessor {index}"))
     }
 
     /// How many numbers each element has.
-    pub(super) fn width(&self, index: Index<Accessor>) -> Result<usize> {
+    pub(crate) fn width(&self, index: Index<Accessor>) -> Result<usize> {
         Ok(known("type", self.get("accessor", index)?.type_)?.multiplicity())
     }
 
@@ -41,8 +41,10 @@ impl Document {
         ensure!(width == N, "its elements have {width} numbers, where {N} are needed");
         let kind = known("componentType", accessor.component_type)?.0;
         let count = accessor.count.0;
+        ensure!(count > 0, "its count is 0");
         ensure!(
-            (1..=MOST_ELEMENTS).contains(&count),
+            count <= MOST_ELEMENTS,
+            TooLarge,
             "its count is {count}, and must be 1 to {MOST_ELEMENTS}"
         );
         self.limits.decoded_bytes.spend_on::<[T; N]>(count as usize)?;

@@ -8,7 +8,7 @@ fn corners(model: &mut Model, time: f32) -> Vec<Vec3> {
     // As if another skinned object came first.
     scene.joints.push([[f32::NAN; 4]; 4]);
     scene.time = time;
-    model.draw(Mat4::IDENTITY, &mut scene);
+    model.draw(IDENTITY, &mut scene);
     let joints: Vec<_> = scene.joints.iter().map(Mat4::from_cols_array_2d).collect();
     let points = scene.objects.iter().flat_map(|object| {
         let primitive = model.primitives.iter().find(|each| each.model == object.model).unwrap();
@@ -35,7 +35,7 @@ fn a_text_file_reads_its_buffer_from_a_file_or_a_data_uri() -> Result<()> {
     for uri in ["my%20data.bin", ".\\my data.bin", embedded] {
         draft.json["buffers"][0]["uri"] = uri.into();
         let text = format!("\u{feff}{:#}", draft.json).replace('\n', "\r\n");
-        let mut model = load(&[("a.gltf", text.as_bytes()), ("my data.bin", &draft.buffer)], None)?;
+        let mut model = load(&[("a.gltf", text.as_bytes()), ("my data.bin", &draft.buffer)])?;
         assert_near(&corners(&mut model, 0.0), &TRIANGLE);
     }
     Ok(())
@@ -52,7 +52,7 @@ fn nodes_compose_and_only_the_scenes_are_shown() -> Result<()> {
     ]);
     let mut model = draft.load()?;
     assert_near(&corners(&mut model, 0.0), &[[2.0, 0.0, 5.0], [2.0, 2.0, 5.0], [0.0, 0.0, 5.0]]);
-    assert_near(&model.bounds()?, &[[0.0, 0.0, 5.0], [2.0, 2.0, 5.0]]);
+    assert_near(&model.bounds()?.map(Vec3::from), &[[0.0, 0.0, 5.0], [2.0, 2.0, 5.0]]);
     Ok(())
 }
 
@@ -79,7 +79,7 @@ fn a_skin_follows_its_joints_and_not_its_own_node() -> Result<()> {
                 &[TRIANGLE[0], TRIANGLE[1], [-sine, cosine, 0.0]],
             );
         }
-        assert!(model.bounds()?[0].x < -0.95, "the bounds hold the whole animation");
+        assert!(model.bounds()?[0][0] < -0.95, "the bounds hold the whole animation");
     }
     Ok(())
 }
@@ -104,7 +104,7 @@ fn each_interpolation_gives_its_own_curve() -> Result<()> {
 }
 
 #[test]
-fn an_animation_is_chosen_by_name_or_number_and_a_walk_is_the_default() -> Result<()> {
+fn an_animation_is_chosen_by_name_or_number_and_the_first_is_the_default() -> Result<()> {
     let mut draft = Draft::triangle();
     draft.json["animations"] = json!([]);
     for (name, size) in [("Idle", 2.0), ("Walk", 3.0), ("Run", 4.0)] {
@@ -113,9 +113,15 @@ fn an_animation_is_chosen_by_name_or_number_and_a_walk_is_the_default() -> Resul
         animation["name"] = name.into();
         draft.push("animations", animation);
     }
-    let size = |wanted| anyhow::Ok(load(&[("a.glb", &draft.glb())], wanted)?.bounds()?[1].x);
-    assert_eq!([size(None)?, size(Some("run"))?, size(Some("0"))?], [3.0, 4.0, 2.0]);
-    let refusal = size(Some("Fly")).unwrap_err().to_string();
+    let mut model = draft.load()?;
+    assert_eq!(model.bounds()?[1][0], 2.0);
+    for (wanted, size) in [("run", 4.0), ("1", 3.0)] {
+        model.play(wanted)?;
+        assert_eq!(model.bounds()?[1][0], size);
+    }
+    model.stop();
+    assert_eq!(model.bounds()?[1][0], 1.0);
+    let refusal = model.play("Fly").unwrap_err().to_string();
     assert!(refusal.contains(r#"["Idle", "Walk", "Run"]"#), "{refusal}");
     Ok(())
 }

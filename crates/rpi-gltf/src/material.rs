@@ -4,21 +4,21 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::Cursor;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
 use glam::{Affine2, Vec3};
 use gltf::json::{self, Index, material::AlphaMode};
 use image::ImageReader;
 use rpi::{Assets, Material, MaterialId, Texture, TextureId};
 
-use super::document::{Document, known};
+use crate::document::{Document, known};
+use crate::error::{Context, Error, Result, bail, ensure};
 
 /// A material, and how its textures lie on a mesh.
 #[derive(Clone, Copy)]
-pub(super) struct Surface {
-    pub(super) material: MaterialId,
+pub(crate) struct Surface {
+    pub(crate) material: MaterialId,
     /// Which `TEXCOORD_n` it reads. A vertex has one set, so all its textures share that.
-    pub(super) uv_set: u32,
-    pub(super) uv_transform: Affine2,
+    pub(crate) uv_set: u32,
+    pub(crate) uv_transform: Affine2,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,13 +28,13 @@ enum Encoding {
 }
 
 #[derive(Default)]
-pub(super) struct Materials {
+pub(crate) struct Materials {
     surfaces: HashMap<Option<usize>, Surface>,
     textures: HashMap<(usize, Encoding), TextureId>,
 }
 
 impl Materials {
-    pub(super) fn surface(
+    pub(crate) fn surface(
         &mut self,
         document: &Document,
         index: Option<Index<json::Material>>,
@@ -80,7 +80,11 @@ impl Materials {
 
         let plain = (normal.map_or(0, |info| info.tex_coord), Affine2::IDENTITY);
         let (uv_set, uv_transform) = color.or(emissive).or(finish).map_or(plain, placement);
-        Ok(Surface { material: assets.add_material(material)?, uv_set, uv_transform })
+        Ok(Surface {
+            material: assets.add_material(material).map_err(Error::damaged)?,
+            uv_set,
+            uv_transform,
+        })
     }
 
     fn texture(
@@ -91,7 +95,11 @@ impl Materials {
         assets: &mut Assets,
     ) -> Result<TextureId> {
         let source = document.get("texture", index)?.source;
-        ensure!(source.value() != u32::MAX as usize, "texture {index} has no PNG or JPEG source");
+        ensure!(
+            source.value() != u32::MAX as usize,
+            Unsupported,
+            "texture {index} has no PNG or JPEG source"
+        );
         let key = (source.value(), encoding);
         if let Some(&texture) = self.textures.get(&key) {
             return Ok(texture);
@@ -148,16 +156,21 @@ fn decode(document: &Document, image: &json::Image, encoding: Encoding) -> Resul
         (None, Some(uri)) => Cow::Owned(document.fetch(uri)?),
         (None, None) => bail!("it has neither a uri nor a bufferView"),
     };
-    let reader = || ImageReader::new(Cursor::new(&*bytes)).with_guessed_format();
-    let damaged = |error| anyhow!("it is not a sound PNG or JPEG: {error}");
+    let reader = || ImageReader::new(Cursor::new(&*bytes)).with_guessed_format().map_err(Error::io);
+    let damaged = |error| Error::damaged(format_args!("it is not a sound PNG or JPEG: {error}"));
     let extent: [u32; 2] = reader()?.into_dimensions().map_err(damaged)?.into();
     let ([width, height], most) = (extent, Texture::MAX_SIDE);
-    ensure!(width.max(height) <= most, "it is {width} x {height}, and a side may be up to {most}");
+    ensure!(
+        width.max(height) <= most,
+        TooLarge,
+        "it is {width} x {height}, and a side may be up to {most}"
+    );
     document.limits.decoded_bytes.spend_on::<[u8; 4]>(width as usize * height as usize)?;
 
     let rgba = reader()?.decode().map_err(damaged)?.into_rgba8().into_raw();
-    Ok(match encoding {
-        Encoding::Srgb => Texture::srgb(extent, rgba)?,
-        Encoding::Linear => Texture::linear(extent, rgba)?,
-    })
+    let texture = match encoding {
+        Encoding::Srgb => Texture::srgb(extent, rgba),
+        Encoding::Linear => Texture::linear(extent, rgba),
+    };
+    texture.map_err(Error::damaged)
 }

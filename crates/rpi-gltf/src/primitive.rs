@@ -1,26 +1,25 @@
 //! A glTF primitive as a mesh.
 
-use anyhow::{Context, Result, bail, ensure};
 use glam::{Mat4, Vec3, Vec4};
 use gltf::json::mesh::{self, Mode, Semantic};
 use gltf::json::{Accessor, Index, validation::Checked};
-use rpi::{Assets, Mesh, ModelId, SkinWeights, Vertex};
+use rpi::{Assets, ModelId, Shape, SkinWeights, Vertex};
 
-use super::document::{Document, known};
-use super::material::Surface;
-use crate::shape::Shape;
+use crate::document::{Document, known};
+use crate::error::{Context, Error, Result, bail, ensure};
+use crate::material::Surface;
 
 /// A primitive among the assets, with what it takes to find its bounds in any pose.
-pub(super) struct Primitive {
-    pub(super) model: ModelId,
-    pub(super) drawn_vertices: usize,
+pub(crate) struct Primitive {
+    pub(crate) model: ModelId,
+    pub(crate) drawn_vertices: usize,
     positions: Vec<Vec3>,
     skin: Vec<SkinWeights>,
 }
 
 impl Primitive {
     /// `None` for points and lines, which are not drawn.
-    pub(super) fn read(
+    pub(crate) fn read(
         document: &Document,
         source: &mesh::Primitive,
         surface: Surface,
@@ -45,22 +44,22 @@ impl Primitive {
 
         let positions = shape.vertices.iter().map(|vertex| vertex.position.into()).collect();
         let drawn_vertices = shape.indices.len().max(shape.vertices.len());
-        let mut mesh = Mesh::new(shape.vertices, shape.indices)?;
+        let mut mesh = shape.into_mesh().map_err(Error::damaged)?;
         if !skin.is_empty() {
-            mesh = mesh.with_skin(skin.clone())?;
+            mesh = mesh.with_skin(skin.clone()).map_err(Error::damaged)?;
         }
         let mesh = assets.add_mesh(mesh);
-        let model = assets.add_model(mesh, surface.material)?;
+        let model = assets.add_model(mesh, surface.material).map_err(Error::damaged)?;
         Ok(Some(Self { model, drawn_vertices, positions, skin }))
     }
 
     /// The highest joint that moves any vertex, if it is skinned.
-    pub(super) fn last_joint(&self) -> Option<u32> {
+    pub(crate) fn last_joint(&self) -> Option<u32> {
         self.skin.iter().flat_map(|vertex| vertex.joints).max()
     }
 
     /// Where its vertices are, when `joints` move them or, with no joints, as they were made.
-    pub(super) fn points(&self, joints: Option<&[Mat4]>) -> impl Iterator<Item = Vec3> {
+    pub(crate) fn points(&self, joints: Option<&[Mat4]>) -> impl Iterator<Item = Vec3> {
         self.positions.iter().enumerate().map(move |(index, &position)| {
             let Some(joints) = joints else { return position };
             let SkinWeights { joints: chosen, weights } = self.skin[index];

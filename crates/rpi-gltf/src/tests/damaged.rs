@@ -1,7 +1,7 @@
 use super::*;
 
 #[track_caller]
-fn assert_refused(outcome: Result<Model>, cause: &str) {
+fn assert_refused(outcome: Result<Model, Error>, cause: &str) {
     let message =
         format!("{:#}", outcome.err().unwrap_or_else(|| panic!("loaded despite: {cause}")));
     assert!(message.contains(cause), "{message:?} should say {cause:?}");
@@ -47,13 +47,32 @@ fn each_kind_of_damage_is_refused_with_its_cause() {
     for (object, field, value, cause) in cases {
         let mut draft = Draft::full();
         draft.json.pointer_mut(object).unwrap()[field] = value;
-        assert_refused(draft.load(), cause);
+        assert_refused(load(&[("a.glb", &draft.glb())]), cause);
     }
 
     let mut draft = Draft::triangle();
     draft.buffer[..4].copy_from_slice(&f32::NAN.to_le_bytes());
     assert_refused(draft.load(), "POSITION: accessor 0: element 0 holds NaN");
-    assert_refused(load(&[("a.obj", b"v 0 0 0\n")], None), "not a glTF 2.0 file");
+    assert_refused(load(&[("a.obj", b"v 0 0 0\n")]), "not a glTF 2.0 file");
+}
+
+#[test]
+fn an_error_has_a_kind_and_leaves_the_assets_as_they_were() {
+    let mut assets = Assets::default();
+    let missing = Model::load("gone.glb", &mut assets).unwrap_err();
+    assert_eq!(missing.kind(), ErrorKind::Io(std::io::ErrorKind::NotFound));
+    assert!(missing.to_string().starts_with("gone.glb: "), "{missing}");
+    for (object, field, value, kind) in [
+        ("/skins/0", "joints", json!([1]), ErrorKind::Damaged),
+        ("/asset", "version", json!("3.0"), ErrorKind::Unsupported),
+        ("/buffers/0", "uri", json!("Cargo.toml"), ErrorKind::Unsupported),
+        ("/accessors/0", "count", json!(1u64 << 40), ErrorKind::TooLarge),
+    ] {
+        let mut draft = Draft::full();
+        draft.json.pointer_mut(object).unwrap()[field] = value;
+        assert_eq!(Model::from_bytes(&draft.glb(), &mut assets).unwrap_err().kind(), kind);
+    }
+    assert_eq!(format!("{assets:?}"), format!("{:?}", Assets::default()));
 }
 
 #[test]
@@ -76,14 +95,14 @@ fn a_small_file_cannot_describe_a_vast_model() {
     assert_refused(draft.load(), "it is 20000 x 1, and a side may be up to 16384");
 
     let endless = format!("{{\"nodes\":[{}", "{},".repeat(2_000_001));
-    assert_refused(load(&[("a.gltf", endless.as_bytes())], None), "at most 2,000,000 JSON values");
+    assert_refused(load(&[("a.gltf", endless.as_bytes())]), "at most 2,000,000 JSON values");
 }
 
 #[test]
 fn a_file_past_the_size_limit_is_refused_unread() -> Result<()> {
     let file = tempfile::NamedTempFile::new()?;
     file.as_file().set_len((256 << 20) + 1)?;
-    assert_refused(Model::load(file.path(), None, &mut Assets::default()), "at most 256 MiB");
+    assert_refused(Model::load(file.path(), &mut Assets::default()), "at most 256 MiB");
     Ok(())
 }
 
@@ -91,11 +110,11 @@ fn a_file_past_the_size_limit_is_refused_unread() -> Result<()> {
 fn a_file_that_is_cut_short_is_refused() {
     let whole = Draft::triangle().glb();
     for length in 4..whole.len() {
-        assert_refused(load(&[("a.glb", &whole[..length])], None), "cut short");
+        assert_refused(load(&[("a.glb", &whole[..length])]), "cut short");
     }
     let mut lying = whole;
     lying[8..12].fill(0);
-    assert_refused(load(&[("a.glb", &lying)], None), "its header says 0 bytes");
+    assert_refused(load(&[("a.glb", &lying)]), "its header says 0 bytes");
 }
 
 /// The JSON pointer of every value within `value`.
@@ -124,7 +143,7 @@ fn no_wrong_value_anywhere_causes_a_panic() {
             *draft.json.pointer_mut(&pointer).unwrap() = value.clone();
             tried += 1;
             match draft.load() {
-                Ok(mut model) => model.draw(glam::Mat4::IDENTITY, &mut rpi::Scene::default()),
+                Ok(mut model) => _ = model.draw(IDENTITY, &mut rpi::Scene::default()),
                 Err(_) => refused += 1,
             }
         }

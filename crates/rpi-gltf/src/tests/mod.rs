@@ -1,6 +1,7 @@
 //! The loader, on small models that are made here.
 
 mod damaged;
+mod pictures;
 mod sound;
 
 use std::f32::consts::FRAC_1_SQRT_2;
@@ -11,7 +12,9 @@ use glam::Vec3;
 use rpi::Assets;
 use serde_json::{Value, json};
 
-use super::{Document, Model};
+use crate::{Error, ErrorKind, Model, document::Document};
+
+const IDENTITY: xr_interface::Matrix = glam::Mat4::IDENTITY.to_cols_array_2d();
 
 /// A model's JSON and its one buffer.
 #[derive(Clone)]
@@ -121,27 +124,26 @@ impl Draft {
         gltf::Glb { header, json: json.into(), bin: Some(bin.into()) }.to_vec().unwrap()
     }
 
-    fn load(&self) -> Result<Model> {
-        load(&[("model.glb", &self.glb())], None)
+    fn load(&self) -> Result<Model, Error> {
+        measured(Model::from_bytes(&self.glb(), &mut Assets::default())?)
     }
 
     fn open(&self) -> Document {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, self.glb()).unwrap();
-        Document::open(file.path()).unwrap()
+        Document::from_bytes(&self.glb()).unwrap()
     }
 }
 
 /// Writes the files into a folder, and loads and measures the first.
-fn load(files: &[(&str, &[u8])], animation: Option<&str>) -> Result<Model> {
-    let folder = tempfile::tempdir()?;
+fn load(files: &[(&str, &[u8])]) -> Result<Model, Error> {
+    let folder = tempfile::tempdir().unwrap();
     for (name, bytes) in files {
-        std::fs::write(folder.path().join(name), bytes)?;
+        std::fs::write(folder.path().join(name), bytes).unwrap();
     }
-    let mut model =
-        Model::load(&folder.path().join(files[0].0), animation, &mut Assets::default())?;
-    model.bounds()?;
-    Ok(model)
+    measured(Model::load(folder.path().join(files[0].0), &mut Assets::default())?)
+}
+
+fn measured(mut model: Model) -> Result<Model, Error> {
+    model.bounds().map(|_| model)
 }
 
 fn png(width: u32) -> Vec<u8> {

@@ -3,12 +3,12 @@
 
 use std::cell::Cell;
 
-use anyhow::{Context, Result};
+use crate::error::{Result, bail};
 
 const MIB: u64 = 1 << 20;
 
 /// An amount that loading uses up.
-pub(super) struct Allowance {
+pub(crate) struct Allowance {
     left: Cell<u64>,
     limit: &'static str,
 }
@@ -18,24 +18,26 @@ impl Allowance {
         Self { left: Cell::new(amount), limit }
     }
 
-    pub(super) fn spend(&self, amount: u64) -> Result<()> {
-        let left = self.left.get().checked_sub(amount);
-        self.left.set(left.with_context(|| format!("a model may have at most {}", self.limit))?);
+    pub(crate) fn spend(&self, amount: u64) -> Result<()> {
+        let Some(left) = self.left.get().checked_sub(amount) else {
+            bail!(TooLarge, "a model may have at most {}", self.limit);
+        };
+        self.left.set(left);
         Ok(())
     }
 
     /// Spends the bytes of `count` values.
-    pub(super) fn spend_on<T>(&self, count: usize) -> Result<()> {
+    pub(crate) fn spend_on<T>(&self, count: usize) -> Result<()> {
         self.spend((count as u64).saturating_mul(size_of::<T>() as u64))
     }
 }
 
-pub(super) struct Limits {
-    pub(super) file_bytes: Allowance,
-    pub(super) json_values: Allowance,
-    pub(super) decoded_bytes: Allowance,
-    pub(super) parts: Allowance,
-    pub(super) drawn_vertices: Allowance,
+pub(crate) struct Limits {
+    pub(crate) file_bytes: Allowance,
+    pub(crate) json_values: Allowance,
+    pub(crate) decoded_bytes: Allowance,
+    pub(crate) parts: Allowance,
+    pub(crate) drawn_vertices: Allowance,
 }
 
 impl Default for Limits {

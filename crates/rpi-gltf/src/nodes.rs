@@ -1,17 +1,17 @@
 //! The node hierarchy, and the joints that follow it.
 
-use anyhow::{Context, Result, bail, ensure};
 use glam::{Mat4, Quat, Vec3, Vec4};
 use gltf::json::{self, Index};
 
-use super::document::Document;
+use crate::document::Document;
+use crate::error::{Context, Result, bail, ensure};
 
 /// A node's place within its parent.
 #[derive(Clone, Copy)]
-pub(super) struct Local {
-    pub(super) translation: Vec3,
-    pub(super) rotation: Quat,
-    pub(super) scale: Vec3,
+pub(crate) struct Local {
+    pub(crate) translation: Vec3,
+    pub(crate) rotation: Quat,
+    pub(crate) scale: Vec3,
     /// Takes the place of the rest. Such a node is never animated.
     matrix: Option<Mat4>,
 }
@@ -33,21 +33,23 @@ impl Local {
     }
 }
 
-pub(super) fn unit_rotation(numbers: Vec4) -> Quat {
+pub(crate) fn unit_rotation(numbers: Vec4) -> Quat {
     Quat::from_vec4(numbers.normalize_or(Vec4::W))
 }
 
 /// Every node of a file, by its index.
-pub(super) struct Nodes {
-    pub(super) locals: Vec<Local>,
+pub(crate) struct Nodes {
+    pub(crate) locals: Vec<Local>,
+    /// As the file has them, before any animation.
+    rest: Vec<Local>,
     /// From each node to the model's frame, as of the last [`update`](Self::update).
-    pub(super) placed: Vec<Mat4>,
+    pub(crate) placed: Vec<Mat4>,
     parents: Vec<Option<usize>>,
     parents_first: Vec<usize>,
 }
 
 impl Nodes {
-    pub(super) fn read(document: &Document) -> Result<Self> {
+    pub(crate) fn read(document: &Document) -> Result<Self> {
         let nodes = &document.root.nodes;
         let children = |node: usize| nodes[node].children.iter().flatten();
         let mut parents = vec![None; nodes.len()];
@@ -71,12 +73,18 @@ impl Nodes {
         let stranded = nodes.len() - parents_first.len();
         ensure!(stranded == 0, "the nodes form a cycle: {stranded} of them lead to no root");
 
-        let locals = nodes.iter().map(Local::new).collect();
-        Ok(Self { locals, placed: vec![Mat4::IDENTITY; nodes.len()], parents, parents_first })
+        let rest: Vec<_> = nodes.iter().map(Local::new).collect();
+        Ok(Self {
+            locals: rest.clone(),
+            rest,
+            placed: vec![Mat4::IDENTITY; nodes.len()],
+            parents,
+            parents_first,
+        })
     }
 
     /// The nodes of the default scene, else of the first, else all.
-    pub(super) fn shown(&self, document: &Document) -> Result<Vec<usize>> {
+    pub(crate) fn shown(&self, document: &Document) -> Result<Vec<usize>> {
         let scene = match document.root.scene {
             Some(index) => Some(document.get("scene", index)?),
             None => document.root.scenes.first(),
@@ -94,7 +102,11 @@ impl Nodes {
         Ok(shown)
     }
 
-    pub(super) fn update(&mut self) {
+    pub(crate) fn reset(&mut self) {
+        self.locals.copy_from_slice(&self.rest);
+    }
+
+    pub(crate) fn update(&mut self) {
         for &node in &self.parents_first {
             let parent = self.parents[node].map_or(Mat4::IDENTITY, |parent| self.placed[parent]);
             self.placed[node] = parent * self.locals[node].matrix();
@@ -102,13 +114,13 @@ impl Nodes {
     }
 }
 
-pub(super) struct Joint {
+pub(crate) struct Joint {
     node: usize,
     inverse_bind: Mat4,
 }
 
 impl Joint {
-    pub(super) fn read_skin(document: &Document, skin: &json::Skin) -> Result<Vec<Self>> {
+    pub(crate) fn read_skin(document: &Document, skin: &json::Skin) -> Result<Vec<Self>> {
         let count = skin.joints.len();
         let matrices = match skin.inverse_bind_matrices {
             Some(accessor) => document.floats(accessor).context("inverseBindMatrices")?,
@@ -124,7 +136,7 @@ impl Joint {
     }
 
     /// From the bind pose to the model's frame.
-    pub(super) fn matrix(&self, nodes: &Nodes) -> Mat4 {
+    pub(crate) fn matrix(&self, nodes: &Nodes) -> Mat4 {
         nodes.placed[self.node] * self.inverse_bind
     }
 }
