@@ -105,7 +105,7 @@ impl Device {
         let padded = size.next_multiple_of(UNIFORM_ALIGNMENT.into());
         let (raw, mapping) =
             self.attempt(|| self.0.raw.create_buffer(name, padded * copies, usage, heap))?;
-        let raw = self.0.graveyard.own(raw);
+        let raw = self.0.deletions.own(raw);
         let stride = if copies > 1 { padded } else { 0 };
         Ok(Buffer(Arc::new(Inner { raw, name: name.to_owned(), size, usage, stride, mapping })))
     }

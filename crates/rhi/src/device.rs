@@ -1,7 +1,7 @@
 use crate::{
     Capabilities, DeviceDescriptor, Encoder, Error, Format, GraphicsApi, ImageUsage, Result,
     Validation, backend,
-    lifetime::{Graveyard, Owned},
+    lifetime::{DeletionQueue, Owned},
     pipeline::Layout,
     texture::Image,
     vulkan,
@@ -45,7 +45,7 @@ pub fn open(
         validation,
         labels: descriptor.debug_names || descriptor.validation,
         lost: AtomicBool::new(false),
-        graveyard: Graveyard::new(),
+        deletions: DeletionQueue::new(),
         new_images: Mutex::default(),
         layouts: Mutex::default(),
         raw: device,
@@ -59,7 +59,7 @@ pub(crate) struct Shared {
     validation: Validation,
     pub(crate) labels: bool,
     lost: AtomicBool,
-    pub(crate) graveyard: Arc<Graveyard>,
+    pub(crate) deletions: Arc<DeletionQueue>,
     /// Images that the encoder has yet to make ready, in case they are bound before any write.
     pub(crate) new_images: Mutex<Vec<Weak<Image>>>,
     /// Equal layouts are one object, so that recording compares them by address.
@@ -159,12 +159,12 @@ impl Device {
         &self,
         create: impl FnOnce(&dyn backend::Device) -> Result<backend::Raw>,
     ) -> Result<Owned> {
-        Ok(self.0.graveyard.own(self.attempt(|| create(&*self.0.raw))?))
+        Ok(self.0.deletions.own(self.attempt(|| create(&*self.0.raw))?))
     }
 
     #[inline]
     pub(crate) fn check_owns(&self, raw: &Owned, name: &str) -> Result<()> {
-        ensure!(raw.belongs_to(&self.0.graveyard), "`{name}` belongs to another device");
+        ensure!(raw.belongs_to(&self.0.deletions), "`{name}` belongs to another device");
         Ok(())
     }
 }

@@ -6,35 +6,35 @@ use parking_lot::Mutex;
 use std::{any::Any, sync::Arc};
 
 /// The objects that were dropped since the last submission. Its address identifies the device.
-pub(crate) struct Graveyard(Mutex<Option<Vec<Raw>>>);
+pub(crate) struct DeletionQueue(Mutex<Option<Vec<Raw>>>);
 
-impl Graveyard {
+impl DeletionQueue {
     pub(crate) fn new() -> Arc<Self> {
         Arc::new(Self(Mutex::new(Some(Vec::new()))))
     }
 
     pub(crate) fn own(self: &Arc<Self>, raw: Raw) -> Owned {
-        Owned { raw, graveyard: self.clone() }
+        Owned { raw, deletions: self.clone() }
     }
 
-    /// Moves the dead to a list that is cleared when the GPU has passed this point.
+    /// Moves them to a list that is cleared when the GPU has passed this point.
     pub(crate) fn drain_into(&self, list: &mut Vec<Raw>) {
-        if let Some(dead) = &mut *self.0.lock() {
-            list.append(dead);
+        if let Some(dropped) = &mut *self.0.lock() {
+            list.append(dropped);
         }
     }
 
     /// With the encoder gone and the GPU idle, nothing needs to wait any more.
     pub(crate) fn close(&self) {
-        let dead = self.0.lock().take();
-        drop(dead);
+        let dropped = self.0.lock().take();
+        drop(dropped);
     }
 }
 
-/// A backend object that goes to the graveyard when dropped.
+/// A backend object that goes to the deletion queue when dropped.
 pub(crate) struct Owned {
     raw: Raw,
-    graveyard: Arc<Graveyard>,
+    deletions: Arc<DeletionQueue>,
 }
 
 impl Owned {
@@ -45,8 +45,8 @@ impl Owned {
     }
 
     #[inline]
-    pub(crate) fn belongs_to(&self, graveyard: &Arc<Graveyard>) -> bool {
-        Arc::ptr_eq(&self.graveyard, graveyard)
+    pub(crate) fn belongs_to(&self, deletions: &Arc<DeletionQueue>) -> bool {
+        Arc::ptr_eq(&self.deletions, deletions)
     }
 
     /// A number that no other object has until the commands being recorded have run.
@@ -59,8 +59,8 @@ impl Owned {
 impl Drop for Owned {
     fn drop(&mut self) {
         let raw = std::mem::replace(&mut self.raw, Box::new(()));
-        if let Some(dead) = &mut *self.graveyard.0.lock() {
-            dead.push(raw);
+        if let Some(dropped) = &mut *self.deletions.0.lock() {
+            dropped.push(raw);
         }
     }
 }

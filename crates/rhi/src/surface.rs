@@ -1,7 +1,7 @@
 use crate::{
     Device, Encoder, Format, Pacing, Result, Texture,
     backend::{self, Acquired, State},
-    texture::Home,
+    texture::RestingState,
 };
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use std::sync::Arc;
@@ -55,7 +55,8 @@ impl Surface {
         let device = &self.device;
         let made = device.attempt(|| self.raw.configure(self.wanted_extent, self.pacing))?;
         let Some(swapchain) = made else { return Ok(()) };
-        let wrap = |raw| device.wrap_image(raw, swapchain.info.clone(), Home::None, None, None);
+        let wrap =
+            |raw| device.wrap_image(raw, swapchain.info.clone(), RestingState::None, None, None);
         self.textures = swapchain.images.into_iter().map(wrap).collect::<Result<_>>()?;
         self.outdated = false;
         Ok(())

@@ -52,7 +52,7 @@ impl ImageInfo {
 
 /// The state that the encoder brings an image back to, and when.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Home {
+pub(crate) enum RestingState {
     None,
     /// Ready to be sampled, before each pass that does not attach it.
     Sampled,
@@ -65,7 +65,7 @@ pub(crate) struct Image {
     pub(crate) raw: Owned,
     _lease: Option<Owned>,
     pub(crate) info: ImageInfo,
-    pub(crate) home: Home,
+    pub(crate) resting: RestingState,
     /// Only the encoder uses it. It takes no lock, since setting a bind group reads it.
     state: AtomicU8,
 }
@@ -196,10 +196,13 @@ impl Device {
         self.check_texture(descriptor)?;
         let info = ImageInfo::new(descriptor);
         let raw = self.attempt(|| self.0.raw.create_image(&info))?;
-        let home =
-            if info.usage.contains(ImageUsage::SAMPLED) { Home::Sampled } else { Home::None };
-        let texture = self.wrap_image(raw, info, home, None, descriptor.shape)?;
-        if home == Home::Sampled {
+        let resting = if info.usage.contains(ImageUsage::SAMPLED) {
+            RestingState::Sampled
+        } else {
+            RestingState::None
+        };
+        let texture = self.wrap_image(raw, info, resting, None, descriptor.shape)?;
+        if resting == RestingState::Sampled {
             self.0.new_images.lock().push(Arc::downgrade(&texture.0.image));
         }
         Ok(texture)
@@ -235,25 +238,25 @@ impl Device {
             ImageInfo::new(&descriptor.layers(image.layers).samples(image.samples).kind(kind));
         // SAFETY: The caller's promise.
         let raw = unsafe { self.0.raw.adopt_image(image.handle, &info, state) };
-        self.wrap_image(raw, info, Home::Lent(state), lease, None)
+        self.wrap_image(raw, info, RestingState::Lent(state), lease, None)
     }
 
     pub(crate) fn wrap_image(
         &self,
         raw: Raw,
         info: ImageInfo,
-        home: Home,
+        resting: RestingState,
         lease: Option<ImageChain>,
         shape: Option<Shape>,
     ) -> Result<Texture> {
         let (layers, mips) = (0..info.layers, 0..info.mips);
-        let graveyard = &self.0.graveyard;
-        let state = if let Home::Lent(state) = home { state } else { State::Undefined };
+        let deletions = &self.0.deletions;
+        let state = if let RestingState::Lent(state) = resting { state } else { State::Undefined };
         let image = Image {
-            raw: graveyard.own(raw),
-            _lease: lease.map(|lease| graveyard.own(Box::new(lease))),
+            raw: deletions.own(raw),
+            _lease: lease.map(|lease| deletions.own(Box::new(lease))),
             info,
-            home,
+            resting,
             state: AtomicU8::new(state as u8),
         };
         self.create_view(Arc::new(image), layers, mips, shape)

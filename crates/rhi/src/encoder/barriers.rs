@@ -5,7 +5,7 @@ use super::Encoder;
 use crate::{
     ImageUsage, Result, Texture,
     backend::{Phase, State},
-    texture::{Home, Image},
+    texture::{Image, RestingState},
 };
 use std::sync::Arc;
 
@@ -23,7 +23,7 @@ impl Encoder {
     /// Adds to the next barrier whatever an image needs in order to be used in a state.
     pub(crate) fn require(&mut self, image: &Arc<Image>, state: State) {
         if self.transition(image, state)
-            && image.home != Home::None
+            && image.resting != RestingState::None
             && !self.displaced.iter().any(|other| Arc::ptr_eq(other, image))
         {
             self.displaced.push(image.clone());
@@ -57,7 +57,7 @@ impl Encoder {
             displaced.extend(image.upgrade());
         }
         displaced.retain(|image| {
-            let stays = image.home != Home::Sampled
+            let stays = image.resting != RestingState::Sampled
                 || attached.iter().flatten().any(|texture| Arc::ptr_eq(&texture.0.image, image));
             if !stays {
                 self.transition(image, State::Sampled);
@@ -71,7 +71,9 @@ impl Encoder {
     pub(super) fn hand_back(&mut self) {
         let mut displaced = std::mem::take(&mut self.displaced);
         displaced.retain(|image| {
-            let Home::Lent(state) = image.home else { return Arc::strong_count(image) > 1 };
+            let RestingState::Lent(state) = image.resting else {
+                return Arc::strong_count(image) > 1;
+            };
             self.transition(image, state);
             false
         });

@@ -46,7 +46,7 @@ enum Commands {
 /// What one frame in flight holds until the GPU has finished it.
 #[derive(Default)]
 struct Slot {
-    dead: Vec<Raw>,
+    dropped: Vec<Raw>,
     staging: copies::Staging,
 }
 
@@ -64,7 +64,7 @@ pub struct Encoder {
     counters: Counters,
     /// The first wrong call that could not return an error.
     mistake: Option<Error>,
-    /// The images that may be away from their home state.
+    /// The images that may be away from their resting state.
     displaced: Vec<Arc<Image>>,
     phase: Phase,
     barriers_pending: bool,
@@ -117,7 +117,7 @@ impl Encoder {
         self.device.attempt(|| self.raw.select_slot(slot))?;
         self.frame += 1;
         self.counters = Counters::default();
-        self.slots[slot].dead.clear();
+        self.slots[slot].dropped.clear();
         self.slots[slot].staging.rewind();
         let read = self.read_timings(slot);
         self.timer.begin_frame(slot, self.frame);
@@ -166,9 +166,9 @@ impl Encoder {
         let current = self.slot();
         let oldest_first = (1..=FRAMES_IN_FLIGHT).map(|age| (current + age) % FRAMES_IN_FLIGHT);
         self.displaced.retain(|image| Arc::strong_count(image) > 1);
-        self.device.0.graveyard.drain_into(&mut self.slots[current].dead);
+        self.device.0.deletions.drain_into(&mut self.slots[current].dropped);
         for slot in oldest_first.clone() {
-            self.slots[slot].dead.clear();
+            self.slots[slot].dropped.clear();
             self.slots[slot].staging.rewind();
         }
         submitted?;
@@ -183,7 +183,7 @@ impl Encoder {
         if closed {
             self.counters.submits += 1;
             let slot = self.slot();
-            self.device.0.graveyard.drain_into(&mut self.slots[slot].dead);
+            self.device.0.deletions.drain_into(&mut self.slots[slot].dropped);
         }
         Ok(())
     }
@@ -236,6 +236,6 @@ impl Drop for Encoder {
         if let Err(error) = self.wait_idle() {
             log::debug!("while dropping the encoder: {error}");
         }
-        self.device.0.graveyard.close();
+        self.device.0.deletions.close();
     }
 }

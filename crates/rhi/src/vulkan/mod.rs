@@ -6,6 +6,8 @@
 
 mod adapter;
 mod binding;
+mod command_cache;
+mod command_list;
 mod commands;
 mod convert;
 mod copies;
@@ -13,7 +15,6 @@ mod debug;
 mod device;
 mod encoder;
 mod instance;
-mod kept;
 mod pass;
 mod pipeline;
 mod queries;
@@ -21,7 +22,6 @@ mod queue;
 mod recorder;
 mod resource;
 mod surface;
-mod tape;
 mod view_flush;
 
 pub(crate) use device::open;

@@ -1,6 +1,6 @@
 //! Command buffers and their submission.
 
-use super::{Check, Object, Shared, kept::Kept};
+use super::{Check, Object, Shared, command_cache::CommandBufferCache};
 use crate::Result;
 use ash::vk;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ pub(super) struct Slot {
     fences: Vec<Object<vk::Fence>>,
     opened: usize,
     submitted: usize,
-    pub(super) kept: Kept,
+    pub(super) cache: CommandBufferCache,
 }
 
 impl Slot {
@@ -23,7 +23,7 @@ impl Slot {
             fences: Vec::new(),
             opened: 0,
             submitted: 0,
-            kept: Kept::new(shared)?,
+            cache: CommandBufferCache::new(shared)?,
         })
     }
 
@@ -39,7 +39,7 @@ impl Slot {
             }
             self.submitted -= 1;
         }
-        self.kept.release();
+        self.cache.release();
         if std::mem::take(&mut self.opened) > 0 {
             // SAFETY: No buffer of the pool is pending.
             unsafe { device.reset_command_pool(self.pool.handle, Default::default()) }

@@ -3,14 +3,16 @@
 //! Poses and transforms live in buffers, so an XR frame's commands often equal those of the last
 //! frame on the same images. Comparing them costs far less than having the driver record them.
 
-use super::{Check, Shared, commands::Command, copies::Barriers, queue::Slot, tape::Tape};
+use super::{
+    Check, Shared, command_list::CommandList, commands::Command, copies::Barriers, queue::Slot,
+};
 use crate::{Error, FRAMES_IN_FLIGHT, Result, backend::Closed};
 use ash::vk;
 use std::sync::Arc;
 
 enum Destination {
-    Tape,
-    /// The submission is too long for the tape, or has a command that it cannot hold.
+    List,
+    /// The submission is too long for the list, or has a command that it cannot hold.
     Buffer(vk::CommandBuffer),
     /// No buffer could be begun. Closing reports it.
     Nowhere(Error),
@@ -18,7 +20,7 @@ enum Destination {
 
 pub(super) struct Recorder {
     destination: Destination,
-    tape: Tape,
+    list: CommandList,
     barriers: Barriers,
     pub(super) slot: usize,
     pub(super) slots: Vec<Slot>,
@@ -28,8 +30,8 @@ pub(super) struct Recorder {
 impl Recorder {
     pub(super) fn new(shared: &Arc<Shared>) -> Result<Self> {
         Ok(Self {
-            destination: Destination::Tape,
-            tape: Tape::new(),
+            destination: Destination::List,
+            list: CommandList::new(),
             barriers: Barriers::default(),
             slot: 0,
             slots: (0..FRAMES_IN_FLIGHT).map(|_| Slot::new(shared)).collect::<Result<_>>()?,
@@ -38,8 +40,8 @@ impl Recorder {
     }
 
     pub(super) fn open(&mut self) {
-        self.destination = Destination::Tape;
-        self.tape.clear();
+        self.destination = Destination::List;
+        self.list.clear();
     }
 
     pub(super) fn push(&mut self, command: Command) {
@@ -49,8 +51,8 @@ impl Recorder {
     // One copy serves every caller, since a frame starts with no code in the cache.
     #[inline(never)]
     pub(super) fn push_with(&mut self, command: Command, payload: &[u8]) {
-        if matches!(self.destination, Destination::Tape) && self.tape.has_room_for(payload) {
-            return self.tape.push(command, payload);
+        if matches!(self.destination, Destination::List) && self.list.has_room_for(payload) {
+            return self.list.push(command, payload);
         }
         // SAFETY: The buffer is recording, and holds every earlier command.
         self.directly(|shared, buffer, barriers| unsafe {
@@ -64,7 +66,7 @@ impl Recorder {
         &mut self,
         record: impl FnOnce(&Shared, vk::CommandBuffer, &mut Barriers),
     ) {
-        if matches!(self.destination, Destination::Tape) {
+        if matches!(self.destination, Destination::List) {
             self.destination =
                 self.play_once().map_or_else(Destination::Nowhere, Destination::Buffer);
         }
@@ -74,14 +76,16 @@ impl Recorder {
     }
 
     pub(super) fn close(&mut self) -> Result<(vk::CommandBuffer, Closed)> {
-        let buffer = match std::mem::replace(&mut self.destination, Destination::Tape) {
+        let buffer = match std::mem::replace(&mut self.destination, Destination::List) {
             Destination::Nowhere(error) => return Err(error),
             Destination::Buffer(buffer) => buffer,
-            Destination::Tape => match self.reuse()? {
+            Destination::List => match self.reuse()? {
                 Some(closed) => return Ok(closed),
                 None => {
                     let buffer = self.play_once()?;
-                    self.slots[self.slot].kept.remember(&mut self.tape, self.shared.objects_made());
+                    self.slots[self.slot]
+                        .cache
+                        .remember(&mut self.list, self.shared.objects_made());
                     buffer
                 }
             },
@@ -89,32 +93,32 @@ impl Recorder {
         end(&self.shared, buffer).map(|()| (buffer, Closed::Recorded))
     }
 
-    /// A buffer for a tape that this slot has seen before. The second time, one is recorded to keep.
+    /// A buffer for a list that this slot has seen before. The second time, one is recorded to keep.
     fn reuse(&mut self) -> Result<Option<(vk::CommandBuffer, Closed)>> {
-        let Self { tape, barriers, shared, .. } = self;
-        let Some(kept) = self.slots[self.slot].kept.claim(tape, shared.objects_made()) else {
+        let Self { list, barriers, shared, .. } = self;
+        let Some(cached) = self.slots[self.slot].cache.claim(list, shared.objects_made()) else {
             return Ok(None);
         };
-        if kept.is_recorded {
-            return Ok(Some((kept.buffer, Closed::Reused)));
+        if cached.is_recorded {
+            return Ok(Some((cached.buffer, Closed::Reused)));
         }
         // SAFETY: The buffer is not pending, and its pool lets beginning reset it. The front
-        // end keeps what the tape names alive.
+        // end keeps what the list names alive.
         unsafe {
-            (shared.raw.begin_command_buffer(kept.buffer, &Default::default()))
+            (shared.raw.begin_command_buffer(cached.buffer, &Default::default()))
                 .check("vkBeginCommandBuffer")?;
-            tape.play(shared, kept.buffer, barriers);
+            list.play(shared, cached.buffer, barriers);
         }
-        end(shared, kept.buffer)?;
-        kept.is_recorded = true;
-        Ok(Some((kept.buffer, Closed::Recorded)))
+        end(shared, cached.buffer)?;
+        cached.is_recorded = true;
+        Ok(Some((cached.buffer, Closed::Recorded)))
     }
 
     #[cold]
     fn play_once(&mut self) -> Result<vk::CommandBuffer> {
         let buffer = self.slots[self.slot].open()?;
-        // SAFETY: The buffer has just begun, and the front end keeps what the tape names alive.
-        unsafe { self.tape.play(&self.shared, buffer, &mut self.barriers) };
+        // SAFETY: The buffer has just begun, and the front end keeps what the list names alive.
+        unsafe { self.list.play(&self.shared, buffer, &mut self.barriers) };
         Ok(buffer)
     }
 }

@@ -8,13 +8,13 @@ const MAX_COMMANDS: usize = 512;
 const MAX_PAYLOAD_WORDS: usize = 2048;
 
 #[derive(PartialEq)]
-pub(super) struct Tape {
+pub(super) struct CommandList {
     /// Each with the number of words in its payload.
     commands: Vec<(Command, u32)>,
     payloads: Vec<u32>,
 }
 
-impl Tape {
+impl CommandList {
     /// It never allocates again.
     pub(super) fn new() -> Self {
         Self {

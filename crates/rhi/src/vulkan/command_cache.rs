@@ -1,6 +1,6 @@
 //! The submissions that a frame slot has seen lately, and command buffers for those that came twice.
 
-use super::{Check, Object, Shared, queue, tape::Tape};
+use super::{Check, Object, Shared, command_list::CommandList, queue};
 use crate::Result;
 use ash::vk;
 use std::sync::Arc;
@@ -10,22 +10,22 @@ const CAPACITY: u32 = 8;
 
 pub(super) struct Submission {
     pub(super) buffer: vk::CommandBuffer,
-    /// Whether `buffer` holds the tape.
+    /// Whether `buffer` holds the list.
     pub(super) is_recorded: bool,
     is_pending: bool,
-    /// [`Shared::objects_made`] when the tape was written. Under another count, an equal handle may
+    /// [`Shared::objects_made`] when the list was written. Under another count, an equal handle may
     /// be another object.
     objects_made: u64,
-    tape: Tape,
+    list: CommandList,
 }
 
-pub(super) struct Kept {
+pub(super) struct CommandBufferCache {
     /// The latest first.
     submissions: Vec<Submission>,
     _pool: Object<vk::CommandPool>,
 }
 
-impl Kept {
+impl CommandBufferCache {
     pub(super) fn new(shared: &Arc<Shared>) -> Result<Self> {
         let pool = queue::pool(shared, vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)?;
         let info = vk::CommandBufferAllocateInfo::default()
@@ -38,26 +38,30 @@ impl Kept {
             is_recorded: false,
             is_pending: false,
             objects_made: 0,
-            tape: Tape::new(),
+            list: CommandList::new(),
         };
         let submissions = buffers.check("vkAllocateCommandBuffers")?.into_iter().map(unused);
         Ok(Self { submissions: submissions.collect(), _pool: pool })
     }
 
     /// The equal submission, which is then taken until [`release`](Self::release).
-    pub(super) fn claim(&mut self, tape: &Tape, objects_made: u64) -> Option<&mut Submission> {
+    pub(super) fn claim(
+        &mut self,
+        list: &CommandList,
+        objects_made: u64,
+    ) -> Option<&mut Submission> {
         let index = (self.submissions.iter())
-            .position(|it| !it.is_pending && it.objects_made == objects_made && it.tape == *tape)?;
+            .position(|it| !it.is_pending && it.objects_made == objects_made && it.list == *list)?;
         let found = self.bring_forward(index);
         found.is_pending = true;
         Some(found)
     }
 
-    /// Swaps `tape` for the one that was wanted longest ago.
-    pub(super) fn remember(&mut self, tape: &mut Tape, objects_made: u64) {
+    /// Swaps `list` for the one that was wanted longest ago.
+    pub(super) fn remember(&mut self, list: &mut CommandList, objects_made: u64) {
         if let Some(index) = self.submissions.iter().rposition(|it| !it.is_pending) {
             let oldest = self.bring_forward(index);
-            std::mem::swap(&mut oldest.tape, tape);
+            std::mem::swap(&mut oldest.list, list);
             (oldest.objects_made, oldest.is_recorded) = (objects_made, false);
         }
     }
