@@ -6,8 +6,9 @@ use crate::{
     ImageUsage, IndexFormat, Pacing, Rect, Region, RenderPassDescriptor, RenderPipelineDescriptor,
     Result, SamplerDescriptor, Texture, TextureDescriptor, Window,
     lifetime::Owned,
+    limits::Limits,
     pipeline::Layout,
-    shader::Stage,
+    stage::Stage,
     texture::{Image, ImageInfo, Subresources},
 };
 use gpu_allocator::{AllocationSizes, MemoryLocation};
@@ -82,7 +83,10 @@ pub(crate) struct Transfer<'a> {
 pub(crate) struct Adapter {
     pub(crate) name: String,
     pub(crate) capabilities: Capabilities,
+    pub(crate) limits: Limits,
     pub(crate) binding: GraphicsBindingDescriptor,
+    /// The `VkDevice` or `ID3D12Device`.
+    pub(crate) handle: NativeHandle,
     pub(crate) nanoseconds_per_tick: f64,
 }
 
@@ -94,6 +98,7 @@ pub(crate) struct Opened {
 
 pub(crate) trait Device: Send + Sync {
     fn supports(&self, format: Format, usage: ImageUsage, samples: u32) -> bool;
+    /// Holds the queue's lock, which the same thread may take again.
     fn with_queue(&self, call: &mut dyn FnMut());
     /// Returns the mapping too, unless the heap is the device's.
     fn create_buffer(

@@ -1,6 +1,7 @@
 use crate::{
     Binding, BindingKind, Buffer, BufferUsage, Device, FRAMES_IN_FLIGHT, ImageUsage, Result,
-    SamplerDescriptor, Texture, UNIFORM_ALIGNMENT, backend::State, lifetime::Owned,
+    SamplerDescriptor, Shape, Texture, UNIFORM_ALIGNMENT, backend::State, format::Texels,
+    lifetime::Owned,
 };
 use std::sync::Arc;
 
@@ -12,10 +13,49 @@ pub struct Sampler(pub(crate) Arc<(Owned, SamplerDescriptor)>);
 
 debug_by_name!(Sampler, 0.1);
 
+/// A texture or a sampler, as a shader declares it or as a group holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Opaque {
+    Texture { shape: Shape, kind: naga::ScalarKind, depth: bool, multisampled: bool },
+    Sampler { comparison: bool },
+}
+
+impl Opaque {
+    fn of(binding: &Binding) -> Result<Option<Self>> {
+        Ok(match binding {
+            Binding::Texture(texture) => Some(Self::Texture {
+                shape: texture.shape(),
+                kind: Texels::of(texture.format())?.kind(),
+                depth: texture.format().is_depth(),
+                multisampled: texture.samples() > 1,
+            }),
+            Binding::Sampler(sampler) => {
+                Some(Self::Sampler { comparison: sampler.0.1.compare.is_some() })
+            }
+            Binding::Uniform(_)
+            | Binding::DynamicUniform(..)
+            | Binding::Storage(_)
+            | Binding::StorageMut(_) => None,
+        })
+    }
+
+    /// Whether a shader that declares `declared` can be given this. Depth also reads as floats.
+    pub(crate) fn serves(mut self, declared: Self) -> bool {
+        if let (Self::Texture { depth, .. }, Self::Texture { depth: needed, .. }) =
+            (&mut self, declared)
+        {
+            *depth &= needed;
+        }
+        self == declared
+    }
+}
+
 pub(crate) struct Inner {
     pub(crate) raw: Owned,
     pub(crate) name: String,
     pub(crate) kinds: Vec<BindingKind>,
+    /// By binding, or empty if it holds only buffers.
+    pub(crate) opaque: Vec<Option<Opaque>>,
     /// The largest offset of each dynamic uniform.
     max_offsets: Vec<u64>,
     textures: Vec<Texture>,
@@ -66,6 +106,7 @@ impl Device {
     /// Makes a bind group, for any pipeline whose group has the same kinds in the same order.
     pub fn create_bind_group(&self, name: &str, bindings: &[Binding]) -> Result<BindGroup> {
         ensure!(!bindings.is_empty(), "the bind group `{name}` is empty");
+        self.0.adapter.limits.check_bindings(name, bindings.iter().map(Binding::kind))?;
         let (mut max_offsets, mut textures, mut samplers) = (Vec::new(), Vec::new(), Vec::new());
         let (mut read_buffers, mut written_buffers) = (Vec::new(), Vec::new());
         for binding in bindings {
@@ -80,16 +121,16 @@ impl Device {
                     read_buffers.push(buffer.clone());
                 }
                 Binding::Storage(buffer) => {
-                    buffer.check(self, BufferUsage::STORAGE, 0, 4)?;
+                    self.check_storage(buffer)?;
                     read_buffers.push(buffer.clone());
                 }
                 Binding::StorageMut(buffer) => {
-                    buffer.check(self, BufferUsage::STORAGE, 0, 4)?;
+                    self.check_storage(buffer)?;
                     ensure!(!buffer.is_per_frame(), "shaders cannot write per-frame {buffer:?}");
                     written_buffers.push(buffer.clone());
                 }
                 Binding::Texture(texture) => {
-                    texture.check(self, ImageUsage::SAMPLED)?;
+                    texture.check_made_for(self, ImageUsage::SAMPLED)?;
                     textures.push(texture.clone());
                 }
                 Binding::Sampler(sampler) => {
@@ -98,12 +139,17 @@ impl Device {
                 }
             }
         }
+        let mut opaque = Vec::new();
+        if !(textures.is_empty() && samplers.is_empty()) {
+            opaque = bindings.iter().map(Opaque::of).collect::<Result<_>>()?;
+        }
         let per_frame = read_buffers.iter().any(Buffer::is_per_frame);
         let copies = if per_frame { FRAMES_IN_FLIGHT } else { 1 };
         Ok(BindGroup(Arc::new(Inner {
             raw: self.make(|device| device.create_bind_group(name, bindings, copies))?,
             name: name.to_owned(),
             kinds: bindings.iter().map(Binding::kind).collect(),
+            opaque,
             max_offsets,
             textures,
             read_buffers,
@@ -115,6 +161,22 @@ impl Device {
     fn check_uniform(&self, buffer: &Buffer, size: u64) -> Result<()> {
         let fits = (1..=MAX_UNIFORM_SIZE).contains(&size);
         ensure!(fits, "a uniform binding holds 1 byte to 64 KiB, not {size} bytes of {buffer:?}");
+        let most = self.0.adapter.limits.uniform_size;
+        ensure!(
+            size <= most.into(),
+            Unsupported,
+            "this device binds {most} bytes of a uniform, not {size} of {buffer:?}"
+        );
         buffer.check(self, BufferUsage::UNIFORM, 0, size)
+    }
+
+    fn check_storage(&self, buffer: &Buffer) -> Result<()> {
+        let (size, most) = (buffer.size(), self.0.adapter.limits.storage_size);
+        ensure!(
+            size <= most.into(),
+            Unsupported,
+            "this device binds {most} bytes of storage, not the {size} of {buffer:?}"
+        );
+        buffer.check(self, BufferUsage::STORAGE, 0, 4)
     }
 }

@@ -1,6 +1,7 @@
 use crate::{
     Capabilities, DeviceDescriptor, Encoder, Error, Format, GraphicsApi, ImageUsage, Result,
     Validation, backend,
+    format::Texels,
     lifetime::{DeletionQueue, Owned},
     pipeline::Layout,
     texture::Image,
@@ -14,7 +15,9 @@ use std::{
         atomic::{AtomicBool, Ordering},
     },
 };
-use xr_interface::{GraphicsBindingDescriptor, QueueHost, SwapchainRequest, XRSystemInterface};
+use xr_interface::{
+    AcquiredImage, GraphicsBindingDescriptor, QueueHost, SwapchainRequest, XRSystemInterface,
+};
 
 /// Opens a device and its encoder.
 ///
@@ -45,6 +48,7 @@ pub fn open(
         validation,
         labels: descriptor.debug_names || descriptor.validation,
         lost: AtomicBool::new(false),
+        takes_unbound_chains: xr.is_some_and(|xr| !xr.chains_have_bindings()).into(),
         deletions: DeletionQueue::new(),
         new_images: Mutex::default(),
         layouts: Mutex::default(),
@@ -59,6 +63,8 @@ pub(crate) struct Shared {
     validation: Validation,
     pub(crate) labels: bool,
     lost: AtomicBool,
+    /// It was joined to a provider whose chains do not name their device, and whose word it takes.
+    takes_unbound_chains: AtomicBool,
     pub(crate) deletions: Arc<DeletionQueue>,
     /// Images that the encoder has yet to make ready, in case they are bound before any write.
     pub(crate) new_images: Mutex<Vec<Weak<Image>>>,
@@ -96,6 +102,7 @@ impl Device {
     /// Whether it can make such a texture.
     pub fn supports(&self, format: Format, usage: ImageUsage, samples: u32) -> bool {
         samples.is_power_of_two()
+            && Texels::of(format).is_ok()
             && !usage.contains(ImageUsage::STORAGE)
             && self.0.raw.supports(format, usage, samples)
     }
@@ -105,7 +112,8 @@ impl Device {
         self.0.adapter.binding
     }
 
-    /// The lock on its queue, which also keeps it alive.
+    /// The lock on its queue, which also keeps it alive. The thread that holds it may still use
+    /// the encoder.
     pub fn queue_host(&self) -> Arc<dyn QueueHost> {
         self.0.clone()
     }
@@ -116,6 +124,7 @@ impl Device {
         xr: &dyn XRSystemInterface,
         swapchains: &SwapchainRequest,
     ) -> Result<()> {
+        self.0.takes_unbound_chains.fetch_or(!xr.chains_have_bindings(), Ordering::Relaxed);
         // SAFETY: The host keeps the handles alive, and holds the lock that every submission takes.
         Ok(unsafe {
             xr.initialize_session(self.graphics_binding(), self.queue_host(), swapchains)
@@ -160,6 +169,16 @@ impl Device {
         create: impl FnOnce(&dyn backend::Device) -> Result<backend::Raw>,
     ) -> Result<Owned> {
         Ok(self.0.deletions.own(self.attempt(|| create(&*self.0.raw))?))
+    }
+
+    /// Checks that an image of XR's is this device's, and has not been handed back.
+    #[inline]
+    pub(crate) fn check_loan(&self, image: &AcquiredImage) -> Result<()> {
+        if self.0.takes_unbound_chains.load(Ordering::Relaxed) && image.chain().binding().is_none()
+        {
+            return Ok(());
+        }
+        Ok(image.check(self.0.adapter.handle)?)
     }
 
     #[inline]

@@ -29,7 +29,7 @@ pub enum Error {
     /// The driver refused a call, which the message names.
     #[error("{0}")]
     Failed(String),
-    /// XR refused a step of setting up.
+    /// XR refused a step of setting up, or an image of its own is not this device's to use now.
     #[error(transparent)]
     XR(#[from] xr_interface::Error),
 }

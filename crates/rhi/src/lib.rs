@@ -18,8 +18,10 @@
 //!   only under Wine, whose shader compiler lacks `arrayLength` and reads of `read_write` buffers.
 //! - **The floor is Quest 2:** Vulkan 1.1 with `VK_KHR_create_renderpass2`. What lies above it is
 //!   in [`Capabilities`].
-//! - **Calls are checked, shaders are trusted.** A wrong argument is an [`Error::Invalid`] that
-//!   names the resource. Nothing checks where a shader or an index buffer reads.
+//! - **Calls and shaders are checked.** A wrong argument is an [`Error::Invalid`] that names the
+//!   resource. A shader or an index that reads out of bounds gets some other value of the same
+//!   resource, or zero; [`DeviceDescriptor::trust_shaders`] does without that. There are no indirect
+//!   draws. The driver, and the XR provider that a device is joined to, are trusted.
 //!
 //! ```
 //! use rhi::*;
@@ -64,16 +66,20 @@ mod device;
 #[cfg(windows)]
 mod dx12;
 mod encoder;
+mod format;
 #[cfg(all(test, not(windows)))]
 #[path = "dx12/hlsl/mod.rs"]
 #[expect(dead_code, reason = "off Windows only its tests use it")]
 mod hlsl;
 mod lifetime;
+mod limits;
 mod pipeline;
 mod shader;
+mod stage;
 mod surface;
 mod texture;
 mod validation;
+mod vertex;
 mod vulkan;
 
 pub use binding::{BindGroup, Sampler};

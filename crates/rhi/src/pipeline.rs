@@ -1,13 +1,14 @@
 use crate::{
-    BindingKind, ComputePipelineDescriptor, Device, ImageUsage, PassLayout,
-    RenderPipelineDescriptor, Result, TextureKind, lifetime::Owned, shader::Interface,
+    BindingKind, Blend, ComputePipelineDescriptor, Device, ImageUsage, PassLayout,
+    RenderPipelineDescriptor, Result, TextureKind, binding::Opaque, format::Texels,
+    lifetime::Owned, stage::Interface, vertex::VertexSlot,
 };
 use naga::ShaderStage;
 use std::sync::Arc;
 
 pub(crate) const MAX_GROUPS: usize = 4;
 pub(crate) const MAX_VERTEX_BUFFERS: usize = 8;
-const MAX_CONSTANTS_SIZE: u32 = 128;
+pub(crate) const MAX_CONSTANTS_SIZE: u32 = 128;
 
 pub(crate) struct Layout {
     pub(crate) raw: Owned,
@@ -19,23 +20,27 @@ pub(crate) struct Pipeline {
     pub(crate) raw: Owned,
     pub(crate) name: String,
     pub(crate) layout: Arc<Layout>,
-    /// What must be set before it runs.
+    /// The passes that it draws in. A compute pipeline has the default.
+    pub(crate) pass: PassLayout,
     pub(crate) needs: Needs,
 }
 
-/// A bit for each bind group, each vertex buffer slot, and the constants.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+/// What must be set before a pipeline runs.
+#[derive(Default)]
 pub(crate) struct Needs {
+    /// A bit for each bind group.
     pub(crate) groups: u8,
-    pub(crate) vertex_buffers: u8,
     pub(crate) constants: bool,
+    /// Each texture and sampler that its shaders use, after its group and binding.
+    pub(crate) opaque: Vec<(usize, usize, Opaque)>,
+    pub(crate) vertex_buffers: Vec<VertexSlot>,
 }
 
 /// Shaders and fixed state for drawing.
 #[derive(Clone)]
-pub struct RenderPipeline(pub(crate) Arc<(Pipeline, PassLayout)>);
+pub struct RenderPipeline(pub(crate) Arc<Pipeline>);
 
-debug_by_name!(RenderPipeline, 0.0.name);
+debug_by_name!(RenderPipeline, 0.name);
 
 /// A compute shader.
 #[derive(Clone)]
@@ -60,14 +65,28 @@ impl Device {
             ..
         } = *descriptor;
         self.check_pass_layout(name, &pass)?;
+        if let Some(format) = pass.color.filter(|_| descriptor.blend != Blend::Replace) {
+            ensure!(
+                Texels::of(format)? != Texels::Uint,
+                "`{name}` cannot blend the integers of {format:?}"
+            );
+        }
         let slots = vertex_buffers.len();
         ensure!(
             slots <= MAX_VERTEX_BUFFERS,
             "`{name}` has over {MAX_VERTEX_BUFFERS} vertex buffers"
         );
         let layout = self.layout(name, groups, constants_size)?;
-        let interface = Interface { name, groups, constants_size, overrides, vertex_buffers };
-        let mut needs = Needs { vertex_buffers: ((1u32 << slots) - 1) as u8, ..Needs::default() };
+        let interface = Interface {
+            name,
+            groups,
+            constants_size,
+            overrides,
+            color: pass.color,
+            vertex_buffers,
+        };
+        let vertex_buffers = VertexSlot::all(name, vertex_buffers, &self.0.adapter.limits)?;
+        let mut needs = Needs { vertex_buffers, ..Needs::default() };
         let mut stage = |kind, entry| shader.stage(self, kind, entry, &interface, &mut needs);
         let vertex = stage(ShaderStage::Vertex, descriptor.vertex)?;
         let fragment =
@@ -77,7 +96,7 @@ impl Device {
         }
         let raw = self
             .make(|device| device.create_render_pipeline(descriptor, &layout, vertex, fragment))?;
-        Ok(RenderPipeline(Arc::new((Pipeline { raw, name: name.to_owned(), layout, needs }, pass))))
+        Ok(RenderPipeline(Arc::new(Pipeline { raw, name: name.to_owned(), layout, pass, needs })))
     }
 
     /// Compiles a pipeline that computes.
@@ -88,11 +107,13 @@ impl Device {
         let ComputePipelineDescriptor { name, shader, entry, groups, constants_size, overrides } =
             *descriptor;
         let layout = self.layout(name, groups, constants_size)?;
-        let interface = Interface { name, groups, constants_size, overrides, vertex_buffers: &[] };
+        let interface =
+            Interface { name, groups, constants_size, overrides, color: None, vertex_buffers: &[] };
         let mut needs = Needs::default();
         let stage = shader.stage(self, ShaderStage::Compute, entry, &interface, &mut needs)?;
         let raw = self.make(|device| device.create_compute_pipeline(descriptor, &layout, stage))?;
-        Ok(ComputePipeline(Arc::new(Pipeline { raw, name: name.to_owned(), layout, needs })))
+        let pass = PassLayout::default();
+        Ok(ComputePipeline(Arc::new(Pipeline { raw, name: name.to_owned(), layout, pass, needs })))
     }
 
     fn check_pass_layout(&self, name: &str, pass: &PassLayout) -> Result<()> {
@@ -131,6 +152,7 @@ impl Device {
             size <= MAX_CONSTANTS_SIZE && size.is_multiple_of(4),
             "the {size} bytes of constants of `{name}` must be a multiple of 4, up to 128"
         );
+        self.0.adapter.limits.check_bindings(name, groups.iter().copied().flatten().copied())?;
         let mut layouts = self.0.layouts.lock();
         let same = |layout: &&Arc<Layout>| layout.constants_size == size && layout.groups == groups;
         if let Some(layout) = layouts.iter().find(same) {

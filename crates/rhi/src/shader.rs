@@ -1,7 +1,10 @@
-use crate::{BindingKind, Device, Error, Result, VertexLayout, pipeline::Needs};
+use crate::{
+    Device, Error, Result,
+    pipeline::Needs,
+    stage::{Interface, Stage, is_f16},
+};
 use naga::{
-    AddressSpace, Binding, GlobalVariable, Handle, Module, ShaderStage, StorageAccess, Type,
-    TypeInner,
+    Module, ShaderStage,
     back::pipeline_constants::process_overrides,
     valid::{Capabilities, ModuleInfo, ValidationFlags, Validator},
 };
@@ -18,21 +21,6 @@ struct Inner {
 pub struct Shader(Arc<Inner>);
 
 debug_by_name!(Shader, 0.name);
-
-/// A module cut down to one entry point, with its overrides filled in.
-pub(crate) struct Stage {
-    pub(crate) module: Module,
-    pub(crate) info: ModuleInfo,
-}
-
-/// What a pipeline offers its shaders.
-pub(crate) struct Interface<'a> {
-    pub(crate) name: &'a str,
-    pub(crate) groups: &'a [&'a [BindingKind]],
-    pub(crate) constants_size: u32,
-    pub(crate) overrides: &'a [(&'a str, f64)],
-    pub(crate) vertex_buffers: &'a [VertexLayout<'a>],
-}
 
 impl Device {
     /// Parses and checks WGSL. Errors quote the line, under `name`.
@@ -77,133 +65,7 @@ impl Shader {
             Unsupported,
             "`{name}` uses f16, which this device lacks"
         );
-        stage.check_fits(interface, needs)?;
+        stage.check_fits(interface, &device.0.adapter.limits, needs)?;
         Ok(stage)
-    }
-}
-
-impl Stage {
-    pub(crate) fn entry(&self) -> &naga::EntryPoint {
-        &self.module.entry_points[0]
-    }
-
-    fn check_fits(&self, interface: &Interface, needs: &mut Needs) -> Result<()> {
-        let uses = self.info.get_entry_point(0);
-        for (handle, global) in self.module.global_variables.iter() {
-            if !uses[handle].is_empty() {
-                self.check_global(global, interface, needs)?;
-            }
-        }
-        if self.entry().stage != ShaderStage::Vertex {
-            return Ok(());
-        }
-        let attributes = || interface.vertex_buffers.iter().flat_map(|buffer| buffer.attributes);
-        for location in self.inputs().filter_map(location) {
-            ensure!(
-                attributes().any(|attribute| attribute.0 == location),
-                Shader,
-                "no vertex buffer of `{}` gives @location({location})",
-                interface.name
-            );
-        }
-        Ok(())
-    }
-
-    /// Checks that a vertex stage gives each value that this fragment stage takes.
-    pub(crate) fn check_follows(&self, vertex: &Self) -> Result<()> {
-        for location in self.inputs().filter_map(location) {
-            ensure!(
-                vertex.outputs().any(|output| self::location(output) == Some(location)),
-                Shader,
-                "`{}` takes @location({location}), which `{}` does not give",
-                self.entry().name,
-                vertex.entry().name
-            );
-        }
-        Ok(())
-    }
-
-    pub(crate) fn outputs(&self) -> impl Iterator<Item = &Binding> {
-        self.entry().function.result.iter().flat_map(|it| self.bindings(&it.binding, it.ty))
-    }
-
-    pub(crate) fn inputs(&self) -> impl Iterator<Item = &Binding> {
-        self.entry().function.arguments.iter().flat_map(|it| self.bindings(&it.binding, it.ty))
-    }
-
-    /// The binding of an argument or result, or those of its members.
-    fn bindings<'a>(
-        &'a self,
-        own: &'a Option<Binding>,
-        ty: Handle<Type>,
-    ) -> impl Iterator<Item = &'a Binding> {
-        let members = match &self.module.types[ty].inner {
-            TypeInner::Struct { members, .. } => &members[..],
-            _ => &[],
-        };
-        own.iter().chain(members.iter().flat_map(|member| &member.binding))
-    }
-
-    fn check_global(
-        &self,
-        global: &GlobalVariable,
-        interface: &Interface,
-        needs: &mut Needs,
-    ) -> Result<()> {
-        use BindingKind as Kind;
-        let (pipeline, name) = (interface.name, global.name.as_deref().unwrap_or_default());
-        let ty = &self.module.types[global.ty].inner;
-        if global.binding.is_some() || global.space == AddressSpace::Immediate {
-            ensure!(!self.holds_f16(global.ty), Shader, "`{name}` of `{pipeline}` holds f16");
-        }
-        if global.space == AddressSpace::Immediate {
-            let (size, offered) = (ty.size(self.module.to_ctx()), interface.constants_size);
-            ensure!(
-                size <= offered,
-                Shader,
-                "`{name}` is {size} bytes; `{pipeline}` has {offered}"
-            );
-            needs.constants = true;
-        }
-        let Some(naga::ResourceBinding { group, binding }) = global.binding else { return Ok(()) };
-        let fitting: &[Kind] = match (global.space, ty) {
-            (AddressSpace::Uniform, _) => &[Kind::Uniform, Kind::DynamicUniform],
-            (AddressSpace::Storage { access: StorageAccess::LOAD }, _) => &[Kind::Storage],
-            (AddressSpace::Storage { .. }, _) if self.entry().stage == ShaderStage::Compute => {
-                &[Kind::StorageMut]
-            }
-            (_, TypeInner::Sampler { .. }) => &[Kind::Sampler],
-            (_, TypeInner::Image { class: naga::ImageClass::Storage { .. }, .. }) => &[],
-            (_, TypeInner::Image { .. }) => &[Kind::Texture],
-            _ => &[],
-        };
-        let given = interface.groups.get(group as usize).and_then(|it| it.get(binding as usize));
-        ensure!(
-            given.is_some_and(|kind| fitting.contains(kind)),
-            Shader,
-            "`{name}` at @group({group}) @binding({binding}) takes one of {fitting:?}, \
-             and `{pipeline}` gives {given:?}"
-        );
-        needs.groups |= 1 << group;
-        Ok(())
-    }
-
-    fn holds_f16(&self, ty: Handle<Type>) -> bool {
-        match &self.module.types[ty].inner {
-            TypeInner::Struct { members, .. } => members.iter().any(|it| self.holds_f16(it.ty)),
-            TypeInner::Array { base, .. } => self.holds_f16(*base),
-            other => is_f16(other),
-        }
-    }
-}
-
-fn is_f16(ty: &TypeInner) -> bool {
-    ty.scalar() == Some(naga::Scalar::F16)
-}
-
-pub(crate) fn location(binding: &Binding) -> Option<u32> {
-    match *binding {
-        Binding::Location { location, .. } => Some(location),
-        Binding::BuiltIn(_) => None,
     }
 }

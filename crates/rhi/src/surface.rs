@@ -1,10 +1,10 @@
 use crate::{
     Device, Encoder, Format, Pacing, Result, Texture,
     backend::{self, Acquired, State},
-    texture::RestingState,
+    texture::{Lender, RestingState},
 };
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering};
 
 /// Any window that has raw handles, such as winit's. On Windows, winit gives them only to the
 /// window's own thread, unless `window_handle_any_thread` is used.
@@ -51,12 +51,21 @@ impl Surface {
         self.textures.first().map_or([0; 2], Texture::extent)
     }
 
+    fn set_acquired(&mut self, index: usize, acquired: bool) {
+        self.acquired = acquired.then_some(index);
+        if let Lender::Window { is_acquired } = &self.textures[index].0.image.lender {
+            is_acquired.store(acquired, Ordering::Relaxed);
+        }
+    }
+
     fn configure(&mut self) -> Result<()> {
         let device = &self.device;
         let made = device.attempt(|| self.raw.configure(self.wanted_extent, self.pacing))?;
         let Some(swapchain) = made else { return Ok(()) };
-        let wrap =
-            |raw| device.wrap_image(raw, swapchain.info.clone(), RestingState::None, None, None);
+        let wrap = |raw| {
+            let lender = Lender::Window { is_acquired: false.into() };
+            device.wrap_image(raw, swapchain.info.clone(), RestingState::None, lender, None)
+        };
         self.textures = swapchain.images.into_iter().map(wrap).collect::<Result<_>>()?;
         self.outdated = false;
         Ok(())
@@ -72,7 +81,15 @@ impl Device {
         extent: [u32; 2],
         pacing: Pacing,
     ) -> Result<Surface> {
-        let raw = self.attempt(|| self.0.raw.create_surface(window))?;
+        self.wrap_surface(self.attempt(|| self.0.raw.create_surface(window))?, extent, pacing)
+    }
+
+    fn wrap_surface(
+        &self,
+        raw: Box<dyn backend::Surface>,
+        extent: [u32; 2],
+        pacing: Pacing,
+    ) -> Result<Surface> {
         let mut surface = Surface {
             textures: Vec::new(),
             format: raw.format(),
@@ -91,8 +108,8 @@ impl Device {
 }
 
 impl Encoder {
-    /// The window's next image: a colour target and copy destination with undefined contents. Let
-    /// go of it within the frame.
+    /// The window's next image: a colour target and copy destination with undefined contents. No
+    /// command takes it once it is presented.
     ///
     /// There is none while the window is minimised, or, with [`Pacing::Never`], while the display
     /// still holds them all. After a resize it waits for the GPU once.
@@ -113,7 +130,7 @@ impl Encoder {
         }
         if !surface.outdated {
             match self.device().attempt(|| surface.raw.acquire(surface.pacing))? {
-                Acquired::Image(index) => surface.acquired = Some(index),
+                Acquired::Image(index) => surface.set_acquired(index, true),
                 Acquired::NotReady => {}
                 Acquired::Outdated => surface.outdated = true,
             }
@@ -124,7 +141,8 @@ impl Encoder {
     /// Submits what is recorded, and shows the acquired image if there is one.
     pub fn present(&mut self, surface: &mut Surface) -> Result<()> {
         self.check_surface(surface)?;
-        let Some(index) = surface.acquired.take() else { return self.submit() };
+        let Some(index) = surface.acquired else { return self.submit() };
+        surface.set_acquired(index, false);
         self.record()?;
         self.require(&surface.textures[index].0.image, State::Present);
         self.submit_for(Some(&*surface.raw))?;
@@ -136,5 +154,50 @@ impl Encoder {
         let same = Arc::ptr_eq(&surface.device.0, &self.device().0);
         ensure!(same, "the surface belongs to another device");
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{DeviceDescriptor, GraphicsApi, backend::Swapchain};
+
+    /// A window whose two images are ordinary ones, lent in turn.
+    struct Offscreen(Device, usize);
+
+    impl backend::Surface for Offscreen {
+        fn format(&self) -> Format {
+            Format::Rgba8Srgb
+        }
+
+        fn configure(&mut self, extent: [u32; 2], _: Pacing) -> Result<Option<Swapchain>> {
+            let info = Swapchain::info(self.format(), extent);
+            let images = (0..2).map(|_| self.0.0.raw.create_image(&info)).collect::<Result<_>>()?;
+            Ok(Some(Swapchain { info, images }))
+        }
+
+        fn acquire(&mut self, _: Pacing) -> Result<Acquired> {
+            Ok(Acquired::Image(self.1 % 2))
+        }
+
+        fn present(&mut self, _: Pacing) -> Result<bool> {
+            self.1 += 1;
+            Ok(true)
+        }
+    }
+
+    #[test]
+    fn an_image_is_usable_only_between_acquiring_and_presenting_it() -> Result<()> {
+        let api = if cfg!(windows) { GraphicsApi::D3D12 } else { GraphicsApi::Vulkan };
+        let (device, mut encoder) = crate::open(&DeviceDescriptor::new("test", api), None)?;
+        let mut surface =
+            device.wrap_surface(Box::new(Offscreen(device.clone(), 0)), [1, 1], Pacing::Never)?;
+        let first = encoder.acquire(&mut surface)?.unwrap();
+        encoder.write_texture(&first, 0, 0, &[0; 4])?;
+        encoder.present(&mut surface)?;
+        let second = encoder.acquire(&mut surface)?.unwrap();
+        let refusal = encoder.write_texture(&first, 0, 0, &[0; 4]).unwrap_err();
+        assert!(refusal.to_string().contains("was presented"), "{refusal}");
+        encoder.write_texture(&second, 0, 0, &[0; 4])
     }
 }

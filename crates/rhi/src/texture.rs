@@ -1,17 +1,18 @@
 use crate::{
-    Device, Format, ImageUsage, Rect, Result, Shape, TextureDescriptor, TextureKind,
+    Device, Error, Format, ImageUsage, Rect, Result, Shape, TextureDescriptor, TextureKind,
     ViewDescriptor,
     backend::{Raw, State},
+    format::Texels,
     lifetime::Owned,
 };
 use std::{
     ops::Range,
     sync::{
-        Arc,
-        atomic::{AtomicU8, Ordering},
+        Arc, OnceLock,
+        atomic::{AtomicBool, AtomicU8, Ordering},
     },
 };
-use xr_interface::{ImageChain, ImageDescriptor, ImageState};
+use xr_interface::{AcquiredImage, ImageChain, ImageDescriptor, ImageState};
 
 const MAX_LAYERS: u32 = 256;
 const TARGET: ImageUsage = ImageUsage::COLOR_TARGET.union(ImageUsage::DEPTH_TARGET);
@@ -38,16 +39,6 @@ impl ImageInfo {
     pub(crate) fn mip_extent(&self, mip: u32) -> [u32; 2] {
         self.extent.map(|side| (side >> mip).max(1))
     }
-
-    /// The bytes of one texel in a copy. Stencil is never copied.
-    pub(crate) fn texel_size(&self) -> u32 {
-        match self.format {
-            Format::R8Unorm | Format::R8Uint => 1,
-            Format::Rg8Unorm | Format::Depth16Unorm => 2,
-            Format::Rgba16Float => 8,
-            _ => 4,
-        }
-    }
 }
 
 /// The state that the encoder brings an image back to, and when.
@@ -60,10 +51,24 @@ pub(crate) enum RestingState {
     Lent(State),
 }
 
+/// Who decides when an image may be used.
+pub(crate) enum Lender {
+    None,
+    /// XR, through the first loan of the image that the encoder saw.
+    XR {
+        loan: OnceLock<AcquiredImage>,
+        _lease: Owned,
+    },
+    /// A window, from acquiring the image to presenting it.
+    Window {
+        is_acquired: AtomicBool,
+    },
+}
+
 /// The memory behind one or more textures. All of it is in one state.
 pub(crate) struct Image {
     pub(crate) raw: Owned,
-    _lease: Option<Owned>,
+    pub(crate) lender: Lender,
     pub(crate) info: ImageInfo,
     pub(crate) resting: RestingState,
     /// Only the encoder uses it. It takes no lock, since setting a bind group reads it.
@@ -74,6 +79,20 @@ impl Image {
     #[inline]
     pub(crate) fn state(&self) -> State {
         bytemuck::checked::cast(self.state.load(Ordering::Relaxed))
+    }
+
+    /// Checks that its lender lets commands use it now.
+    #[inline]
+    pub(crate) fn check_lent(&self, device: &Device) -> Result<()> {
+        match &self.lender {
+            Lender::None => Ok(()),
+            Lender::XR { loan, .. } => loan.get().map_or(Ok(()), |loan| device.check_loan(loan)),
+            Lender::Window { is_acquired } => {
+                let is_acquired = is_acquired.load(Ordering::Relaxed);
+                ensure!(is_acquired, "this image of the window was presented; acquire the next");
+                Ok(())
+            }
+        }
     }
 
     pub(crate) fn set_state(&self, state: State) {
@@ -172,8 +191,14 @@ impl Texture {
         Rect { offset: [0; 2], extent: self.extent() }
     }
 
-    /// Checks that the texture is the device's, and allows `usage`.
+    /// Checks that a command of the device can use the texture in this way now.
     pub(crate) fn check(&self, device: &Device, usage: ImageUsage) -> Result<()> {
+        self.check_made_for(device, usage)?;
+        self.0.image.check_lent(device)
+    }
+
+    /// Checks that the texture is the device's, and allows `usage`.
+    pub(crate) fn check_made_for(&self, device: &Device, usage: ImageUsage) -> Result<()> {
         device.check_owns(&self.0.raw, self.name())?;
         ensure!(self.usage().contains(usage), "`{}` was not made with {usage:?}", self.name());
         Ok(())
@@ -201,7 +226,7 @@ impl Device {
         } else {
             RestingState::None
         };
-        let texture = self.wrap_image(raw, info, resting, None, descriptor.shape)?;
+        let texture = self.wrap_image(raw, info, resting, Lender::None, descriptor.shape)?;
         if resting == RestingState::Sampled {
             self.0.new_images.lock().push(Arc::downgrade(&texture.0.image));
         }
@@ -228,17 +253,27 @@ impl Device {
         lease: Option<ImageChain>,
     ) -> Result<Texture> {
         ensure!(image.handle.0 != 0, "`{name}` has a null handle");
+        Texels::of(image.format)?;
         let (state, kind) = match image.release_state {
+            ImageState::ColorTarget => (State::ColorTarget, TextureKind::Plain),
             ImageState::DepthTarget => (State::DepthTarget, TextureKind::Plain),
             ImageState::DensityMap => (State::DensityMap, TextureKind::DensityMap),
-            _ => (State::ColorTarget, TextureKind::Plain),
+            other => {
+                return Err(Error::Unsupported(format!(
+                    "rhi cannot hand `{name}` back as {other:?}"
+                )));
+            }
         };
         let descriptor = TextureDescriptor::new(name, image.format, image.extent, image.usage);
         let info =
             ImageInfo::new(&descriptor.layers(image.layers).samples(image.samples).kind(kind));
         // SAFETY: The caller's promise.
         let raw = unsafe { self.0.raw.adopt_image(image.handle, &info, state) };
-        self.wrap_image(raw, info, RestingState::Lent(state), lease, None)
+        let lender = lease.map_or(Lender::None, |lease| Lender::XR {
+            loan: OnceLock::new(),
+            _lease: self.0.deletions.own(Box::new(lease)),
+        });
+        self.wrap_image(raw, info, RestingState::Lent(state), lender, None)
     }
 
     pub(crate) fn wrap_image(
@@ -246,15 +281,14 @@ impl Device {
         raw: Raw,
         info: ImageInfo,
         resting: RestingState,
-        lease: Option<ImageChain>,
+        lender: Lender,
         shape: Option<Shape>,
     ) -> Result<Texture> {
         let (layers, mips) = (0..info.layers, 0..info.mips);
-        let deletions = &self.0.deletions;
         let state = if let RestingState::Lent(state) = resting { state } else { State::Undefined };
         let image = Image {
-            raw: deletions.own(raw),
-            _lease: lease.map(|lease| deletions.own(Box::new(lease))),
+            raw: self.0.deletions.own(raw),
+            lender,
             info,
             resting,
             state: AtomicU8::new(state as u8),

@@ -27,6 +27,7 @@
 //! assert_eq!(picture.rgba[middle..middle + 4], [0, 0, 255, 255], "the +Z face is blue");
 //! # Ok::<(), rpi::Error>(())
 //! ```
+#![forbid(unsafe_code)]
 #![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::exhaustive_structs)]
 
 mod error;

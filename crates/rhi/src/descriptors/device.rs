@@ -17,6 +17,7 @@ pub struct DeviceDescriptor<'a> {
     pub window: bool,
     /// Hold a Vulkan device to version 1.1 and to features that a Quest 2 has.
     pub quest2_floor: bool,
+    pub(crate) checks_shaders: bool,
 }
 
 impl<'a> DeviceDescriptor<'a> {
@@ -29,10 +30,25 @@ impl<'a> DeviceDescriptor<'a> {
             debug_names: false,
             window: false,
             quest2_floor: false,
+            checks_shaders: true,
         }
     }
 
     setters!(validation: bool, debug_names: bool, window: bool, quest2_floor: bool);
+
+    /// Does without the checks that the GPU makes: Vulkan's `robustBufferAccess`, and the clamped
+    /// indices, bounded loops and guarded integer division that are compiled into each shader. The
+    /// `shader_checks` example of `rpi` measures what that gains on a GPU.
+    ///
+    /// # Safety
+    /// On this device no index buffer names a vertex beyond its buffers, and no shader reads or
+    /// writes out of bounds, loops for ever, or divides an integer by zero or with overflow. The
+    /// built-in passes of `rpi` keep to this.
+    #[must_use]
+    pub unsafe fn trust_shaders(mut self) -> Self {
+        self.checks_shaders = false;
+        self
+    }
 }
 
 /// What a device can do beyond the floor.

@@ -1,7 +1,7 @@
 //! Choosing the GPU, and asking what it can do.
 
 use super::{Check, convert, receive};
-use crate::{Capabilities, Error, Format, ImageUsage, Result};
+use crate::{Capabilities, Error, Format, ImageUsage, Result, limits::Limits};
 use windows::Win32::{
     Foundation::LUID,
     Graphics::{
@@ -11,6 +11,23 @@ use windows::Win32::{
     },
 };
 use xr_interface::XRSystemInterface;
+
+/// Those of shader model 5.0 on resource binding tier 1, less what the backend takes for itself.
+pub(super) const LIMITS: Limits = Limits {
+    uniform_size: 64 << 10,
+    storage_size: u32::MAX,
+    uniforms: 12,
+    dynamic_uniforms: 12,
+    storage_buffers: 128,
+    textures: 128,
+    samplers: 16,
+    resources: 128,
+    attributes: 30,
+    varyings: 29,
+    workgroup_size: [1024, 1024, 64],
+    workgroup_invocations: 1024,
+    workgroup_memory: 32 << 10,
+};
 
 pub(super) struct Adapter {
     pub(super) device: ID3D12Device,

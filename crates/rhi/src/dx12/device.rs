@@ -11,11 +11,11 @@ use crate::{
     ImageUsage, RenderPipelineDescriptor, Result, SamplerDescriptor, Validation, Window,
     backend::{self, Heap, Raw, State},
     pipeline::Layout,
-    shader::Stage,
+    stage::Stage,
     texture::{Image, ImageInfo, Subresources},
 };
 use gpu_allocator::d3d12::{Allocator, AllocatorCreateDesc, ID3D12DeviceVersion};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, ReentrantMutex};
 use std::{ptr::NonNull, sync::Arc};
 use windows::{
     Win32::Graphics::{Direct3D12::*, Dxgi::*},
@@ -29,6 +29,7 @@ pub(super) struct Shared {
     pub(super) queue: ID3D12CommandQueue,
     pub(super) messages: debug::Messages,
     pub(super) names: bool,
+    pub(super) checks_shaders: bool,
     pub(super) raw: ID3D12Device,
     pub(super) factory: IDXGIFactory4,
 }
@@ -65,6 +66,7 @@ pub(crate) fn open(
         queue,
         messages: debug::Messages::new(&raw, descriptor.validation, validation),
         names: descriptor.debug_names || descriptor.validation,
+        checks_shaders: descriptor.checks_shaders,
         raw,
         factory,
     });
@@ -72,15 +74,19 @@ pub(crate) fn open(
         adapter: backend::Adapter {
             name,
             capabilities,
+            limits: adapter::LIMITS,
             binding,
+            handle: NativeHandle::from_ptr(shared.raw.as_raw()),
             nanoseconds_per_tick: 1e9 / frequency as f64,
         },
         encoder: Box::new(Encoder::new(&shared)?),
-        device: Box::new(Device(shared)),
+        device: Box::new(Device(shared, ReentrantMutex::new(()))),
     })
 }
 
-struct Device(Arc<Shared>);
+/// A Direct3D 12 queue locks itself. Our lock keeps XR from taking an image back between a
+/// submission's check and its commands.
+struct Device(Arc<Shared>, ReentrantMutex<()>);
 
 impl backend::Device for Device {
     fn supports(&self, format: Format, usage: ImageUsage, samples: u32) -> bool {
@@ -88,7 +94,7 @@ impl backend::Device for Device {
     }
 
     fn with_queue(&self, call: &mut dyn FnMut()) {
-        // A Direct3D 12 queue locks itself.
+        let _queue = self.1.lock();
         call();
     }
 
@@ -99,7 +105,10 @@ impl backend::Device for Device {
         usage: BufferUsage,
         heap: Heap,
     ) -> Result<(Raw, Option<NonNull<u8>>)> {
-        let buffer = resource::Buffer::new(&self.0, name, size, usage, heap)?;
+        // A root descriptor has no size, so the buffer holds all that a shader could read of it.
+        let is_unbounded = self.0.checks_shaders && usage.contains(BufferUsage::UNIFORM);
+        let reach = if is_unbounded { adapter::LIMITS.uniform_size.into() } else { 0 };
+        let buffer = resource::Buffer::new(&self.0, name, size + reach, usage, heap)?;
         let mapping = match heap {
             Heap::Device => None,
             Heap::Upload => buffer.map(0)?,

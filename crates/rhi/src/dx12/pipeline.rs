@@ -2,7 +2,7 @@ use super::{Check, Shared, binding, bytes, convert, hlsl, lend};
 use crate::{
     Blend, Compare, Cull, Error, PassLayout, RenderPipelineDescriptor, Result, Topology,
     pipeline::{Layout, MAX_VERTEX_BUFFERS},
-    shader::Stage,
+    stage::Stage,
 };
 use std::ffi::{CStr, CString};
 use windows::{
@@ -56,13 +56,15 @@ pub(super) fn compile(pipeline: &str, text: &str, entry: &str, profile: &CStr) -
 }
 
 fn compile_stage(
+    shared: &Shared,
     pipeline: &str,
     layout: &Layout,
     stage: &Stage,
     next: Option<&Stage>,
     profile: &CStr,
 ) -> Result<ID3DBlob> {
-    let hlsl::Source { text, entry } = hlsl::translate(pipeline, stage, next, &layout.groups)?;
+    let hlsl::Source { text, entry } =
+        hlsl::translate(pipeline, stage, next, &layout.groups, shared.checks_shaders)?;
     compile(pipeline, &text, &entry, profile)
 }
 
@@ -125,9 +127,10 @@ pub(super) fn render(
 ) -> Result<Pipeline> {
     let RenderPipelineDescriptor { name, pass, .. } = *descriptor;
     let (vertex, fragment) = hlsl::by_instancing(vertex, fragment, pass.views)?;
-    let vertex = compile_stage(name, layout, &vertex, fragment.as_ref(), VERTEX)?;
-    let fragment =
-        fragment.map(|stage| compile_stage(name, layout, &stage, None, FRAGMENT)).transpose()?;
+    let vertex = compile_stage(shared, name, layout, &vertex, fragment.as_ref(), VERTEX)?;
+    let fragment = fragment
+        .map(|stage| compile_stage(shared, name, layout, &stage, None, FRAGMENT))
+        .transpose()?;
 
     let (mut strides, mut elements) = ([0; MAX_VERTEX_BUFFERS], Vec::new());
     for (slot, buffer) in descriptor.vertex_buffers.iter().enumerate() {
@@ -190,7 +193,7 @@ pub(super) fn compute(
     layout: &Layout,
     stage: &Stage,
 ) -> Result<Pipeline> {
-    let code = compile_stage(name, layout, stage, None, COMPUTE)?;
+    let code = compile_stage(shared, name, layout, stage, None, COMPUTE)?;
     let root = &layout.raw.get::<binding::Layout>().raw;
     Ok(Pipeline { raw: create_compute(shared, name, root, &code)?, input: None })
 }

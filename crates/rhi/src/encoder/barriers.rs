@@ -5,7 +5,7 @@ use super::Encoder;
 use crate::{
     ImageUsage, Result, Texture,
     backend::{Phase, State},
-    texture::{Image, RestingState},
+    texture::{Image, Lender, RestingState},
 };
 use std::sync::Arc;
 
@@ -22,9 +22,13 @@ impl Encoder {
 
     /// Adds to the next barrier whatever an image needs in order to be used in a state.
     pub(crate) fn require(&mut self, image: &Arc<Image>, state: State) {
+        let is_same = |other: &Arc<Image>| Arc::ptr_eq(other, image);
+        if matches!(image.lender, Lender::XR { .. }) && !self.borrowed.iter().any(is_same) {
+            self.borrowed.push(image.clone());
+        }
         if self.transition(image, state)
             && image.resting != RestingState::None
-            && !self.displaced.iter().any(|other| Arc::ptr_eq(other, image))
+            && !self.displaced.iter().any(is_same)
         {
             self.displaced.push(image.clone());
         }

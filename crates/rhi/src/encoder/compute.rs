@@ -1,4 +1,4 @@
-use super::{Encoder, bound::Bound};
+use super::{Encoder, OpenPass, bound::Bound};
 use crate::{BindGroup, ComputePipeline, Result, backend::Phase};
 use bytemuck::NoUninit;
 
@@ -49,6 +49,7 @@ impl Encoder {
         self.flush_barriers();
         self.compute_uses.read.clear();
         self.compute_uses.written.clear();
+        self.pass = Some(OpenPass::Compute);
         Ok(ComputePass(Bound::new(self, true)))
     }
 }
@@ -87,6 +88,6 @@ impl ComputePass<'_> {
 
 impl Drop for ComputePass<'_> {
     fn drop(&mut self) {
-        self.0.encoder.end_label();
+        self.0.encoder.end_pass();
     }
 }

@@ -2,9 +2,9 @@
 
 use super::Encoder;
 use crate::{
-    Buffer, BufferDescriptor, BufferUsage, Format, ImageUsage, Memory, Rect, Region, Result,
-    Texture,
+    Buffer, BufferDescriptor, BufferUsage, ImageUsage, Memory, Rect, Region, Result, Texture,
     backend::{Heap, Phase, State, Transfer},
+    format::Texels,
 };
 use bytemuck::NoUninit;
 use std::{ops::Range, sync::Arc};
@@ -95,7 +95,7 @@ impl Encoder {
         let (image, range) = (&texture.0.image, &texture.0.range);
         let (layer, mip) = (range.layers.start + layer, range.mips.start + mip);
         let [width, height] = image.info.mip_extent(mip);
-        let row = width * image.info.texel_size();
+        let row = width * image.info.format.texel_size();
         let (given, needed) = (texels.len(), row as usize * height as usize);
         ensure!(given == needed, "level {mip} of {texture:?} takes {needed} bytes, not {given}");
 
@@ -183,7 +183,7 @@ impl Encoder {
         self.check_region(region, ImageUsage::COPY_SRC)?;
         let image = &region.texture.0.image;
         let [width, height] = region.texture.extent();
-        let texel = image.info.texel_size();
+        let texel = image.info.format.texel_size();
         let row_pitch = (width * texel).next_multiple_of(ROW_ALIGNMENT);
         let buffer = self.readback_buffer(u64::from(row_pitch) * u64::from(height))?;
         self.record()?;
@@ -291,7 +291,7 @@ impl Region<'_> {
 
 fn check_filterable(texture: &Texture) -> Result<()> {
     let format = texture.format();
-    let filterable = !format.is_depth() && !matches!(format, Format::R8Uint | Format::R32Float);
+    let filterable = Texels::of(format)? == Texels::Filterable;
     ensure!(filterable, "{texture:?} is {format:?}, which cannot be scaled");
     Ok(())
 }

@@ -43,6 +43,12 @@ enum Commands {
     Closed,
 }
 
+#[derive(Clone, Copy)]
+enum OpenPass {
+    Render { outer_scopes: usize },
+    Compute,
+}
+
 /// What one frame in flight holds until the GPU has finished it.
 #[derive(Default)]
 struct Slot {
@@ -59,6 +65,7 @@ pub struct Encoder {
     raw: Box<dyn backend::Encoder>,
     device: Device,
     commands: Commands,
+    pass: Option<OpenPass>,
     frame: u64,
     slots: [Slot; FRAMES_IN_FLIGHT],
     counters: Counters,
@@ -70,6 +77,8 @@ pub struct Encoder {
     barriers_pending: bool,
     timer: timing::Timer,
     xr_chains: Vec<xr::Chain>,
+    /// XR's images that the recorded commands use.
+    borrowed: Vec<Arc<Image>>,
     compute_uses: compute::Uses,
 }
 
@@ -81,6 +90,7 @@ impl Encoder {
             raw,
             device,
             commands: Commands::None,
+            pass: None,
             frame: 0,
             slots: Default::default(),
             counters: Counters::default(),
@@ -90,6 +100,7 @@ impl Encoder {
             barriers_pending: false,
             timer: timing::Timer::default(),
             xr_chains: Vec::new(),
+            borrowed: Vec::new(),
             compute_uses: compute::Uses::default(),
         }
     }
@@ -137,6 +148,7 @@ impl Encoder {
         if self.commands != Commands::Open {
             return Ok(());
         }
+        self.end_pass();
         self.end_scopes_above(0);
         self.hand_back();
         self.end_span();
@@ -151,7 +163,8 @@ impl Encoder {
     ///
     /// If a call inside a pass was wrong, the rest of that pass drew nothing. Everything else is
     /// submitted all the same, and the first such mistake is returned. If the driver refuses the
-    /// commands, here or in [`finish`](Self::finish), the device is lost from then on.
+    /// commands, here or in [`finish`](Self::finish), the device is lost from then on. So it is
+    /// if XR has had back an image that they use: none of them then runs.
     pub fn submit(&mut self) -> Result<()> {
         self.submit_for(None)?;
         self.take_mistake()
@@ -177,9 +190,21 @@ impl Encoder {
     }
 
     pub(crate) fn submit_for(&mut self, present: Option<&dyn backend::Surface>) -> Result<()> {
-        self.finish()?;
+        let finished = self.finish();
         let closed = std::mem::replace(&mut self.commands, Commands::None) == Commands::Closed;
-        self.device.attempt_or_lose(|| if closed { self.raw.submit(present) } else { Ok(()) })?;
+        let mut submitted = Ok(());
+        if closed {
+            // XR takes images back under the same lock.
+            self.device.0.raw.with_queue(&mut || {
+                submitted = self.device.attempt_or_lose(|| {
+                    self.borrowed.iter().try_for_each(|image| image.check_lent(&self.device))?;
+                    self.raw.submit(present)
+                });
+            });
+        }
+        self.borrowed.clear();
+        finished.and(submitted)?;
+        self.device.attempt(|| Ok(()))?;
         if closed {
             self.counters.submits += 1;
             let slot = self.slot();
@@ -188,8 +213,26 @@ impl Encoder {
         Ok(())
     }
 
-    /// Makes sure that commands can be recorded.
+    /// Ends the open pass. Dropping a pass does so, and the next command if it was leaked instead.
+    #[inline]
+    fn end_pass(&mut self) {
+        let Some(pass) = self.pass.take() else { return };
+        if let OpenPass::Render { outer_scopes } = pass {
+            self.end_scopes_above(outer_scopes);
+            if let Err(error) = self.raw.end_render_pass() {
+                self.note_mistake(error);
+            }
+        }
+        self.end_label();
+    }
+
+    /// Makes sure that commands can be recorded, outside any pass.
     pub(crate) fn record(&mut self) -> Result<()> {
+        self.end_pass();
+        self.open_commands()
+    }
+
+    fn open_commands(&mut self) -> Result<()> {
         match self.commands {
             Commands::Open => return self.device.attempt(|| Ok(())),
             Commands::Closed => self.submit_for(None)?,

@@ -1,4 +1,7 @@
-use super::{Counters, Encoder, bound::Bound};
+use super::{
+    Counters, Encoder, OpenPass,
+    bound::{Bound, Extent},
+};
 use crate::{
     Attachment, BindGroup, Buffer, BufferUsage, Device, Error, ImageUsage, IndexFormat, Load,
     PassLayout, Rect, RenderPassDescriptor, RenderPipeline, Result, Texture, TextureKind,
@@ -6,7 +9,7 @@ use crate::{
     pipeline::MAX_VERTEX_BUFFERS,
 };
 use bytemuck::NoUninit;
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 /// Draws into one set of attachments. The pass ends when dropped, and [`Encoder::submit`] reports a
 /// mistake in it.
@@ -56,6 +59,7 @@ impl Encoder {
         self.raw.set_scissor(area);
         self.counters.render_passes += 1;
         let outer_scopes = self.timer.depth();
+        self.pass = Some(OpenPass::Render { outer_scopes });
         Ok(RenderPass {
             bound: Bound::new(self, false),
             layout,
@@ -82,9 +86,9 @@ impl RenderPass<'_> {
     #[inline]
     pub fn set_pipeline(&mut self, pipeline: &RenderPipeline) {
         self.bound.run(|bound| {
-            let ((inner, made_for), pass) = (&*pipeline.0, &self.layout);
+            let (made_for, pass) = (&pipeline.0.pass, &self.layout);
             ensure!(made_for == pass, "{pipeline:?} is for {made_for:?}, and not for {pass:?}");
-            bound.set_pipeline(inner)
+            bound.set_pipeline(&pipeline.0)
         });
     }
 
@@ -107,11 +111,12 @@ impl RenderPass<'_> {
     /// Sets one of the eight vertex buffers, from a byte offset.
     #[inline]
     pub fn set_vertex_buffer(&mut self, slot: u32, buffer: &Buffer, offset: u64) {
-        self.bound.run(|Bound { encoder, has, .. }| {
+        self.bound.run(|bound| {
+            let encoder = &mut *bound.encoder;
             ensure!((slot as usize) < MAX_VERTEX_BUFFERS, "there is no vertex buffer slot {slot}");
             buffer.check(&encoder.device, BufferUsage::VERTEX, offset, 1)?;
             encoder.raw.set_vertex_buffer(slot, buffer, buffer.tail(encoder.slot(), offset));
-            has.vertex_buffers |= 1 << slot;
+            bound.note_vertex_buffer(slot, offset..buffer.size());
             Ok(())
         });
     }
@@ -153,13 +158,18 @@ impl RenderPass<'_> {
         self.bound.encoder.raw.set_scissor(inside);
     }
 
-    /// Draws vertices to every view.
+    /// Draws vertices to every view. The vertex buffers must hold them and their instances.
     #[inline]
     pub fn draw(&mut self, vertices: Range<u32>, instances: Range<u32>) {
         self.bound.run(|bound| {
-            bound.check_complete()?;
-            check_instances(&instances)?;
+            let extent = bound.check_complete()?;
             if !vertices.is_empty() && !instances.is_empty() {
+                let count = extent.vertices;
+                ensure!(
+                    vertices.end <= count,
+                    "vertices {vertices:?} were drawn, and {count} are set"
+                );
+                check_instances(&instances, extent)?;
                 bound.encoder.raw.draw(vertices, instances);
                 bound.encoder.counters.draws += 1;
             }
@@ -168,14 +178,17 @@ impl RenderPass<'_> {
     }
 
     /// Draws indexed vertices to every view. `base_vertex` is added to each index.
+    ///
+    /// The buffers must hold the indices and the instances. Indices are read on the GPU, where one
+    /// that is beyond the vertices gets zeros or other bytes of their buffer.
     #[inline]
     pub fn draw_indexed(&mut self, indices: Range<u32>, base_vertex: i32, instances: Range<u32>) {
         self.bound.run(|bound| {
-            bound.check_complete()?;
+            let extent = bound.check_complete()?;
             let count = self.index_count;
             ensure!(indices.end <= count, "indices {indices:?} were drawn, and {count} are set");
-            check_instances(&instances)?;
             if !indices.is_empty() && !instances.is_empty() {
+                check_instances(&instances, extent)?;
                 bound.encoder.raw.draw_indexed(indices, base_vertex, instances);
                 bound.encoder.counters.draws += 1;
             }
@@ -185,33 +198,29 @@ impl RenderPass<'_> {
 
     /// See [`Encoder::begin_scope`]. The scope ends with the pass at the latest.
     pub fn begin_scope(&mut self, name: &str) {
-        self.bound.encoder.begin_scope(name);
+        self.bound.encoder.open_scope(name);
     }
 
     /// Ends the scope that this pass began last.
     pub fn end_scope(&mut self) {
         let encoder = &mut *self.bound.encoder;
         if encoder.timer.depth() > self.outer_scopes {
-            encoder.end_scope();
+            encoder.close_scope();
         }
     }
 }
 
 impl Drop for RenderPass<'_> {
     fn drop(&mut self) {
-        let encoder = &mut *self.bound.encoder;
-        encoder.end_scopes_above(self.outer_scopes);
-        if let Err(error) = encoder.raw.end_render_pass() {
-            encoder.note_mistake(error);
-        }
-        encoder.end_label();
+        self.bound.encoder.end_pass();
     }
 }
 
-/// Drawing views by instancing multiplies instance numbers by up to four.
 #[inline]
-fn check_instances(instances: &Range<u32>) -> Result<()> {
-    ensure!(instances.end < 1 << 29, "instances {instances:?} go beyond 2^29");
+fn check_instances(instances: &Range<u32>, Extent { instances: count, .. }: Extent) -> Result<()> {
+    ensure!(instances.end <= count, "instances {instances:?} were drawn, and {count} are set");
+    // All that Vulkan promises under multiview.
+    ensure!(instances.end <= 1 << 27, "instances {instances:?} go beyond 2^27");
     Ok(())
 }
 
@@ -245,6 +254,12 @@ fn check_pass(
         }
     }
     if let Some(texture) = foveation {
+        let is_drawn =
+            targets.iter().flatten().any(|it| Arc::ptr_eq(&it.0.image, &texture.0.image));
+        ensure!(
+            !is_drawn && texture.mips() == 1,
+            "`{name}` needs one mip level of {texture:?}, and cannot draw to it"
+        );
         check_foveation(device, texture, views, area)?;
     }
     Ok(area)

@@ -142,11 +142,22 @@ impl Encoder {
     /// Begins a named stretch of commands, for debuggers and for [`timings`](Self::timings). It
     /// ends with the submission at the latest.
     pub fn begin_scope(&mut self, name: &str) {
+        self.end_pass();
+        self.open_scope(name);
+    }
+
+    /// Ends the scope that began last.
+    pub fn end_scope(&mut self) {
+        self.end_pass();
+        self.close_scope();
+    }
+
+    pub(super) fn open_scope(&mut self, name: &str) {
         let slot = self.slot();
         if !self.device.0.labels && self.timer.slots[slot].profiling == Profiling::Off {
             return;
         }
-        if let Err(error) = self.record() {
+        if let Err(error) = self.open_commands() {
             return self.note_mistake(error);
         }
         self.begin_label(name);
@@ -172,8 +183,7 @@ impl Encoder {
         (scope.timestamps, scope.counts) = ([start; 2], counts);
     }
 
-    /// Ends the scope that began last.
-    pub fn end_scope(&mut self) {
+    pub(super) fn close_scope(&mut self) {
         let Some(measured) = self.timer.open.pop() else { return };
         if let Some(index) = measured {
             let end = self.timestamp();
@@ -188,7 +198,7 @@ impl Encoder {
 
     pub(super) fn end_scopes_above(&mut self, depth: usize) {
         while self.timer.depth() > depth {
-            self.end_scope();
+            self.close_scope();
         }
     }
 

@@ -1,7 +1,7 @@
 //! XR's swapchain images as textures.
 
 use super::Encoder;
-use crate::{Error, Result, Texture};
+use crate::{Error, Result, Texture, texture::Lender};
 use xr_interface::{AcquiredImage, ImageChain};
 
 pub(super) struct Chain {
@@ -12,23 +12,35 @@ pub(super) struct Chain {
 impl Encoder {
     /// The texture for an image of the XR session that runs on this device.
     ///
-    /// A whole chain is adopted when its first image is seen. The texture holds a lease on the
+    /// It fails for an image of another device, or one that was handed back. Commands can use the
+    /// texture, and must be submitted, before `end_xr_view` or `end_layer`. It holds a lease on its
     /// chain, so let go of it within the frame.
+    ///
+    /// A provider whose chains do not name their device (see `XRGraphics::chains_have_bindings`) is
+    /// trusted: a device that was opened for one, or given to one, takes such chains unchecked.
     pub fn xr_texture(&mut self, image: &AcquiredImage) -> Result<Texture> {
-        let lease = image.chain();
-        let same = |chain: &&Chain| std::ptr::eq(chain.lease.images(), lease.images());
-        if let Some(chain) = self.xr_chains.iter().find(same) {
-            return Ok(chain.textures[image.index()].clone());
+        self.device.check_loan(image)?;
+        let texture = self.adopt_chain(image.chain())?.textures[image.index()].clone();
+        if let Lender::XR { loan, .. } = &texture.0.image.lender {
+            loan.get_or_init(|| image.clone());
+        }
+        Ok(texture)
+    }
+
+    /// A whole chain is adopted when its first image is seen, so that later frames make nothing.
+    fn adopt_chain(&mut self, lease: &ImageChain) -> Result<&Chain> {
+        let same = |chain: &Chain| std::ptr::eq(chain.lease.images(), lease.images());
+        if let Some(index) = self.xr_chains.iter().position(same) {
+            return Ok(&self.xr_chains[index]);
         }
         let adopt = |(index, descriptor)| {
             let name = format!("XR image {index} of chain {}", lease.generation());
-            // SAFETY: XR describes its images truly, hands them over in their release state, and
-            // destroys none while a lease is out.
+            // SAFETY: The chain is this device's. Its provider describes the images truly, lends them
+            // in their release state and destroys none while a lease is out. Each use is checked.
             unsafe { self.device.adopt_leased(&name, descriptor, Some(lease.clone())) }
         };
         let textures = lease.images().iter().enumerate().map(adopt).collect::<Result<_>>()?;
-        let chain = self.xr_chains.push_mut(Chain { lease: lease.clone(), textures });
-        Ok(chain.textures[image.index()].clone())
+        Ok(self.xr_chains.push_mut(Chain { lease: lease.clone(), textures }))
     }
 
     /// Gives back the chains that XR is waiting to destroy, once the GPU has finished with them.

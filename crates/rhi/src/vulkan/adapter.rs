@@ -19,6 +19,8 @@ pub(super) struct Adapter {
     pub(super) capabilities: Capabilities,
     pub(super) limits: vk::PhysicalDeviceLimits,
     pub(super) anisotropy: bool,
+    pub(super) checks_shaders: bool,
+    full_indices: bool,
     /// Multiview draws need [`view_flush`](super::view_flush).
     pub(super) flushes_views: bool,
     /// lavapipe loses push constants that a draw without a fragment shader has seen.
@@ -92,12 +94,8 @@ impl Adapter {
             )));
         };
 
-        let mut capabilities = optional_capabilities(instance, raw, &offered);
-        if descriptor.quest2_floor || (capabilities.density_map && runtime_foveates) {
-            (capabilities.shading_rate_texel, capabilities.layered_shading_rate) = (None, false);
-        }
-        // Vulkan forbids enabling both.
-        capabilities.density_map &= capabilities.shading_rate_texel.is_none();
+        let offers = optional_capabilities(instance, raw, &offered);
+        let mut capabilities = choose_foveation(offers, descriptor, runtime_foveates);
         // SAFETY: The GPU is this instance's.
         let features = unsafe { instance.raw.get_physical_device_features(raw) };
         let limits = properties.limits;
@@ -131,6 +129,8 @@ impl Adapter {
             limits,
             forgets_constants: properties.vendor_id == vk::VendorId::MESA.as_raw() as u32,
             flushes_views,
+            checks_shaders: descriptor.checks_shaders,
+            full_indices: features.full_draw_index_uint32 == vk::TRUE,
             anisotropy: features.sampler_anisotropy == vk::TRUE
                 && !has_unbounded_anisotropy(&properties),
             extensions: extensions
@@ -149,6 +149,9 @@ impl Adapter {
         let queues = [queue.queue_priorities(&[1.0])];
         let names: Vec<_> = self.extensions.iter().map(|name| name.as_ptr()).collect();
         let features = vk::PhysicalDeviceFeatures::default()
+            // Every Vulkan device offers it.
+            .robust_buffer_access(self.checks_shaders)
+            .full_draw_index_uint32(self.full_indices)
             .sampler_anisotropy(self.anisotropy)
             .pipeline_statistics_query(self.capabilities.fragment_statistics);
         let mut multiview = vk::PhysicalDeviceMultiviewFeatures::default().multiview(true);
@@ -191,6 +194,19 @@ impl Adapter {
             Ok(ash::Device::load(instance.raw.fp_v1_0(), vk::Device::from_raw(handle.0)))
         }
     }
+}
+
+/// Keeps shading rates or density maps, since Vulkan forbids enabling both.
+fn choose_foveation(
+    mut offers: Capabilities,
+    descriptor: &DeviceDescriptor,
+    runtime_foveates: bool,
+) -> Capabilities {
+    if descriptor.quest2_floor || (offers.density_map && runtime_foveates) {
+        (offers.shading_rate_texel, offers.layered_shading_rate) = (None, false);
+    }
+    offers.density_map &= offers.shading_rate_texel.is_none();
+    offers
 }
 
 /// The capabilities that Vulkan 1.1's chained structures report.
@@ -245,4 +261,36 @@ fn has_unbounded_anisotropy(properties: &vk::PhysicalDeviceProperties) -> bool {
     properties.device_type == vk::PhysicalDeviceType::CPU
         && properties.vendor_id == vk::VendorId::MESA.as_raw() as u32
         && vk::api_version_major(properties.driver_version) < 25
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shading_rates_give_way_to_the_quest_2_floor_and_to_the_runtimes_density_maps() {
+        let offers = |rates: bool, density_map| Capabilities {
+            shading_rate_texel: rates.then_some(16),
+            layered_shading_rate: rates,
+            density_map,
+            ..Capabilities::default()
+        };
+        let [rates, maps, both, none] =
+            [offers(true, false), offers(false, true), offers(true, true), offers(false, false)];
+        for (offered, floor, runtime_foveates, kept) in [
+            (rates, false, true, rates),
+            (rates, true, false, none),
+            (both, true, false, maps),
+            (both, false, true, maps),
+            (both, false, false, rates),
+        ] {
+            let device =
+                DeviceDescriptor::new("test", crate::GraphicsApi::Vulkan).quest2_floor(floor);
+            assert_eq!(
+                choose_foveation(offered, &device, runtime_foveates),
+                kept,
+                "floor: {floor}"
+            );
+        }
+    }
 }

@@ -1,8 +1,9 @@
-//! Our enums as Vulkan's.
+//! Our enums as Vulkan's, and its limits as ours.
 
 use crate::{
     BindingKind, Blend, BufferUsage, Compare, Format, ImageUsage, Rect, TextureKind, VertexFormat,
     backend::{Phase, State},
+    limits::Limits,
 };
 use ash::vk::{self, AccessFlags as Access, ImageLayout as Layout, PipelineStageFlags as Stage};
 
@@ -178,5 +179,27 @@ pub(super) fn vertex_format(format: VertexFormat) -> vk::Format {
         VertexFormat::Snorm16x4 => vk::Format::R16G16B16A16_SNORM,
         VertexFormat::Float16x2 => vk::Format::R16G16_SFLOAT,
         VertexFormat::Float16x4 => vk::Format::R16G16B16A16_SFLOAT,
+    }
+}
+
+/// Every binding is visible to every stage, so the limits of one stage hold for a whole pipeline.
+pub(super) fn limits(of: &vk::PhysicalDeviceLimits) -> Limits {
+    Limits {
+        uniform_size: of.max_uniform_buffer_range,
+        storage_size: of.max_storage_buffer_range,
+        uniforms: of.max_per_stage_descriptor_uniform_buffers,
+        dynamic_uniforms: of.max_descriptor_set_uniform_buffers_dynamic,
+        storage_buffers: of.max_per_stage_descriptor_storage_buffers,
+        textures: of.max_per_stage_descriptor_sampled_images,
+        samplers: of.max_per_stage_descriptor_samplers,
+        // The colour attachment is one more.
+        resources: of.max_per_stage_resources.saturating_sub(1),
+        attributes: of.max_vertex_input_attributes,
+        // The position takes one.
+        varyings: (of.max_vertex_output_components.min(of.max_fragment_input_components) / 4)
+            .saturating_sub(1),
+        workgroup_size: of.max_compute_work_group_size,
+        workgroup_invocations: of.max_compute_work_group_invocations,
+        workgroup_memory: of.max_compute_shared_memory_size,
     }
 }

@@ -149,7 +149,7 @@ pub(super) fn transfer(
     let (part, buffer) = (Part::level(image, layer..layer + 1, mip), Buffer::of(buffer));
     let copy = [vk::BufferImageCopy::default()
         .buffer_offset(offset)
-        .buffer_row_length(row_pitch / image.info.texel_size())
+        .buffer_row_length(row_pitch / image.info.format.texel_size())
         .image_subresource(part.layers)
         .image_extent(convert::extent(image.info.mip_extent(mip)))];
     let device = &shared.raw;

@@ -11,12 +11,12 @@ use crate::{
     Window,
     backend::{self, Heap, Raw, State},
     pipeline::Layout,
-    shader::Stage,
+    stage::Stage,
     texture::{Image, ImageInfo, Subresources},
 };
 use ash::{ext, khr, vk, vk::Handle};
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, ReentrantMutex};
 use std::{
     ptr::NonNull,
     sync::{Arc, atomic::AtomicU64},
@@ -40,7 +40,7 @@ impl Drop for DeviceOwner {
 pub(super) struct Shared {
     pub(super) raw: ash::Device,
     pub(super) adapter: Adapter,
-    pub(super) queue: Mutex<vk::Queue>,
+    pub(super) queue: ReentrantMutex<vk::Queue>,
     pub(super) allocator: Mutex<Allocator>,
     pub(super) render_passes: khr::create_renderpass2::Device,
     pub(super) surfaces: khr::surface::Instance,
@@ -74,6 +74,8 @@ pub(crate) fn open(
     let described = backend::Adapter {
         name: adapter.name.clone(),
         capabilities: adapter.capabilities,
+        limits: convert::limits(&adapter.limits),
+        handle: NativeHandle(raw.handle().as_raw()),
         nanoseconds_per_tick: adapter.limits.timestamp_period.into(),
         binding: GraphicsBindingDescriptor::Vulkan(VulkanBinding::new(
             NativeHandle(instance.raw.handle().as_raw()),
@@ -85,7 +87,7 @@ pub(crate) fn open(
     let labels = instance.extensions.contains(&ext::debug_utils::NAME);
     let shared = Arc::new(Shared {
         // SAFETY: The device was made with this queue.
-        queue: Mutex::new(unsafe { raw.get_device_queue(adapter.queue_family, 0) }),
+        queue: ReentrantMutex::new(unsafe { raw.get_device_queue(adapter.queue_family, 0) }),
         allocator: Mutex::new(allocator),
         render_passes: khr::create_renderpass2::Device::new(&instance.raw, &raw),
         surfaces: khr::surface::Instance::new(&instance.entry, &instance.raw),

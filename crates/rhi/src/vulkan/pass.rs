@@ -79,7 +79,10 @@ pub(super) fn create(shared: &Arc<Shared>, key: &Key) -> Result<Object<vk::Rende
         TextureKind::DensityMap => {
             (kind, attach(crate::Format::Rg8Unorm, State::DensityMap, 1, read))
         }
-        _ => (kind, attach(crate::Format::R8Uint, State::ShadingRate, 1, read)),
+        TextureKind::ShadingRate => {
+            (kind, attach(crate::Format::R8Uint, State::ShadingRate, 1, read))
+        }
+        TextureKind::Plain | TextureKind::Transient => unreachable!("the front end refuses it"),
     });
     let color_resolve = color
         .filter(|_| key.color.resolve)

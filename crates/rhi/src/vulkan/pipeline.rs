@@ -1,10 +1,13 @@
 use super::{Object, Shared, binding, convert, pass};
 use crate::{
     Cull, Error, RenderPipelineDescriptor, Result, TextureKind, Topology, pipeline::Layout,
-    shader::Stage,
+    stage::Stage,
 };
 use ash::vk;
-use naga::back::spv;
+use naga::{
+    back::spv,
+    proc::{BoundsCheckPolicies, BoundsCheckPolicy},
+};
 use std::{ffi::CString, sync::Arc};
 
 pub(super) type Pipeline = Object<vk::Pipeline>;
@@ -16,6 +19,9 @@ struct Module {
 
 impl Module {
     fn new(shared: &Arc<Shared>, pipeline: &str, stage: &Stage) -> Result<Self> {
+        let checked = shared.adapter.checks_shaders;
+        let policy =
+            if checked { BoundsCheckPolicy::Restrict } else { BoundsCheckPolicy::Unchecked };
         let options = spv::Options {
             lang_version: (1, 3),
             // Y is flipped by the viewport, which costs nothing.
@@ -24,8 +30,14 @@ impl Module {
             } else {
                 spv::WriterFlags::empty()
             },
-            force_loop_bounding: false,
-            emit_int_div_checks: false,
+            bounds_check_policies: BoundsCheckPolicies {
+                index: policy,
+                buffer: policy,
+                image_load: policy,
+                binding_array: policy,
+            },
+            force_loop_bounding: checked,
+            emit_int_div_checks: checked,
             use_storage_input_output_16: false,
             ..Default::default()
         };

@@ -4,7 +4,7 @@
 //! empties its batch whenever a run of triangles needs no clipping, so each draw is followed, in
 //! the same multi-draw, by one triangle that the vertex shader collapses to a point.
 
-use crate::{Error, Result, shader::Stage};
+use crate::{Error, Result, stage::Stage};
 use ash::{ext, vk};
 use naga::{
     Binding, Block, BuiltIn, Expression, FunctionArgument, Scalar, Span, Statement, SwitchCase,

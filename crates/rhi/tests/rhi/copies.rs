@@ -89,3 +89,25 @@ fn depth_is_copied_and_read_without_its_stencil() {
         Ok(())
     });
 }
+
+#[test]
+fn every_colour_format_comes_back_as_it_was_written() {
+    with_gpu(|gpu| {
+        for &format in Format::ALL.iter().filter(|format| !format.is_depth()) {
+            let usage = ImageUsage::COPY_SRC | ImageUsage::COPY_DST;
+            // Rows of more than 256 bytes are padded on their way, by the size of a texel.
+            let texture = gpu.device.create_texture(&TextureDescriptor::new(
+                "rows",
+                format,
+                [300, 3],
+                usage,
+            ))?;
+            let bytes: Vec<_> =
+                (0..900 * format.texel_size()).map(|index| (index % 59) as u8).collect();
+            gpu.encoder.write_texture(&texture, 0, 0, &bytes)?;
+            let readback = gpu.encoder.read_texture(Region::new(&texture))?;
+            assert!(gpu.encoder.wait_for(readback)? == bytes, "{format:?}");
+        }
+        Ok(())
+    });
+}

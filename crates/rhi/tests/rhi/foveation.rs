@@ -7,7 +7,7 @@ fn rates(extent: [u32; 2], layers: u32) -> TextureDescriptor<'static> {
 }
 
 #[test]
-fn the_quest_2_floor_refuses_shading_rates() {
+fn a_device_without_shading_rates_refuses_their_textures() {
     let floor = DeviceDescriptor::new("floor", API).quest2_floor(true);
     let (device, _encoder) = open(&floor, None).unwrap();
     assert_eq!(device.capabilities().shading_rate_texel, None);

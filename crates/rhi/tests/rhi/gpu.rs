@@ -120,3 +120,9 @@ pub(crate) fn assert_near(actual: [u8; 4], expected: [u8; 4]) {
     let near = actual.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 2);
     assert!(near, "{actual:?} is not near {expected:?}");
 }
+
+#[track_caller]
+pub(crate) fn assert_says<T: std::fmt::Debug>(result: Result<T>, words: &str) {
+    let message = result.unwrap_err().to_string();
+    assert!(message.contains(words), "{message:?} lacks {words:?}");
+}

@@ -2,12 +2,15 @@
 //! asserting that validation found nothing, destruction included.
 
 mod bindings;
+mod bounds;
 mod copies;
 mod drawing;
 mod foveation;
 mod frames;
 mod gpu;
+mod limits;
 mod mistakes;
 #[cfg(not(windows))]
 mod reuse;
 mod scene;
+mod xr_images;

@@ -2,13 +2,6 @@
 
 use crate::gpu::*;
 use rhi::*;
-use std::fmt::Debug;
-
-#[track_caller]
-fn assert_says<T: Debug>(result: Result<T>, words: &str) {
-    let message = result.unwrap_err().to_string();
-    assert!(message.contains(words), "{message:?} lacks {words:?}");
-}
 
 #[test]
 #[cfg(not(windows))]
@@ -173,6 +166,7 @@ fn passes_and_copies_that_cannot_work_are_refused_at_once() {
                 "multisampled",
             ),
             (clearing(&target).foveation(&stereo), "cannot foveate"),
+            (clearing(&target).foveation(&target), "cannot draw to it"),
         ] {
             assert_says(gpu.encoder.render_pass(&pass).map(drop), words);
         }
@@ -188,5 +182,109 @@ fn passes_and_copies_that_cannot_work_are_refused_at_once() {
         assert_says(encoder.write(&buffer, u64::MAX, &[0u32]), "do not fit in the 4 of `four`");
         assert_says(encoder.mapped(&buffer), "not a per-frame buffer");
         encoder.submit()
+    });
+}
+
+#[test]
+fn a_leaked_pass_is_ended_by_whatever_comes_next() {
+    with_gpu(|gpu| {
+        let target = gpu.target(1)?;
+        gpu.encoder.set_profiling(Profiling::TimeAndFragments);
+        let followers: [fn(&mut Encoder) -> Result<()>; 4] = [
+            Encoder::submit,
+            |encoder| encoder.compute_pass("leaked too").map(std::mem::forget),
+            |encoder| encoder.create_buffer_with("copied", BufferUsage::VERTEX, &[0u32]).map(drop),
+            |encoder| {
+                encoder.end_scope();
+                Ok(())
+            },
+        ];
+        for follow in followers {
+            gpu.encoder.begin_frame()?;
+            gpu.encoder.write_texture(&target, 0, 0, &RED.repeat((SIZE * SIZE) as usize))?;
+            gpu.encoder.begin_scope("outer");
+            std::mem::forget(gpu.encoder.render_pass(&clearing(&target))?);
+            follow(&mut gpu.encoder)?;
+            assert_eq!(gpu.read(&target, 0)?.at(0, 0), BLACK);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn the_thread_that_holds_the_queue_can_still_submit_and_wait() {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    let holder = std::thread::spawn(move || {
+        with_gpu(|gpu| {
+            let target = gpu.target(1)?;
+            gpu.device.queue_host().with_queue(&mut || {
+                drop(gpu.encoder.render_pass(&clearing(&target)));
+                sender.send(gpu.read(&target, 0).unwrap().at(0, 0)).unwrap();
+            });
+            Ok(())
+        })
+    });
+    assert_eq!(
+        receiver.recv_timeout(std::time::Duration::from_secs(120)),
+        Ok(BLACK),
+        "it deadlocked"
+    );
+    holder.join().unwrap();
+}
+
+#[test]
+fn a_texture_or_sampler_of_another_type_than_the_shader_declares_is_refused() {
+    with_gpu(|gpu| {
+        let sampled = |format| describe(format, ImageUsage::SAMPLED);
+        let plain = sampled(Format::Rgba8Unorm);
+        let drawn = describe(Format::Rgba8Unorm, ImageUsage::SAMPLED | ImageUsage::COLOR_TARGET);
+        for (declared, descriptor) in [
+            ("texture_2d<f32>", plain.layers(2)),
+            ("texture_cube<f32>", plain.layers(6)),
+            ("texture_2d<f32>", sampled(Format::R8Uint)),
+            ("texture_2d<f32>", drawn.samples(4)),
+            ("texture_depth_2d", plain),
+        ] {
+            let wgsl = format!(
+                "@group(0) @binding(0) var image: {declared};
+                 @fragment fn paint() -> @location(0) vec4f {{ return vec4f(f32(textureDimensions(image).x)); }}"
+            );
+            let texture = gpu.device.create_texture(&descriptor)?;
+            assert_says(gpu.paint(&wgsl, &[Binding::Texture(&texture)]), "takes Texture {");
+        }
+        let wgsl = "@group(0) @binding(0) var image: texture_2d<f32>;
+             @group(0) @binding(1) var taps: sampler;
+             @fragment fn paint() -> @location(0) vec4f { return textureSample(image, taps, vec2f()); }";
+        let texture = gpu.device.create_texture(&plain)?;
+        let sampler =
+            gpu.device.create_sampler(&SamplerDescriptor::default().compare(Compare::Less))?;
+        let bindings = [Binding::Texture(&texture), Binding::Sampler(&sampler)];
+        assert_says(gpu.paint(wgsl, &bindings), "takes Sampler { comparison: false }");
+        Ok(())
+    });
+}
+
+#[test]
+fn numbers_must_keep_their_type_from_buffer_to_target() {
+    with_gpu(|gpu| {
+        let shader = gpu.shader(
+            "@vertex fn fed(@location(0) at: vec4f) -> @builtin(position) vec4f { return at; }
+             @fragment fn paint() -> @location(0) vec4f { return vec4f(); }
+             @fragment fn count() -> @location(0) u32 { return 1; }
+             @fragment fn wide(@location(0) uv: vec4f) -> @location(0) vec4f { return uv; }",
+        )?;
+        let good = painting(&shader, &clearing(&gpu.target(1)?));
+        let (mut fed, mut counting) = (good, good.fragment("count"));
+        (fed.vertex, counting.pass.color) = ("fed", Some(Format::R8Uint));
+        let integers = [VertexLayout::new(16, &[(0, VertexFormat::Uint32x4, 0)])];
+        for (descriptor, words) in [
+            (fed.vertex_buffers(&integers), "Uint32x4) in its buffer"),
+            (good.fragment("wide"), "as another type"),
+            (good.fragment("count"), "than Rgba8Unorm holds"),
+            (counting.blend(Blend::Additive), "cannot blend"),
+        ] {
+            assert_says(gpu.device.create_render_pipeline(&descriptor), words);
+        }
+        gpu.device.create_render_pipeline(&counting).map(drop)
     });
 }

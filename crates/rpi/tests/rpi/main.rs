@@ -6,6 +6,7 @@ mod foveation;
 mod gpu;
 mod hidden_area;
 mod layers;
+mod misuse;
 mod pictures;
 mod rig;
 mod scenes;

@@ -6,7 +6,7 @@ mod views;
 
 pub(super) use views::by_instancing;
 
-use crate::{BindingKind, Error, Result, shader::Stage};
+use crate::{BindingKind, Error, Result, stage::Stage};
 use naga::back::hlsl::{self, BindTarget};
 use std::fmt::Write;
 
@@ -41,17 +41,20 @@ pub(super) fn translate(
     stage: &Stage,
     fragment: Option<&Stage>,
     groups: &[Vec<BindingKind>],
+    checked: bool,
 ) -> Result<Source> {
     let failed =
         |error: &dyn std::fmt::Display| Error::Shader(format!("`{pipeline}` as HLSL: {error}"));
-    let target = |register| BindTarget { register, ..Default::default() };
+    // Direct3D bounds storage buffers and textures itself, and uniforms only where told to here.
+    let target =
+        |register| BindTarget { register, restrict_indexing: checked, ..Default::default() };
     let mut options = hlsl::Options {
         // Only so that naga agrees to write the stand-in for the layer.
         shader_model: hlsl::ShaderModel::V6_1,
         special_constants_binding: Some(target(DRAW_REGISTER)),
         immediates_target: Some(target(CONSTANTS_REGISTER)),
-        restrict_indexing: false,
-        force_loop_bounding: false,
+        restrict_indexing: checked,
+        force_loop_bounding: checked,
         ..Default::default()
     };
     for (group, registers) in (0..).zip(registers(groups)) {
@@ -136,7 +139,7 @@ mod tests {
         let (fragment, groups) =
             (fragment.unwrap(), [vec![Uniform, Sampler], vec![Texture, Sampler]]);
         [(&vertex, Some(&fragment)), (&fragment, None)]
-            .map(|(stage, next)| translate("test", stage, next, &groups).unwrap().text)
+            .map(|(stage, next)| translate("test", stage, next, &groups, true).unwrap().text)
     }
 
     /// The semantics of a structure's members, in order.
@@ -158,6 +161,15 @@ mod tests {
         let outputs = ["LOC3", "LOC4", "SV_Position", "SV_RenderTargetArrayIndex"];
         assert_eq!(semantics(&vertex, "struct VertexOutput_place"), outputs);
         assert_eq!(semantics(&fragment, "struct FragmentInput_shade"), outputs[..3]);
+    }
+
+    #[test]
+    fn an_index_into_a_uniform_is_clamped_unless_shaders_are_trusted() {
+        let vertex = stage(ShaderStage::Vertex, "place");
+        for checked in [true, false] {
+            let text = translate("test", &vertex, None, &[vec![Uniform]], checked).unwrap().text;
+            assert_eq!(text.contains("eyes[min(uint("), checked, "{text}");
+        }
     }
 
     #[test]

@@ -5,7 +5,7 @@
 //! the view on as the layer to draw to. naga has no layer output, so that is written as an *output*
 //! `view_index`, which no real shader can have, and is renamed in naga's HLSL.
 
-use crate::{Error, Result, shader::Stage};
+use crate::{Error, Result, stage::Stage};
 use naga::{
     BinaryOperator, Binding, BuiltIn, Expression, Function, FunctionArgument, FunctionResult,
     Handle, Interpolation, Literal, Module, Scalar, Span, Statement, StructMember, Type, TypeInner,
@@ -21,9 +21,16 @@ pub(crate) fn by_instancing(
     fragment: Option<Stage>,
     views: u32,
 ) -> Result<(Stage, Option<Stage>)> {
-    let takes_view = fragment.as_ref().is_some_and(|stage| stage.inputs().any(|it| *it == VIEW));
+    let takes_view = fragment
+        .as_ref()
+        .is_some_and(|stage| stage.arguments().map(|it| it.0).any(|it| *it == VIEW));
     let varying = takes_view.then(|| Binding::Location {
-        location: vertex.outputs().filter_map(crate::shader::location).max().map_or(0, |it| it + 1),
+        location: vertex
+            .results()
+            .map(|it| it.0)
+            .filter_map(crate::stage::location)
+            .max()
+            .map_or(0, |it| it + 1),
         interpolation: Some(Interpolation::Flat),
         sampling: None,
         blend_src: None,
