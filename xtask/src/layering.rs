@@ -22,6 +22,7 @@ const LIBRARIES: &[(&str, &[&str])] = &[
     ("xr-ecs", &["xr-interface"]),
     ("xr-driver", &["xr-interface"]),
     ("xr-window", &["xr-driver", "xr-interface"]),
+    ("xr-wgpu", &["xr-driver", "xr-interface", "xr-window"]),
     ("xr-host", &["rhi", "rpi", "rpi-gltf", "xr-driver", "xr-ecs", "xr-interface", "xr-window"]),
     (
         "xr-launch",

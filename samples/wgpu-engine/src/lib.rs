@@ -1,100 +1,94 @@
-//! A small engine in the shape of Bevy, which knows XR only as `xr-interface`.
-//!
-//! A simulation world waits for frame N+1 on one thread while a render world draws frame N on
-//! another. The frame's token moves between them inside a resource. wgpu has no queue lock to
-//! share, and none is needed: only the render world submits, and only it calls XR's submitting half.
+//! A small engine on wgpu 31: blocks, hands, submitted depth, and a sign that is uploaded to a
+//! layer. The window, the loop and recovery are `xr-wgpu`'s.
 //!
 //! **No stable API:** this library is packaged only so that the sample programs install.
-//!
-//! ```no_run
-//! use xr_driver::{Launch, Options};
-//!
-//! wgpu_engine::run(Launch::new("flat", Options::default()), wgpu_engine::Options::default())?;
-//! # anyhow::Ok(())
-//! ```
 
-mod render;
-mod simulation;
-mod window;
-
-use std::{panic, path::PathBuf, sync::Arc, sync::mpsc, thread};
+mod blocks;
 
 use anyhow::Result;
-use bevy_ecs::prelude::*;
-use xr_driver::{BadInput, Launch};
-use xr_interface::{GraphicsApi, SystemDescriptor, WaitedFrame, XRSystemInterface};
+use glam::Quat;
+use xr_interface::{
+    Action, ActionMap, Hand, LatchMargin, LayerDescriptor, LayerPlacement, LayerShape, Pose,
+    SpaceId,
+};
+use xr_launch::{Launch, NoFlags};
+use xr_wgpu::wgpu31::{App, Config, Target, wgpu};
+use xr_wgpu::{Setup, Tick};
 
-use crate::{render::RenderApp, simulation::Simulation, window::Desktop};
-
-/// The engine's own flags.
-#[derive(clap::Args, Clone, Debug, Default)]
-#[group(skip)]
-pub struct Options {
-    /// In place of `--capture`
-    #[arg(skip)]
-    pub capture: Option<PathBuf>,
-}
-
-/// The XR system. Both worlds have it, unless XR is off.
-#[derive(Resource, Clone)]
-struct XR(Arc<dyn XRSystemInterface>);
-
-/// What one turn of the loop draws. The simulation world makes it and the render world takes it.
-#[derive(Resource, Default)]
-enum Turn {
-    #[default]
-    Nothing,
-    Flat,
-    Headset(WaitedFrame),
-}
+use crate::blocks::{Block, BlockPass};
 
 /// Runs until the launch's frames are drawn, or it is told to quit.
-pub fn run(launch: Launch, options: Options) -> Result<()> {
-    if launch.options.rhi != GraphicsApi::Vulkan {
-        return Err(BadInput::error("wgpu-engine runs on -rhi=vulkan only"));
-    }
-    let xr = launch.xr.clone().map(XR);
-    if let Some(XR(xr)) = &xr {
-        // Without a headset the engine starts flat, and `maintain` says when one turns up.
-        if xr.initialize_system(&SystemDescriptor::new(launch.name, GraphicsApi::Vulkan)).is_err() {
-            log::info!("running flat until XR can start");
-        }
-    }
-    let mut desktop = Desktop::open(&launch);
-    let mut simulation = Simulation::new(xr.clone())?;
-    let mut render_app =
-        RenderApp::new(xr, desktop.window(), options.capture.or(launch.options.capture.clone()))?;
+pub fn run(launch: Launch, _: NoFlags) -> Result<()> {
+    let mut config = Config::new(BlockPass::new);
+    config.late_latch = Some(LatchMargin::default());
+    xr_wgpu::wgpu31::run(&launch, config, |setup| Scene::new(&launch, setup))
+}
 
-    // As in Bevy, the render world itself goes to and fro, and is filled while it is over here.
-    let (send_filled, filled) = mpsc::sync_channel::<RenderApp>(1);
-    let (send_drawn, drawn) = mpsc::sync_channel(1);
-    thread::scope(|scope| {
-        let renderer = scope.spawn(|| {
-            let send_drawn = send_drawn;
-            for mut app in filled {
-                app.update();
-                send_drawn.send(app).ok();
-            }
-        });
+#[derive(Default)]
+struct Scene {
+    /// Each grip and trigger.
+    hands: Vec<(SpaceId, Action<f32>)>,
+    angle: f32,
+    blocks: Vec<Block>,
+}
 
-        let send_filled = send_filled;
-        simulation.update();
-        loop {
-            simulation.extract(&mut render_app.world);
-            send_filled.send(render_app).ok();
-            desktop.pump();
-            simulation.update();
+impl Scene {
+    fn new(launch: &Launch, setup: &mut Setup) -> Result<Self> {
+        let quad = LayerShape::Quad { size: [0.6, 0.3] };
+        let placement = LayerPlacement::new(quad, Pose::at([0.7, 1.9, -2.0]));
+        let mut sign = LayerDescriptor::new([128, 64], placement);
+        sign.is_static = true;
+        setup.add_layer(&sign)?;
 
-            let Ok(returned) = drawn.recv() else {
-                panic::resume_unwind(renderer.join().expect_err("only a panic ends it early"));
-            };
-            render_app = returned;
-            let enough = launch.options.frames.is_some_and(|limit| render_app.frames() >= limit);
-            if enough || launch.signals.should_quit() || render_app.has_failed() {
-                // This drops a frame that was waited for and never begun, which XR settles.
-                drop(simulation);
-                return render_app.shut_down();
+        let mut scene = Self::default();
+        if let Some(xr) = setup.xr() {
+            let map = launch.action_map(None)?.unwrap_or_else(ActionMap::standard);
+            let actions = xr.declare_actions(&map)?;
+            for hand in Hand::BOTH {
+                let grip = xr.create_space(actions.get_for("standard/grip", hand)?.into())?;
+                scene.hands.push((grip, actions.get_for("standard/trigger", hand)?));
             }
         }
-    })
+        Ok(scene)
+    }
+}
+
+impl App for Scene {
+    type Renderer = BlockPass;
+
+    fn update(&mut self, tick: &mut Tick) {
+        self.angle += tick.delta.as_secs_f32();
+        let spinning = Pose::new([0.0, 1.5, -2.0], Quat::from_rotation_y(self.angle));
+        self.blocks.clear();
+        self.blocks.extend([
+            Block::new(spinning, [0.4; 3], [0.9, 0.02, 0.02]),
+            Block::new(Pose::at([0.0, 1.0, -3.0]), [1.5, 2.0, 0.2], [0.02, 0.7, 0.02]),
+            Block::new(Pose::at([0.0, -0.05, -1.0]), [6.0, 0.1, 6.0], [0.02, 0.05, 0.5]),
+        ]);
+        let Some(frame) = tick.frame else { return };
+        for &(grip, trigger) in self.hands.iter().filter(|hand| frame.space(hand.0).is_valid()) {
+            let color = [1.0, 1.0, 1.0 - frame.action(trigger).value];
+            self.blocks.push(Block::new(frame.space(grip).pose, [0.06; 3], color));
+        }
+    }
+
+    fn draw(&self, pass: &mut BlockPass, target: &mut Target) {
+        match target.layer {
+            Some(_) => upload_sign(target),
+            None => pass.record(target, &self.blocks),
+        }
+    }
+}
+
+/// Magenta with a white border, which reads the same in every 8-bit format.
+fn upload_sign(target: &Target) {
+    let texture = target.color.texture();
+    let (width, height) = (texture.width(), texture.height());
+    let pixel = |x: u32, y: u32| {
+        let is_border = x.min(y).min(width - 1 - x).min(height - 1 - y) < 4;
+        [255, if is_border { 255 } else { 0 }, 255, 255]
+    };
+    let pixels: Vec<u8> = (0..width * height).flat_map(|i| pixel(i % width, i / width)).collect();
+    let rows = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * width), ..Default::default() };
+    target.gpu.queue().write_texture(texture.as_image_copy(), &pixels, rows, texture.size());
 }

@@ -1,3 +1,3 @@
-//! The entry point, which alone knows the XR backends.
+//! The entry point.
 
 xr_launch::main!("wgpu-engine", wgpu_engine::run);

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use xr_lab::picture::{self, RgbaImage, Tolerance};
 use xr_lab::{Compositor, Monado, MonadoOptions, with_monado};
-use xr_sim::{Device, Format, Hand, Headset, Loss, Pose, Simulator};
+use xr_sim::{Call, Device, Fault, Format, Hand, Headset, Loss, Pose, Simulator};
 
 use crate::running::{Engine, Running};
 use crate::systems::{on_monado, on_simulator, with_simulator};
@@ -104,7 +104,7 @@ fn wgpu_starts_flat_and_takes_a_bare_runtime_that_turns_up_later() -> Result<()>
         sim.keep_pictures(true);
         sim.unplug(Loss::Sudden);
         let mut running = Running::start(Engine::Wgpu, on_simulator(sim)?)?;
-        let asked = || sim.call_count(xr_sim::Call::GetSystem);
+        let asked = || sim.call_count(Call::GetSystem);
         running.until("a search for the headset", || Ok((asked() > 3).then_some(())))?;
         sim.plug_in();
         check_simulator(sim, Engine::Wgpu, &mut running)?;
@@ -116,11 +116,16 @@ fn wgpu_starts_flat_and_takes_a_bare_runtime_that_turns_up_later() -> Result<()>
 fn wgpus_capture_is_what_the_runtime_was_given() -> Result<()> {
     with_simulator(Headset::quest3(), |sim| {
         let mut running = start_on_simulator(sim, Engine::Wgpu)?;
+        // The frames of the exit sequence are empty.
+        let (send, last_pictures) = std::sync::mpsc::channel();
+        sim.inject(Fault::run(Call::RequestExitSession, move |sim| {
+            drop(send.send(sim.pictures()))
+        }));
         running.stop()?;
 
         let capture = running.capture()?;
         picture::keep(&capture, "wgpu-simulator")?;
-        for (captured, shown) in picture::halves(&capture).iter().zip(sim.pictures()?) {
+        for (captured, shown) in picture::halves(&capture).iter().zip(last_pictures.try_recv()??) {
             let shown = RgbaImage::from_fn(shown.width, shown.height, |x, y| {
                 let [red, green, blue] = shown.pixel(x, y);
                 [red, green, blue, u8::MAX].into()

@@ -32,9 +32,9 @@ impl Running {
         let signals = launch.signals.clone();
         let folder = tempfile::tempdir()?;
         let capture = folder.path().join("capture.png");
-        let options = wgpu_engine::Options { capture: Some(capture.clone()) };
+        launch.options.capture = (engine == Engine::Wgpu).then(|| capture.clone());
         let thread = thread::spawn(move || match engine {
-            Engine::Wgpu => wgpu_engine::run(launch, options),
+            Engine::Wgpu => wgpu_engine::run(launch, Default::default()),
             Engine::Ash => raw_ash::run(&launch),
         });
         Ok(Self { thread: Some(thread), signals, capture, _folder: folder })

@@ -11,3 +11,4 @@ mod links;
 mod no_gpu;
 mod paddle;
 mod pages;
+mod wgpu;

@@ -1,0 +1,56 @@
+//! Scaling a picture into a texture of any shape and format. wgpu's own blitter stretches it.
+
+use super::target::{cleared, create_pipeline};
+use super::{Gpu, wgpu};
+use crate::window::letterbox;
+
+pub(super) struct Blit {
+    pipeline: wgpu::RenderPipeline,
+    sampler: wgpu::Sampler,
+}
+
+impl Blit {
+    pub(super) fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+        let source = include_str!("blit.wgsl");
+        let pipeline = create_pipeline(gpu.device(), source, &[], format, None, None);
+        let sampler = gpu.device().create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            ..Default::default()
+        });
+        Self { pipeline, sampler }
+    }
+
+    /// Draws `picture` as large as it fits in `target`, on black.
+    pub(super) fn record(
+        &self,
+        gpu: &Gpu,
+        picture: &wgpu::TextureView,
+        target: &wgpu::Texture,
+    ) -> wgpu::CommandEncoder {
+        let entry = |binding, resource| wgpu::BindGroupEntry { binding, resource };
+        let bindings = gpu.device().create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &self.pipeline.get_bind_group_layout(0),
+            entries: &[
+                entry(0, wgpu::BindingResource::TextureView(picture)),
+                entry(1, wgpu::BindingResource::Sampler(&self.sampler)),
+            ],
+        });
+        let extent = |texture: &wgpu::Texture| [texture.width(), texture.height()];
+        let [x, y, width, height] = letterbox(extent(picture.texture()), extent(target));
+
+        let view = target.create_view(&Default::default());
+        let mut encoder = gpu.device().create_command_encoder(&Default::default());
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(cleared(&view, wgpu::Color::BLACK))],
+            ..Default::default()
+        });
+        pass.set_viewport(x, y, width, height, 0.0, 1.0);
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &bindings, &[]);
+        pass.draw(0..3, 0..1);
+        drop(pass);
+        encoder
+    }
+}

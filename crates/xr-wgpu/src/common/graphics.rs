@@ -1,0 +1,277 @@
+//! A device and all that is made from it, which are replaced together after a loss.
+
+use std::num::NonZeroU32;
+
+use anyhow::anyhow;
+use glam::Mat4;
+use xr_driver::{Failure, XRFrame};
+use xr_interface::{
+    AcquiredImage, BegunFrame, ClipSpace, DepthRange, Fov, FrameState, ImageUsage, LatchMargin,
+    LayerId, MAX_VIEWS, Matrix, Pose, Rect, View, XRSystemInterface,
+};
+
+use super::texture::Scratch;
+use super::{
+    Config, Gpu, Layout, Target, XRTexture, formats, health::Health, mirror::Mirror, wgpu,
+};
+
+/// The flat view's vertical field of view, in radians.
+const FLAT_FOV: f32 = 1.0;
+
+/// A [`Gpu`], the renderer `R` that was made from it, and the mirror. An [`xr_driver::Driver`] makes
+/// it, and makes another when the device is lost or XR needs a new one.
+///
+/// It takes over wgpu's callbacks for errors and for a loss. An error that the renderer does not
+/// catch in an error scope is a [`Failure::Fatal`] with wgpu's message.
+pub struct Graphics<R> {
+    renderer: R,
+    mirror: Mirror,
+    /// For the views and for layers, when the runtime gives no depth image, by the target's place.
+    depths: Vec<(Place, Scratch)>,
+    cameras: wgpu::Buffer,
+    depth_range: DepthRange,
+    submits_depth: bool,
+    late_latch: Option<LatchMargin>,
+    health: Health,
+    gpu: Gpu,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    /// The flat view counts as the first.
+    Group(usize),
+    Layer,
+}
+
+impl<R> xr_driver::Graphics for Graphics<R> {
+    type Config = Config<R>;
+
+    fn create(config: &mut Config<R>, xr: Option<&dyn XRSystemInterface>) -> Result<Self, Failure> {
+        let mut request = config.swapchains.clone();
+        if request.samples != 1 {
+            return Err(anyhow!("`samples` must be 1: resolve MSAA into the target").into());
+        }
+        if config.captures || config.window.is_some() {
+            request.color_usage |= ImageUsage::COPY_SRC;
+        }
+        let gpu = match xr {
+            Some(xr) => Gpu::for_xr(&config.gpu, xr, &request)?,
+            None => Gpu::flat(&config.gpu)?,
+        };
+        log::info!("drawing with wgpu on {}, by {}", gpu.adapter().get_info().name, config.gpu.api);
+
+        let health = Health::watch(gpu.device());
+        let cameras = gpu.device().create_buffer(&wgpu::BufferDescriptor {
+            label: Some("cameras"),
+            size: size_of::<[Matrix; MAX_VIEWS]>() as u64,
+            usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        let (mirror, renderer) = (Mirror::new(&gpu, config), (config.create_renderer)(&gpu));
+        health.check(&gpu)?;
+        Ok(Self {
+            renderer: renderer?,
+            mirror,
+            depths: Vec::new(),
+            cameras,
+            depth_range: config.depth_range,
+            submits_depth: !request.depth_formats.is_empty(),
+            late_latch: config.late_latch,
+            health,
+            gpu,
+        })
+    }
+
+    fn release_retiring_images(&mut self) -> Result<(), Failure> {
+        self.health.check(&self.gpu)?;
+        self.gpu.release_retiring_images();
+        self.health.check(&self.gpu)
+    }
+
+    fn present(&mut self) -> Result<(), Failure> {
+        self.mirror.present(&self.gpu);
+        self.health.check(&self.gpu)
+    }
+}
+
+impl<R> Graphics<R> {
+    /// The device.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// The renderer.
+    pub fn renderer(&mut self) -> &mut R {
+        &mut self.renderer
+    }
+
+    /// Has `draw` record each group of views, and submits it. Returns whether all were drawn: the
+    /// runtime does not always want a picture.
+    pub fn draw_views(
+        &mut self,
+        (xr, frame): XRFrame<'_>,
+        mut draw: impl FnMut(&mut R, &mut Target<'_>),
+    ) -> Result<bool, Failure> {
+        if self.submits_depth {
+            frame.submit_depth(self.depth_range).map_err(Failure::fatal)?;
+        }
+        for group in 0..frame.groups.len() {
+            let Some(images) = xr.begin_xr_view(frame, group)? else { return Ok(false) };
+            // Views of unlike size can share an image, but a multiview pass has one viewport.
+            let whole = Rect { offset: [0; 2], extent: images.color.descriptor().extent };
+            for view in frame.groups[group].views.clone() {
+                frame.set_view_rect(view, whole)?;
+            }
+            let color = self.adopt(&images.color, frame)?;
+            let depth = images.depth.map(|depth| self.adopt(&depth, frame)).transpose()?;
+
+            let views = (color.view(), depth.as_ref().map(XRTexture::view));
+            let seen = Seen::Views(group, frame.group_views(group));
+            let mut encoder = self.record(views, seen, Some(frame), &mut draw);
+            self.mirror.copy_group(&self.gpu, &mut encoder, (frame, group), color.texture());
+            self.submit(encoder, [Some(color), depth], |graphics| {
+                if graphics.late_latch.is_some_and(|margin| xr.late_latch(frame, margin)) {
+                    graphics.write_cameras(frame.group_views(group));
+                }
+            })?;
+            xr.end_xr_view(frame, group)?;
+        }
+        Ok(!frame.groups.is_empty())
+    }
+
+    /// Has `draw` record a layer's content, and submits it. Returns whether the runtime had an image
+    /// for it. Call it when the content changes, and whenever `layer_needs_content`, as it does after
+    /// a loss.
+    pub fn draw_layer(
+        &mut self,
+        (xr, frame): XRFrame<'_>,
+        layer: LayerId,
+        draw: impl FnOnce(&mut R, &mut Target<'_>),
+    ) -> Result<bool, Failure> {
+        let Some(image) = xr.begin_layer(frame, layer)? else { return Ok(false) };
+        let color = self.adopt(&image, frame)?;
+        let encoder = self.record((color.view(), None), Seen::Layer(layer), Some(frame), draw);
+        self.submit(encoder, [Some(color), None], |_| ())?;
+        xr.end_layer(frame, layer)?;
+        Ok(true)
+    }
+
+    /// Has `draw` record what a flat camera sees, for the window and for captures. With neither it
+    /// does nothing.
+    pub fn draw_flat(
+        &mut self,
+        camera: Pose,
+        draw: impl FnOnce(&mut R, &mut Target<'_>),
+    ) -> Result<(), Failure> {
+        let Some(color) = self.mirror.flat_picture(&self.gpu) else { return Ok(()) };
+        let aspect = color.texture().width() as f32 / color.texture().height() as f32;
+        let views = [View::new(camera, Fov::symmetric(FLAT_FOV, aspect))];
+        let encoder = self.record((color, None), Seen::Views(0, &views), None, draw);
+        self.submit(encoder, [None, None], |_| ())
+    }
+
+    /// The size and the sRGB-encoded RGBA pixels of the last frame: its views side by side without
+    /// the layers, or the flat view. It needs [`Config::captures`], and waits for the GPU.
+    pub fn capture(&self) -> anyhow::Result<([u32; 2], Vec<u8>)> {
+        self.mirror.read(&self.gpu)
+    }
+
+    /// The token shows that the caller is the one who will hand the image back.
+    fn adopt(&self, image: &AcquiredImage, _: &mut BegunFrame) -> Result<XRTexture, Failure> {
+        // SAFETY: each caller has just acquired the image, and drops the texture before it hands
+        // the image back or lets go of the token.
+        Ok(unsafe { self.gpu.adopt(image) }?)
+    }
+
+    fn record(
+        &mut self,
+        (color, depth): (wgpu::TextureView, Option<wgpu::TextureView>),
+        seen: Seen<'_>,
+        frame: Option<&FrameState>,
+        draw: impl FnOnce(&mut R, &mut Target<'_>),
+    ) -> wgpu::CommandEncoder {
+        let (place, views, layer) = match seen {
+            Seen::Views(group, views) => (Place::Group(group), views, None),
+            Seen::Layer(layer) => (Place::Layer, &[][..], Some(layer)),
+        };
+        let depth = depth.unwrap_or_else(|| self.own_depth(place, color.texture().size()));
+        let layout = Layout {
+            color: color.texture().format(),
+            depth: depth.texture().format(),
+            reversed_depth: self.depth_range.reversed,
+            multiview_mask: NonZeroU32::new((1 << views.len()) - 1).filter(|_| views.len() > 1),
+        };
+        self.write_cameras(views);
+
+        let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
+        let (gpu, cameras, color, depth) = (&self.gpu, &self.cameras, &color, &depth);
+        let mut target = Target {
+            gpu,
+            encoder: &mut encoder,
+            color,
+            depth,
+            layout,
+            views,
+            cameras,
+            layer,
+            frame,
+        };
+        draw(&mut self.renderer, &mut target);
+        encoder
+    }
+
+    /// Submits the work and gives up the textures. `at_last` runs once wgpu has encoded the work.
+    fn submit(
+        &self,
+        mut encoder: wgpu::CommandEncoder,
+        textures: [Option<XRTexture>; 2],
+        at_last: impl FnOnce(&Self),
+    ) -> Result<(), Failure> {
+        textures.iter().flatten().for_each(|texture| texture.restore(&mut encoder));
+        let commands = encoder.finish();
+        at_last(self);
+        self.gpu.queue().submit([commands]);
+        // After an error the transitions did not run, and dropping each texture makes up for that.
+        self.health.check(&self.gpu)?;
+        textures.into_iter().flatten().for_each(XRTexture::drop_restored);
+        Ok(())
+    }
+
+    fn own_depth(&mut self, place: Place, size: wgpu::Extent3d) -> wgpu::TextureView {
+        let index =
+            self.depths.iter().position(|(known, _)| *known == place).unwrap_or_else(|| {
+                self.depths.push((place, Scratch::default()));
+                self.depths.len() - 1
+            });
+        let (format, usage) =
+            (wgpu::TextureFormat::Depth32Float, wgpu::TextureUsages::RENDER_ATTACHMENT);
+        self.depths[index].1.like(&self.gpu, &formats::texture_2d("depth", format, size, usage))
+    }
+
+    /// With no views it writes a layer's camera.
+    fn write_cameras(&self, views: &[View]) {
+        let mut matrices = [Mat4::IDENTITY; MAX_VIEWS];
+        let toward_viewer = if self.depth_range.reversed { 0.5 } else { -0.5 };
+        (matrices[0].z_axis.z, matrices[0].w_axis.z) = (toward_viewer, 0.5);
+        for (matrix, view) in matrices.iter_mut().zip(views) {
+            let projection = view.fov.projection(self.depth_range, ClipSpace::YUp);
+            *matrix = Mat4::from_cols_array_2d(&projection)
+                * Mat4::from_cols_array_2d(&view.view_matrix());
+        }
+        self.gpu.queue().write_buffer(&self.cameras, 0, bytemuck::bytes_of(&matrices));
+    }
+}
+
+/// What a target shows.
+#[derive(Clone, Copy)]
+enum Seen<'a> {
+    Views(usize, &'a [View]),
+    Layer(LayerId),
+}
+
+impl<R> Drop for Graphics<R> {
+    fn drop(&mut self) {
+        // The renderer may have given a clone of the `Gpu` to another thread.
+        self.gpu.release_images();
+    }
+}

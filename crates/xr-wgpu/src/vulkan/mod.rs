@@ -1,0 +1,9 @@
+//! The Vulkan instance and device that wgpu is given.
+
+mod calls;
+mod device;
+mod instance;
+
+pub(crate) use calls::{QueueLock, without_waiting_for_windows};
+pub(crate) use device::{Device, QUEUE_FAMILY};
+pub(crate) use instance::{Instance, Loader};

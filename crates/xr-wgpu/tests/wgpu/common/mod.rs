@@ -1,0 +1,7 @@
+mod adoption;
+mod drawing;
+mod recovery;
+mod rig;
+mod threads;
+
+use super::version;
