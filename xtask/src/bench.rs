@@ -7,7 +7,7 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
 
-use crate::shell::{Run, announce};
+use crate::shell::{HandOver, announce};
 use crate::{cargo, lab, pgo, vulkan};
 
 /// Each package, and the file of it that the benchmarks need.

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use cargo_xr::cargo::Build;
+pub(crate) use cargo_xr::cargo::{JSON_MESSAGES, cargo};
 use serde_json::{Value, json};
 
 use crate::shell::Run;
@@ -12,41 +14,23 @@ pub(crate) fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies inside the workspace")
 }
 
-/// The cargo that started us, in the current folder.
-pub(crate) fn cargo() -> Command {
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    // `cargo run` describes xtask in these. Build scripts that watch them would be run again.
-    for (name, _) in std::env::vars_os() {
-        let prefixes = ["CARGO_PKG_", "CARGO_MANIFEST_"];
-        if prefixes.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
-            command.env_remove(name);
-        }
-    }
-    command
-}
-
 /// What `cargo metadata` says, given these further arguments.
 pub(crate) fn metadata(arguments: &[&str]) -> Result<Value> {
-    let text = cargo().args(["metadata", "--format-version=1"]).args(arguments).read()?;
-    Ok(serde_json::from_str(&text)?)
+    Build::default().metadata(arguments)
 }
 
 /// The copy of Khronos's OpenXR SDK inside the openxr-sys that we build against.
 pub(crate) fn openxr_sdk() -> Result<PathBuf> {
-    let metadata = metadata(&["--filter-platform=host-tuple"])?;
-    let mut packages = metadata["packages"].as_array().into_iter().flatten();
-    let manifest = packages
-        .find(|package| package["name"] == "openxr-sys")
-        .and_then(|package| package["manifest_path"].as_str())
-        .context("the workspace does not depend on openxr-sys")?;
-    Ok(Path::new(manifest).with_file_name("OpenXR-SDK"))
+    cargo_xr::cargo::openxr_sdk(&Build::default())
+}
+
+pub(crate) fn target_folder() -> Result<PathBuf> {
+    Ok(serde_json::from_value(metadata(&["--no-deps"])?["target_directory"].take())?)
 }
 
 /// A folder of this name in cargo's target folder, for what we make for the user.
 pub(crate) fn output_folder(name: &str) -> Result<PathBuf> {
-    let target: PathBuf =
-        serde_json::from_value(metadata(&["--no-deps"])?["target_directory"].take())?;
-    let folder = target.join(name);
+    let folder = target_folder()?.join(name);
     std::fs::create_dir_all(&folder)?;
     Ok(folder)
 }
@@ -66,14 +50,7 @@ pub(crate) fn own_program() -> Result<PathBuf> {
 
 /// Runs a cargo build command, and returns the last file that it made whose name ends in `suffix`.
 pub(crate) fn artifact(build: &mut Command, suffix: &str) -> Result<PathBuf> {
-    let messages = build.arg("--message-format=json-render-diagnostics").read()?;
-    messages
-        .lines()
-        .filter_map(|line| serde_json::from_str::<Value>(line).ok())
-        .filter_map(|mut message| serde_json::from_value(message["filenames"].take()).ok())
-        .flat_map(|files: Vec<PathBuf>| files)
-        .rfind(|file| file.to_string_lossy().ends_with(suffix))
-        .with_context(|| format!("cargo built no file whose name ends in {suffix}"))
+    cargo_xr::cargo::artifact(&build.arg(JSON_MESSAGES).read()?, suffix)
 }
 
 /// Builds the program of a package for this machine.
@@ -82,4 +59,17 @@ pub(crate) fn program(package: &str, release: bool) -> Result<PathBuf> {
     build.args(["build", "--package", package, "--bin", package]);
     let file = format!("{package}{}", std::env::consts::EXE_SUFFIX);
     artifact(build.args(release.then_some("--release")), &file)
+}
+
+/// A command that runs those of cargo-xr's ignored tests that have `marker` in their name. It is
+/// not a cargo, so that variables meant for the tests' own builds do not change the workspace's.
+pub(crate) fn tool_tests(marker: &str) -> Result<Command> {
+    // The whole workspace, so that cargo picks the features that it has built already.
+    let build = ["test", "--no-run", "--workspace", "--test=commands", JSON_MESSAGES];
+    let messages = cargo().args(build).read()?;
+    let mut messages = messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    let mut built = messages.rfind(|it| it["target"]["name"] == "commands").context("no test")?;
+    let mut tests = Command::new(serde_json::from_value::<PathBuf>(built["executable"].take())?);
+    tests.args(["--ignored", marker]);
+    Ok(tests)
 }

@@ -5,7 +5,7 @@ use std::process::{Command, ExitCode};
 
 use anyhow::Result;
 
-use crate::shell::{Run, announce};
+use crate::shell::{HandOver, announce};
 use crate::{cargo, host, vulkan};
 
 /// What winit opens at run time for an X11 window.

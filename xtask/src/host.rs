@@ -1,13 +1,13 @@
 //! The machine that we run on: its packages and the user's cache folder.
 
 use std::env;
-use std::ffi::OsString;
-use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use cargo_xr::cache::Cache;
+pub(crate) use cargo_xr::shell::setting;
 
 use crate::shell::{Run, announce};
 
@@ -33,11 +33,6 @@ pub(crate) fn has_program(name: &str) -> bool {
     let file = format!("{name}{}", env::consts::EXE_SUFFIX);
     let path = env::var_os("PATH").unwrap_or_default();
     env::split_paths(&path).any(|folder| folder.join(&file).is_file())
-}
-
-/// The value of an environment variable, unless it is empty.
-pub(crate) fn setting(name: &str) -> Option<OsString> {
-    env::var_os(name).filter(|value| !value.is_empty())
 }
 
 /// Installs the Debian package of each `(program, package)` whose program is missing.
@@ -74,36 +69,16 @@ fn is_installed(package: &str) -> bool {
         .is_ok_and(|query| query.stdout.split(|&byte| byte == b'\n').any(|s| s == b"installed"))
 }
 
-/// Our folder in the user's cache. All of it can be deleted, and is made again on demand.
-pub(crate) fn cache_folder() -> Result<PathBuf> {
-    let cache = match setting("XDG_CACHE_HOME") {
-        Some(folder) => PathBuf::from(folder),
-        None => env::home_dir().context("there is no home folder")?.join(".cache"),
-    };
-    let folder = cache.join("xr-lab");
-    fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
-    Ok(folder)
-}
-
-/// The cached folder that `make` creates from `recipe`. Another recipe gives another folder, an
-/// interrupted attempt is never taken for a finished one, and concurrent callers share one attempt.
+/// The folder in the user's cache that `make` creates from `recipe`.
 pub(crate) fn cached(
     name: &str,
     recipe: impl Hash,
     make: impl FnOnce(&Path) -> Result<()>,
 ) -> Result<PathBuf> {
-    let mut hasher = DefaultHasher::new();
-    recipe.hash(&mut hasher);
-    let folder = cache_folder()?.join(format!("{name}-{:08x}", hasher.finish() as u32));
-    let lock = File::create(folder.with_extension("lock"))?;
-    lock.lock()?;
-    if !folder.exists() {
-        let partial = folder.with_extension("partial");
-        if partial.exists() && fs::remove_dir_all(&partial).is_err() {
-            as_root("rm").args(["-rf", "--one-file-system"]).arg(&partial).run()?;
+    Cache("xr-lab").get(name, recipe, |partial| {
+        if partial.exists() {
+            as_root("rm").args(["-rf", "--one-file-system"]).arg(partial).run()?;
         }
-        make(&partial)?;
-        fs::rename(&partial, &folder)?;
-    }
-    Ok(folder)
+        make(partial)
+    })
 }

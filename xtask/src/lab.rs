@@ -6,7 +6,7 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Result, ensure};
 
-use crate::shell::{self, Run, announce};
+use crate::shell::{self, HandOver, Run, announce};
 use crate::{cargo, host};
 
 const SUITE: &str = "trixie";

@@ -38,6 +38,7 @@ const LIBRARIES: &[(&str, &[&str])] = &[
     ),
     ("xr-sim", &[]),
     ("xr-sim-runtime", &["xr-sim"]),
+    ("cargo-xr", &["xr-sim"]),
 ];
 
 /// The example that extends a backend.

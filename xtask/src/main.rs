@@ -13,6 +13,7 @@ mod monado;
 mod package;
 mod pgo;
 mod profiles;
+mod semver;
 mod shell;
 mod soak;
 mod test;
@@ -69,7 +70,7 @@ enum Task {
         /// The sample's package, such as cubes
         sample: String,
     },
-    /// Build a sample as a Quest app
+    /// Build a sample as an app for standalone headsets
     Apk(android::Options),
     /// Run a cargo command for Android, such as `cargo xtask android -- clippy --lib -p cubes`
     Android {
@@ -79,7 +80,11 @@ enum Task {
     },
     /// Print each performance figure beside its baseline and target
     Bench(bench::Options),
-    /// Package the crates, and install and run cubes from outside the checkout
+    /// Fail if a crate's API has lost anything that the last release has
+    Semver,
+    /// Copy the workspace to target/publish under the names that it can be published by, and package it
+    Package,
+    /// Check the packages, and make, test, run and pack each template's game outside the checkout
     PackageCheck,
     /// Regenerate the table of interaction profiles from the Khronos registry
     Profiles,
@@ -92,14 +97,16 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::Soak { arguments } => soak::run(&arguments),
         Task::Monado(options) => monado::run(options),
         Task::Bench(options) => bench::run(&options),
+        Task::Semver => semver::check().map(|()| ExitCode::SUCCESS),
+        Task::Package => package::run().map(|()| ExitCode::SUCCESS),
         Task::PackageCheck => package::check().map(|()| ExitCode::SUCCESS),
         Task::Profiles => profiles::run(),
         Task::Lab { command } => lab::run(&command),
         Task::Wine(options) => wine::run(&options),
         Task::WineRunner { command } => wine::run_program(&command),
-        Task::Apk(options) => android::apk(&options).map(|()| ExitCode::SUCCESS),
+        Task::Apk(options) => android::apk(options).map(|_| ExitCode::SUCCESS),
         Task::Android { arguments } => android::run_cargo(&arguments),
-        Task::Windows { sample } => windows::distribute(&sample).map(|()| ExitCode::SUCCESS),
+        Task::Windows { sample } => windows::distribute(sample).map(|()| ExitCode::SUCCESS),
     }
 }
 

@@ -1,12 +1,12 @@
 //! `cargo xtask monado`: a program on a real OpenXR runtime, with no headset.
 
-use std::ffi::OsString;
-use std::process::ExitCode;
+use std::ffi::{OsStr, OsString};
+use std::process::{Command, ExitCode};
 
 use anyhow::Result;
 use xr_lab::{Compositor, Monado, MonadoOptions, validation};
 
-use crate::shell::Run;
+use crate::shell::HandOver;
 use crate::{cargo, host, lab};
 
 #[derive(clap::Args)]
@@ -47,10 +47,15 @@ pub(crate) fn run(options: Options) -> Result<ExitCode> {
                     (cargo::program(&options.sample, options.release)?.into(), Some("-xr=openxr"))
                 }
             };
-            let mut inside = lab::MONADO.enter()?;
-            inside.arg(cargo::own_program()?).args(["monado", "--program"]).arg(program);
-            inside.args(options.validate.then_some("--validate"));
-            inside.arg("--").args(flag).args(options.arguments).hand_over()
+            command(&program, options.validate)?.args(flag).args(options.arguments).hand_over()
         }
     }
+}
+
+/// A command that runs `program` in the lab, with a Monado of its own.
+pub(crate) fn command(program: &OsStr, validate: bool) -> Result<Command> {
+    let mut inside = lab::MONADO.enter()?;
+    inside.arg(cargo::own_program()?).args(["monado", "--program"]).arg(program);
+    inside.args(validate.then_some("--validate")).arg("--");
+    Ok(inside)
 }

@@ -1,34 +1,20 @@
-//! Running other programs, with errors that name the command.
+//! Running other programs, beyond what cargo-xr does.
 
 use std::ffi::OsStr;
-use std::process::{Command, ExitCode, ExitStatus, Stdio};
+use std::process::{Command, ExitCode};
+use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+pub(crate) use cargo_xr::shell::Run;
+use cargo_xr::shell::{cannot_start, line};
 
-pub(crate) trait Run {
-    /// Runs the command on our own terminal, and fails if it does.
-    fn run(&mut self) -> Result<()>;
-
-    /// Runs the command and returns its standard output.
-    fn read(&mut self) -> Result<String>;
-
+pub(crate) trait HandOver {
     /// Runs a user's program and returns its status to pass on. Ctrl-C is left to the program,
     /// so that whatever we started for it stays up while it shuts down.
     fn hand_over(&mut self) -> Result<ExitCode>;
 }
 
-impl Run for Command {
-    fn run(&mut self) -> Result<()> {
-        let status = self.status().with_context(|| cannot_start(self))?;
-        check(self, status)
-    }
-
-    fn read(&mut self) -> Result<String> {
-        let output = self.stderr(Stdio::inherit()).output().with_context(|| cannot_start(self))?;
-        check(self, output.status)?;
-        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-    }
-
+impl HandOver for Command {
     fn hand_over(&mut self) -> Result<ExitCode> {
         let mut child = self.spawn().with_context(|| cannot_start(self))?;
         #[cfg(unix)]
@@ -42,20 +28,6 @@ impl Run for Command {
     }
 }
 
-fn check(command: &Command, status: ExitStatus) -> Result<()> {
-    ensure!(status.success(), "{} failed ({status})", line(command));
-    Ok(())
-}
-
-fn cannot_start(command: &Command) -> String {
-    format!("cannot start {}", command.get_program().display())
-}
-
-fn line(command: &Command) -> String {
-    let words = std::iter::once(command.get_program()).chain(command.get_args());
-    format!("`{}`", words.collect::<Vec<_>>().join(OsStr::new(" ")).display())
-}
-
 /// The command whose program and arguments are `words`.
 pub(crate) fn command(words: &[impl AsRef<OsStr>]) -> Result<Command> {
     let (program, arguments) = words.split_first().context("no command was given")?;
@@ -67,4 +39,13 @@ pub(crate) fn command(words: &[impl AsRef<OsStr>]) -> Result<Command> {
 /// Tells the user what happens next.
 pub(crate) fn announce(step: impl std::fmt::Display) {
     eprintln!("xtask: {step}");
+}
+
+/// Does one step of a long check, and says how long it took.
+pub(crate) fn step<T>(what: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    announce(what);
+    let start = Instant::now();
+    let outcome = work().with_context(|| what.to_owned())?;
+    announce(format!("{} s for {what}", start.elapsed().as_secs()));
+    Ok(outcome)
 }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use crate::cargo;
-use crate::shell::Run;
+use crate::shell::HandOver;
 
 /// It is not optimised, so that overflow checks and debug assertions stay in.
 pub(crate) fn run(arguments: &[OsString]) -> Result<ExitCode> {

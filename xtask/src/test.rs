@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use crate::shell::{Run, announce};
-use crate::{android, cargo, lab, vulkan, wine};
+use crate::shell::{Run, announce, step};
+use crate::{android, cargo, host, lab, vulkan, windows, wine};
 
 /// A part of the tests.
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -35,9 +35,12 @@ pub(crate) struct Options {
 const BY_HAND: &str = "by_hand";
 /// In the name of an ignored test that needs the loader and a runtime under Wine.
 const UNDER_WINE: &str = "under_wine";
+/// In the names of cargo-xr's ignored tests that build for Android and for Windows.
+const WITH_SDK: &str = "with_android_sdk";
+const WITH_MINGW: &str = "with_mingw";
 
 /// The packages that have Windows code of their own, or draw with it.
-const WINE_PACKAGES: [&str; 9] = [
+const WINE_PACKAGES: &[&str] = &[
     "--package=cubes",
     "--package=openxr-dx12",
     "--package=rhi",
@@ -47,6 +50,7 @@ const WINE_PACKAGES: [&str; 9] = [
     "--package=xr-host",
     "--package=xr-sim",
     "--package=xr-sim-runtime",
+    "--package=xr-wgpu",
 ];
 
 /// Runs every chosen part, also after one has failed.
@@ -60,7 +64,7 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
             Part::Host => on_host(),
             Part::Lab => in_lab(),
             Part::Windows => for_windows(),
-            Part::Android => android::check_samples(),
+            Part::Android => android::check_samples(WITH_SDK),
         };
         let seconds = start.elapsed().as_secs();
         summary.push(match result {
@@ -83,17 +87,24 @@ fn on_host() -> Result<()> {
 
 fn in_lab() -> Result<()> {
     lab::cargo()?
-        .args(["test", "--workspace", "--no-fail-fast", "--tests", "--"])
-        .args(["--ignored", "--skip", BY_HAND, "--skip", UNDER_WINE])
+        .args(["test", "--workspace", "--no-fail-fast", "--tests", "--", "--ignored"])
+        .args([BY_HAND, UNDER_WINE, WITH_SDK, WITH_MINGW].map(|marker| format!("--skip={marker}")))
         .run()
 }
 
 fn for_windows() -> Result<()> {
-    wine::cargo()?.args(["clippy", "--workspace", "--all-targets", "--", "-Dwarnings"]).run()?;
+    step("cargo-xr's tests of Windows folders", || {
+        host::install_programs("a reader of Windows resources", &[("wrestool", "icoutils")])?;
+        cargo::tool_tests(WITH_MINGW)?.envs(windows::provide_toolchain()?).run()
+    })?;
+    step("clippy for Windows", || {
+        wine::cargo()?.args(["clippy", "--workspace", "--all-targets", "--", "-Dwarnings"]).run()
+    })?;
 
     // The same packages each time, so that cargo picks the same features and builds once.
-    let test = [&["test", "--tests", "--no-fail-fast"], &WINE_PACKAGES[..]].concat();
-    let openxr = wine::openxr_environment(&[&test[..], &["--no-run"]].concat())?;
+    let test = [&["test", "--tests", "--no-fail-fast"][..], WINE_PACKAGES].concat();
+    let build = [&test[..], &["--no-run"]].concat();
+    let openxr = step("building for Windows", || wine::openxr_environment(&build))?;
     let plain = wine::cargo()?.args(&test).run();
     wine::cargo()?.args(&test).args(["--", "--ignored", UNDER_WINE]).envs(openxr).run().and(plain)
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use xr_lab::Display;
 
 use crate::lab::Root;
-use crate::shell::{Run, announce};
+use crate::shell::{HandOver, Run, announce};
 use crate::{cargo, host, windows};
 
 const WINE: Root =

@@ -1,16 +1,16 @@
-//! All that can be checked of the Quest apps with no headset, read back by Android's own tools.
+//! All that can be checked of an APK with no headset, read back by Android's own tools.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use cargo_xr::android::{self, Sdk, link, loader};
+use tempfile::TempDir;
 
-use super::pack::{App, LIBRARY_FOLDER};
-use super::sdk::Sdk;
-use super::{link, loader};
-use crate::host;
-use crate::shell::{Run, announce};
+use super::Options;
+use crate::shell::{Run, step};
+use crate::{cargo, cross, host};
 
 const SAMPLES: [&str; 2] = ["cubes", "showcase"];
 
@@ -39,38 +39,69 @@ const MANIFEST_ENTRIES: &[&str] = &[
 ];
 
 /// Lints, builds and packs each sample, and checks its APK.
-pub(crate) fn check_samples() -> Result<()> {
-    let packages = SAMPLES.map(|sample| format!("--package={sample}"));
-    link::cargo()?.args(["clippy", "--lib"]).args(packages).args(["--", "-Dwarnings"]).run()?;
-
-    let sdk = Sdk::find()?;
-    host::install_programs("unzip and readelf", &[("unzip", "unzip"), ("readelf", "binutils")])?;
+pub(crate) fn check_samples(tool_tests: &str) -> Result<()> {
+    let inspector = Inspector::new()?;
+    step("cargo-xr's tests of APKs", || {
+        inspector.equip(&mut cargo::tool_tests(tool_tests)?)?.run()
+    })?;
+    step("clippy for Android", || {
+        let mut clippy = cargo::cargo();
+        cross::aim(&mut clippy, link::TARGET)?;
+        clippy.args(["clippy", "--lib"]).args(SAMPLES.map(|sample| format!("--package={sample}")));
+        clippy.args(["--", "-Dwarnings"]).run()
+    })?;
     for name in SAMPLES {
-        let folder = tempfile::tempdir()?;
-        let loader = loader_from_made_up_aar(folder.path())?;
-        let library = link::library(name, false)?;
-        let apk = folder.path().join("app.apk");
-        App { name, library: &library, loader: Some(&loader), debuggable: false }
-            .pack(&sdk, &apk)?;
-        check_apk(&sdk, &apk, name, &loader).with_context(|| format!("the APK of {name}"))?;
-        announce(format!("the APK of {name} passes its checks"));
+        step(&format!("the APK of {name}"), || {
+            let apk = android::Options { loader: Some(inspector.aar()), ..Default::default() };
+            inspector.inspect(&super::apk(Options { sample: name.into(), dev: true, apk })?, name)
+        })?;
     }
     Ok(())
 }
 
-/// Stands in for Khronos's AAR, so that these checks need no download.
-fn loader_from_made_up_aar(folder: &Path) -> Result<Vec<u8>> {
-    let libraries = folder.join("prefab/modules/openxr_loader/libs/android.arm64-v8a");
-    fs::create_dir_all(&libraries)?;
-    link::make_stand_in(&libraries, loader::FILE_NAME, loader::ENTRY_POINT)?;
-    Command::new("zip").args(["-q", "-r", "loader.aar", "prefab"]).current_dir(folder).run()?;
-    loader::read(&folder.join("loader.aar"))
+/// The tools that read an APK back, and a stand-in for Khronos's AAR, which spares a download.
+pub(crate) struct Inspector {
+    sdk: Sdk,
+    folder: TempDir,
+    loader: Vec<u8>,
+}
+
+impl Inspector {
+    pub(crate) fn new() -> Result<Self> {
+        let tools = [("zip", "zip"), ("unzip", "unzip"), ("readelf", "binutils")];
+        host::install_programs("zip, unzip and readelf", &tools)?;
+        let folder = tempfile::tempdir()?;
+        let libraries = folder.path().join("prefab/modules/openxr_loader/libs/android.arm64-v8a");
+        fs::create_dir_all(&libraries)?;
+        link::make_stand_in(&libraries, loader::FILE_NAME, loader::ENTRY_POINT)?;
+        Command::new("zip")
+            .args(["-q", "-r", "loader.aar", "prefab"])
+            .current_dir(&folder)
+            .run()?;
+        let loader = fs::read(libraries.join(loader::FILE_NAME))?;
+        Ok(Self { sdk: super::sdk()?, folder, loader })
+    }
+
+    /// What to give `cargo xr apk` as its loader.
+    pub(crate) fn aar(&self) -> PathBuf {
+        self.folder.path().join("loader.aar")
+    }
+
+    /// Gives `command` the variables with which `cargo xr apk` works on this machine.
+    pub(crate) fn equip<'a>(&self, command: &'a mut Command) -> Result<&'a mut Command> {
+        Ok(command.env("ANDROID_HOME", &self.sdk.home).envs(cross::provide_std(link::TARGET)?))
+    }
+
+    /// Checks the APK of the library `name`.
+    pub(crate) fn inspect(&self, apk: &Path, name: &str) -> Result<()> {
+        check_apk(&self.sdk, apk, name, &self.loader).with_context(|| apk.display().to_string())
+    }
 }
 
 fn check_apk(sdk: &Sdk, apk: &Path, name: &str, given_loader: &[u8]) -> Result<()> {
     // Told of an older Android, apksigner looks at the v2 signature even though there is a v3.
     let verify = ["verify", "--verbose", "--min-sdk-version", "24"];
-    let signatures = sdk.tool("apksigner").args(verify).arg(apk).read()?;
+    let signatures = sdk.apksigner().args(verify).arg(apk).read()?;
     ensure!(signatures.contains("(APK Signature Scheme v2): true"), "it has no v2 signature");
     sdk.tool("zipalign").args(["-c", "-p", "4"]).arg(apk).run()?;
     let entries = Command::new("unzip").arg("-v").arg(apk).args(["*.so", "*.arsc"]).read()?;
@@ -79,7 +110,7 @@ fn check_apk(sdk: &Sdk, apk: &Path, name: &str, given_loader: &[u8]) -> Result<(
 
     let unpacked = tempfile::tempdir()?;
     Command::new("unzip").arg("-q").arg(apk).current_dir(&unpacked).run()?;
-    let libraries = unpacked.path().join(LIBRARY_FOLDER);
+    let libraries = unpacked.path().join("lib/arm64-v8a");
     let packed_loader = fs::read(libraries.join(loader::FILE_NAME))?;
     ensure!(packed_loader == given_loader, "it holds another loader than it was given");
     let library = libraries.join(format!("lib{name}.so"));
@@ -89,7 +120,7 @@ fn check_apk(sdk: &Sdk, apk: &Path, name: &str, given_loader: &[u8]) -> Result<(
 
 /// Before build tools 35, zipalign checks libraries against 4 KB pages only.
 fn check_on_page_boundaries(apk: &[u8], libraries: [&[u8]; 2]) -> Result<()> {
-    let pages = || (0..apk.len()).step_by(link::PAGE_SIZE as usize);
+    let pages = || (0..apk.len()).step_by(link::PAGE_SIZE.into());
     let starts_a_page = |library| pages().any(|start| apk[start..].starts_with(library));
     ensure!(libraries.into_iter().all(starts_a_page), "a library does not start on a 16 KB page");
     Ok(())

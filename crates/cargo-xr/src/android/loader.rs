@@ -1,16 +1,20 @@
 //! Khronos's OpenXR loader for Android, which every app must carry.
 
 use std::fs;
+use std::io::{Cursor, Read};
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use zip::ZipArchive;
 
-use crate::host;
+use crate::cache::CACHE;
 use crate::shell::{Run, announce};
 
-pub(super) const FILE_NAME: &str = "libopenxr_loader.so";
-pub(super) const ENTRY_POINT: &str = "xrGetInstanceProcAddr";
+/// Its name in an APK.
+pub const FILE_NAME: &str = "libopenxr_loader.so";
+/// What every loader exports.
+pub const ENTRY_POINT: &str = "xrGetInstanceProcAddr";
 
 const ARTIFACT: &str = "openxr_loader_for_android";
 const VERSION: &str = "1.1.43";
@@ -20,16 +24,8 @@ pub(super) fn read(file: &Path) -> Result<Vec<u8>> {
     let name = file.display();
     let mut bytes = fs::read(file).with_context(|| format!("cannot read the loader {name}"))?;
     if bytes.starts_with(b"PK") {
-        host::install_programs("unzip", &[("unzip", "unzip")])?;
-        let folder = tempfile::tempdir()?;
-        Command::new("unzip")
-            .args(["-q", "-j", "-o"])
-            .arg(std::path::absolute(file)?)
-            .arg(format!("*arm64-v8a/{FILE_NAME}"))
-            .current_dir(&folder)
-            .run()
+        bytes = from_aar(&bytes)
             .with_context(|| format!("{name} is not an AAR that holds arm64-v8a/{FILE_NAME}"))?;
-        bytes = fs::read(folder.path().join(FILE_NAME))?;
     }
 
     const ELF_MACHINE_ARM64: &[u8] = &[183, 0];
@@ -40,10 +36,19 @@ pub(super) fn read(file: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+fn from_aar(aar: &[u8]) -> Result<Vec<u8>> {
+    let mut archive = ZipArchive::new(Cursor::new(aar))?;
+    let ending = format!("arm64-v8a/{FILE_NAME}");
+    let index = archive.file_names_raw().position(|name| name.ends_with(ending.as_bytes()));
+    let mut library = Vec::new();
+    archive.by_index(index.context("it has no such file")?)?.read_to_end(&mut library)?;
+    Ok(library)
+}
+
 /// The loader as Maven fetches it, from the repositories that the user has set up.
 pub(super) fn from_maven() -> Result<Vec<u8>> {
     let coordinates = format!("org.khronos.openxr:{ARTIFACT}:{VERSION}");
-    let fetched = host::cached("android-loader", &coordinates, |folder| {
+    let fetched = CACHE.get("android-loader", &coordinates, |folder| {
         announce(format!("fetching {coordinates} with Maven"));
         Command::new(if cfg!(windows) { "mvn.cmd" } else { "mvn" })
             .args(["--batch-mode", "--quiet", "dependency:copy"])
@@ -73,6 +78,7 @@ mod tests {
         for (bytes, reason) in [
             (Vec::new(), "neither"),
             (b"<html>Not found</html>".to_vec(), "neither"),
+            (b"PK\x03\x04 cut short".to_vec(), "not an AAR"),
             (library(62, ENTRY_POINT), "arm64"),
             (library(183, "vkGetInstanceProcAddr"), "not an OpenXR loader"),
         ] {

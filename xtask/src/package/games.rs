@@ -1,0 +1,97 @@
+//! Each template's game as a new user gets it: made, tested, run and packed, and never edited.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use xr_lab::{Process, validation};
+
+use super::{cargo_in, copy_lock_file};
+use crate::android::Inspector;
+use crate::shell::{Run, step};
+use crate::{cargo, monado};
+
+const ENGINES: [&str; 2] = ["reference", "wgpu"];
+
+/// `tools` are the copies of cargo-xr, each after where it was installed from. The games of all take
+/// our crates from `url`, so that for a later copy only the game itself is compiled.
+pub(super) fn check(tools: &[(&str, PathBuf)], url: &str, scratch: &Path) -> Result<()> {
+    let inspector = Inspector::new()?;
+    let target = cargo::target_folder()?;
+    for engine in ENGINES {
+        for (origin, tool) in tools {
+            let name = format!("{engine}-game");
+            let folder = scratch.join(&name);
+            let cargo_xr = |folder: &Path, words: &[&str]| {
+                let mut command = Command::new(tool);
+                command.arg("xr").args(words).current_dir(folder).env("CARGO_TARGET_DIR", &target);
+                command
+            };
+            let what = |doing| format!("{doing} {name}, made by cargo-xr from {origin}");
+
+            cargo_xr(scratch, &["new", &name, "--engine", engine, "--source", url]).run()?;
+            copy_lock_file(&folder)?;
+            let program = step(&what("building"), || {
+                cargo::artifact(cargo_in(&folder)?.arg("build"), &format!("/{name}"))
+            })?;
+            step(&what("testing"), || run_tests(&folder))?;
+            step(&what("running"), || check_drawing(&program, &name))?;
+            step(&what("packing"), || {
+                let apk = target.join("apk").join(format!("{name}.apk"));
+                fs::remove_file(&apk).ok();
+                let mut pack = cargo_xr(&folder, &["apk", "--dev", "--loader"]);
+                inspector.equip(pack.arg(inspector.aar()))?.run()?;
+                inspector.inspect(&apk, &name.replace('-', "_"))
+            })?;
+            fs::remove_dir_all(folder)?;
+        }
+    }
+    Ok(())
+}
+
+fn run_tests(folder: &Path) -> Result<()> {
+    let output = cargo_in(folder)?.arg("test").stderr(std::process::Stdio::inherit()).output()?;
+    let report = String::from_utf8_lossy(&output.stdout);
+    print!("{report}");
+    ensure!(output.status.success(), "its tests fail");
+    ensure!(report.lines().any(|line| line.ends_with(" ... ok")), "it has no test");
+    Ok(())
+}
+
+/// Leaves the pictures in `target/package-check`, to be looked at.
+fn check_drawing(program: &Path, name: &str) -> Result<()> {
+    let pictures = cargo::output_folder("package-check")?;
+    let draw = |command: &mut Command, runtime: &str| {
+        let picture = pictures.join(format!("{name}-{runtime}.png"));
+        fs::remove_file(&picture).ok();
+        command.arg(format!("-xr={runtime}")).args(["--no-window", "--frames=10", "--capture"]);
+        let output = Process::run(command.arg(&picture).env_remove("DISPLAY"))?;
+        check_eyes(&picture).with_context(|| format!("{}:\n{output}", picture.display()))?;
+        anyhow::Ok(output)
+    };
+    draw(&mut Command::new(program), "sim")?;
+    let output = draw(&mut monado::command(program.as_os_str(), true)?, "openxr")?;
+    // Without a runtime the game would go on flat.
+    ensure!(output.contains("Monado"), "it did not find Monado:\n{output}");
+    validation::ensure_clean(&output)
+}
+
+/// Each half must show a scene, and not the same one as the other.
+fn check_eyes(file: &Path) -> Result<()> {
+    let mut reader = png::Decoder::new(BufReader::new(File::open(file)?)).read_info()?;
+    let mut bytes = vec![0; reader.output_buffer_size().context("it is too large")?];
+    let frame = reader.next_frame(&mut bytes)?;
+    let [left, right] = [0, 1].map(|eye| {
+        let halves = bytes.chunks(frame.line_size / 2).skip(eye).step_by(2);
+        halves.flat_map(|row| row.chunks(frame.color_type.samples())).collect::<Vec<_>>()
+    });
+    for eye in [&left, &right] {
+        let colors = eye.iter().collect::<HashSet<_>>().len();
+        ensure!(colors >= 4, "an eye sees only {colors} colours");
+    }
+    ensure!(left != right, "both eyes see the same");
+    Ok(())
+}
