@@ -1,121 +1,136 @@
 use crate::{
-    ChainPoint, Check, convert,
-    extensions::{Hooks, passthrough::Passthrough},
+    ChainPoint, Check, Compose, FrameBuilder, FramePoint, convert,
+    hooks::{Arena, ArenaMemory, FrameStructures, Hooks},
+    owners::{ComposingSpaces, SessionOwner},
     raw::Blank,
-    session::SessionOwner,
-    space::ComposingSpaces,
     swapchain::OpenXrSwapchain,
 };
-use arrayvec::ArrayVec;
-use openxr_sys::{self as sys, CompositionLayerFlags as Flags, Handle};
-use std::{any::Any, ffi::c_void, ptr};
+use openxr::sys::{self, CompositionLayerFlags as Flags, Handle};
+use std::{any::Any, ptr};
 use xr_core::backend::{Composition, Layer, Projection, SubImage, Surface};
-use xr_interface::{LayerShape, MAX_VIEWS, Result};
+use xr_interface::{LayerShape, Result};
 
-/// Any layer's structure. A pointer to it is a pointer to that structure.
-#[repr(C)]
-union AnyLayer {
-    projection: sys::CompositionLayerProjection,
-    quad: sys::CompositionLayerQuad,
-    cylinder: sys::CompositionLayerCylinderKHR,
-    equirect: sys::CompositionLayerEquirect2KHR,
-    passthrough: sys::CompositionLayerPassthroughFB,
+/// Turns each composition of one session into OpenXR's structures, and submits them.
+pub(crate) struct Compositor {
+    pub(crate) composers: Vec<Box<dyn Compose>>,
+    memory: ArenaMemory,
+    max_layers: usize,
 }
 
-/// What a projection layer points to. It must not move between being filled and being submitted.
-#[derive(Default)]
-struct ProjectionStorage {
-    depths: ArrayVec<sys::CompositionLayerDepthInfoKHR, MAX_VIEWS>,
-    views: ArrayVec<sys::CompositionLayerProjectionView, MAX_VIEWS>,
-}
+impl Compositor {
+    pub(crate) fn new(max_layers: usize) -> Self {
+        Self { composers: Vec::new(), memory: ArenaMemory::default(), max_layers }
+    }
 
-pub(crate) fn end_frame(session: &SessionOwner, composition: &Composition<'_>) -> Result<()> {
-    let spaces = session.spaces.get().copied().unwrap_or_default();
-    let wants_passthrough =
-        composition.layers.iter().any(|layer| matches!(layer, Layer::Passthrough));
-    let passthrough =
-        wants_passthrough.then(|| session.extension::<Passthrough>()?.layer()).flatten();
-    let mut hooks = session.instance.chains_frames.then(|| session.instance.hooks.lock());
-
-    let mut storage = ProjectionStorage::default();
-    let mut unused_storage = Some(&mut storage);
-    let describe = |layer: &Layer<'_>| match layer {
-        Layer::Projection(projection) => {
-            Some(unused_storage.take()?.fill(projection, spaces.base, hooks.as_deref_mut()))
-        }
-        Layer::Surface(surface) => surface_layer(surface, spaces),
-        Layer::Passthrough => passthrough.map(|passthrough| AnyLayer { passthrough }),
-        _ => None,
-    };
-    // Filled in place: `collect` would copy the whole array, used or not.
-    let mut layers = ArrayVec::<_, { Composition::MAX_LAYERS }>::new();
-    layers.extend(composition.layers.iter().filter_map(describe));
-    let headers: ArrayVec<*const sys::CompositionLayerBaseHeader, { Composition::MAX_LAYERS }> =
-        layers.iter().map(|layer| ptr::from_ref(layer).cast()).collect();
-
-    let blend_mode = convert::to_xr(&convert::BLEND_MODES, composition.blend_mode);
-    let info = sys::FrameEndInfo {
-        next: chain(hooks.as_deref_mut(), ChainPoint::Frame, ptr::null()),
-        display_time: convert::xr_time(composition.display_time),
-        environment_blend_mode: blend_mode.unwrap_or(sys::EnvironmentBlendMode::OPAQUE),
-        layer_count: headers.len() as u32,
-        layers: if headers.is_empty() { ptr::null() } else { headers.as_ptr() },
-        ..Blank::blank()
-    };
-    // SAFETY: the layers point into locals and into the locked hooks, the composition borrows every
-    // swapchain, and the system holds the queue.
-    unsafe { (session.core().end_frame)(session.handle, &info) }.check("xrEndFrame").map(drop)
-}
-
-fn chain(hooks: Option<&mut Hooks>, point: ChainPoint<'_>, next: *const c_void) -> *const c_void {
-    hooks.map_or(next, |hooks| hooks.chain(point, next))
-}
-
-impl ProjectionStorage {
-    fn fill(
+    pub(crate) fn end_frame(
         &mut self,
-        projection: &Projection<'_>,
-        space: sys::Space,
-        mut hooks: Option<&mut Hooks>,
-    ) -> AnyLayer {
-        if let Some([near_z, far_z]) = projection.depth_distances {
-            // Reversed Z shows as near beyond far. The depth values keep their usual order.
-            let describe = |image| sys::CompositionLayerDepthInfoKHR {
-                sub_image: sub_image(image),
-                min_depth: 0.0,
-                max_depth: 1.0,
-                near_z,
-                far_z,
-                ..Blank::blank()
-            };
-            self.depths.extend(projection.views.iter().filter_map(|view| view.depth).map(describe));
-        }
-        for (index, view) in projection.views.iter().enumerate() {
-            let depth = self.depths.get(index).map_or(ptr::null(), ptr::from_ref);
-            self.views.push(sys::CompositionLayerProjectionView {
-                next: chain(hooks.as_deref_mut(), ChainPoint::View(index), depth.cast()),
-                pose: convert::xr_pose(view.pose),
-                fov: convert::xr_fov(view.fov),
-                sub_image: sub_image(view.color),
-                ..Blank::blank()
-            });
-        }
-        let projection = sys::CompositionLayerProjection {
-            layer_flags: flags(projection.transparent),
-            space,
-            view_count: self.views.len() as u32,
-            views: self.views.as_ptr(),
+        session: &SessionOwner,
+        composition: &Composition<'_>,
+    ) -> Result<()> {
+        let blend_mode = convert::to_xr(&convert::BLEND_MODES, composition.blend_mode);
+        let info = sys::FrameEndInfo {
+            display_time: convert::xr_time(composition.display_time),
+            environment_blend_mode: blend_mode.unwrap_or(sys::EnvironmentBlendMode::OPAQUE),
             ..Blank::blank()
         };
-        AnyLayer { projection }
+        let mut structures = FrameStructures::new(Arena::new(&mut self.memory), info);
+        let spaces = session.spaces.get().copied().unwrap_or_default();
+        for layer in composition.layers {
+            match layer {
+                Layer::Projection(views) => add_projection(&mut structures, views, spaces.base),
+                Layer::Surface(surface) => add_surface(&mut structures, surface, spaces),
+                // A composer adds it.
+                _ => None,
+            };
+        }
+        let mut structures = &mut structures;
+        if let Some(frame) = composition.frame {
+            let max_layers = self.max_layers;
+            let mut builder =
+                FrameBuilder { structures, composition, frame, max_layers, sub_image };
+            self.composers.iter_mut().for_each(|composer| composer.compose(&mut builder));
+            structures = builder.structures;
+        }
+        // A structure that an extension chains lives in it, so then no other hook may run meanwhile.
+        let mut hooks = session.instance.chains_frames.then(|| session.instance.hooks.lock());
+        hooks.take_if(|hooks| !chain_onto(structures, hooks));
+
+        let FrameStructures { info, layers, .. } = &*structures;
+        // SAFETY: every structure is in the arena, a composer or the locked hooks; the composition
+        // borrows every swapchain; and the system holds the queue.
+        unsafe {
+            (**info).layer_count = layers.len() as u32;
+            (**info).layers = if layers.is_empty() { ptr::null() } else { layers.as_ptr().cast() };
+            (session.core().end_frame)(session.handle, *info)
+        }
+        .check("xrEndFrame")
+        .map(drop)
     }
 }
 
-fn surface_layer(surface: &Surface<'_>, spaces: ComposingSpaces) -> Option<AnyLayer> {
+/// Says whether any extension added a structure.
+fn chain_onto(structures: &mut FrameStructures<'_>, hooks: &mut Hooks) -> bool {
+    let views = (0..structures.views.len()).map(|it| (FramePoint::View(it), ChainPoint::View(it)));
+    let mut added = false;
+    for (structure, point) in views.chain([(FramePoint::Frame, ChainPoint::Frame)]) {
+        if let Some(next) = structures.next_of(structure) {
+            let chained = hooks.chain(point, *next);
+            added |= std::mem::replace(next, chained) != chained;
+        }
+    }
+    added
+}
+
+fn add_projection(
+    structures: &mut FrameStructures<'_>,
+    projection: &Projection<'_>,
+    space: sys::Space,
+) -> Option<()> {
+    let count = projection.views.len();
+    let views = structures.arena.reserve::<sys::CompositionLayerProjectionView>(count)?;
+    for (index, view) in projection.views.iter().enumerate() {
+        let depth =
+            view.depth.zip(projection.depth_distances).and_then(|(image, [near_z, far_z])| {
+                // Reversed Z shows as near beyond far. The depth values keep their usual order.
+                structures.arena.place(sys::CompositionLayerDepthInfoKHR {
+                    sub_image: sub_image(image),
+                    min_depth: 0.0,
+                    max_depth: 1.0,
+                    near_z,
+                    far_z,
+                    ..Blank::blank()
+                })
+            });
+        let view = sys::CompositionLayerProjectionView {
+            next: depth.map_or(ptr::null(), |depth| depth.cast()),
+            pose: convert::xr_pose(view.pose),
+            fov: convert::xr_fov(view.fov),
+            sub_image: sub_image(view.color),
+            ..Blank::blank()
+        };
+        // SAFETY: room for every view was reserved.
+        unsafe { views.add(index).write(view) };
+    }
+    structures.views = ptr::slice_from_raw_parts_mut(views, count);
+    let layer = sys::CompositionLayerProjection {
+        layer_flags: flags(projection.transparent),
+        space,
+        view_count: count as u32,
+        views,
+        ..Blank::blank()
+    };
+    structures.insert(0, Some(FramePoint::Projection), layer)
+}
+
+fn add_surface(
+    structures: &mut FrameStructures<'_>,
+    surface: &Surface<'_>,
+    spaces: ComposingSpaces,
+) -> Option<()> {
     // The three structures start alike, but C gives them no common type.
-    macro_rules! layer {
+    macro_rules! add {
         ($type:ident { $($field:ident: $value:expr),* $(,)? }) => {
-            sys::$type {
+            structures.insert(surface.order, Some(FramePoint::Layer(surface.id)), sys::$type {
                 layer_flags: flags(surface.transparent),
                 space: if surface.head_locked { spaces.view } else { spaces.base },
                 eye_visibility: sys::EyeVisibility::BOTH,
@@ -123,32 +138,28 @@ fn surface_layer(surface: &Surface<'_>, spaces: ComposingSpaces) -> Option<AnyLa
                 pose: convert::xr_pose(surface.pose),
                 $($field: $value,)*
                 ..Blank::blank()
-            }
+            })
         };
     }
-    Some(match surface.shape {
-        LayerShape::Quad { size: [width, height] } => AnyLayer {
-            quad: layer!(CompositionLayerQuad { size: sys::Extent2Df { width, height } }),
-        },
-        LayerShape::Cylinder { radius, angle, height } => AnyLayer {
-            cylinder: layer!(CompositionLayerCylinderKHR {
-                radius: radius,
-                central_angle: angle,
-                aspect_ratio: radius * angle / height,
-            }),
-        },
-        LayerShape::Equirect { radius, horizontal_angle, vertical_angles: [lower, upper] } => {
-            AnyLayer {
-                equirect: layer!(CompositionLayerEquirect2KHR {
-                    radius: radius,
-                    central_horizontal_angle: horizontal_angle,
-                    lower_vertical_angle: lower,
-                    upper_vertical_angle: upper,
-                }),
-            }
+    match surface.shape {
+        LayerShape::Quad { size: [width, height] } => {
+            add!(CompositionLayerQuad { size: sys::Extent2Df { width, height } })
         }
-        _ => return None,
-    })
+        LayerShape::Cylinder { radius, angle, height } => add!(CompositionLayerCylinderKHR {
+            radius: radius,
+            central_angle: angle,
+            aspect_ratio: radius * angle / height,
+        }),
+        LayerShape::Equirect { radius, horizontal_angle, vertical_angles: [lower, upper] } => {
+            add!(CompositionLayerEquirect2KHR {
+                radius: radius,
+                central_horizontal_angle: horizontal_angle,
+                lower_vertical_angle: lower,
+                upper_vertical_angle: upper,
+            })
+        }
+        _ => None,
+    }
 }
 
 fn flags(transparent: bool) -> Flags {

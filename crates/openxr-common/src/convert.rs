@@ -1,6 +1,6 @@
 //! Plain data, between OpenXR's types and the interface's.
 
-use openxr_sys as sys;
+use openxr::sys;
 use xr_interface::{BlendMode, Fov, Location, Pose, Rect, ReferenceSpace, Time};
 
 pub(crate) const BLEND_MODES: [(BlendMode, sys::EnvironmentBlendMode); 3] = [
@@ -37,7 +37,9 @@ pub(crate) fn pose(sys::Posef { position, orientation }: sys::Posef) -> Pose {
     Pose { position: vector(position), orientation: [x, y, z, w] }
 }
 
-pub(crate) fn xr_pose(Pose { position, orientation: [x, y, z, w] }: Pose) -> sys::Posef {
+/// A pose as OpenXR takes it.
+pub fn xr_pose(pose: Pose) -> sys::Posef {
+    let Pose { position, orientation: [x, y, z, w] } = pose;
     let position = sys::Vector3f { x: position[0], y: position[1], z: position[2] };
     sys::Posef { position, orientation: sys::Quaternionf { x, y, z, w } }
 }

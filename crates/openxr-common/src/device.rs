@@ -1,10 +1,11 @@
 use crate::{
     Check, Graphics, RawInstance, RawSystem, convert, enumerate,
-    instance::InstanceOwner,
+    extensions::passthrough,
+    owners::InstanceOwner,
     raw::{Blank, text},
     session::OpenXrSession,
 };
-use openxr_sys::{self as sys, ViewConfigurationType as Views};
+use openxr::sys::{self as sys, ViewConfigurationType as Views};
 use std::{ffi::c_void, ptr, sync::Arc};
 use xr_core::backend::{Device, Session};
 use xr_interface::{
@@ -31,6 +32,7 @@ impl<G: Graphics> OpenXrDevice<G> {
         owner: Arc<InstanceOwner>,
         graphics: Arc<G>,
         max_views: usize,
+        layer_names: &[String],
     ) -> Result<Self> {
         let instance = &owner.raw;
         let request = sys::SystemGetInfo {
@@ -48,7 +50,7 @@ impl<G: Graphics> OpenXrDevice<G> {
         let mut info = SystemInfo::default();
         info.runtime = runtime_name(instance)?;
         info.headset = text(&properties.system_name);
-        info.layer_names.clone_from(&owner.layer_names);
+        info.layer_names = layer_names.to_vec();
         info.extension_names =
             instance.enabled.iter().map(|name| name.to_string_lossy().into_owned()).collect();
         info.views = views(system, view_configuration, count, properties.graphics_properties)?;
@@ -57,8 +59,7 @@ impl<G: Graphics> OpenXrDevice<G> {
             0 => PROMISED_LAYERS,
             count => count as usize,
         };
-        info.capabilities.passthrough =
-            info.blend_modes.iter().any(|&mode| mode != BlendMode::Opaque);
+        passthrough::offer_by_blend_mode(&mut info);
         owner.hooks.lock().system_found(system, &mut info.capabilities)?;
         Ok(Self { owner, graphics, id, view_configuration, info: Arc::new(info) })
     }
@@ -122,35 +123,12 @@ impl<G: Graphics> Device for OpenXrDevice<G> {
         &self,
         binding: &GraphicsBindingDescriptor,
     ) -> Result<Arc<dyn Session>> {
-        let (owner, graphics) = (self.owner.clone(), self.graphics.as_ref());
+        let (owner, graphics, info) = (self.owner.clone(), self.graphics.as_ref(), self.info());
         // SAFETY: the caller keeps the binding's handles valid.
         let session = unsafe {
-            OpenXrSession::new(owner, graphics, self.id, self.view_configuration, binding)
+            OpenXrSession::new(owner, graphics, self.id, self.view_configuration, info, binding)
         }?;
         Ok(Arc::new(session))
-    }
-}
-
-impl RawSystem<'_> {
-    /// Fills one extension's part of the system's properties.
-    pub(crate) fn extension_properties<T: Blank>(self) -> Result<T> {
-        let mut extension = T::blank();
-        self.properties((&raw mut extension).cast())?;
-        Ok(extension)
-    }
-
-    fn properties(self, next: *mut c_void) -> Result<sys::SystemProperties> {
-        let mut properties = sys::SystemProperties { next, ..Blank::blank() };
-        // SAFETY: the instance is live, and `next` is null or a blank structure that outlives the call.
-        unsafe {
-            (self.instance.core.get_system_properties)(
-                self.instance.handle,
-                self.id,
-                &mut properties,
-            )
-        }
-        .check("xrGetSystemProperties")?;
-        Ok(properties)
     }
 }
 

@@ -1,6 +1,7 @@
 use crate::{
     Extension, Graphics, Runtime, extensions,
-    instance::{InstanceOwner, OpenXrInstance},
+    hooks::Hooks,
+    instance::{InstanceRequest, OpenXrInstance},
 };
 use parking_lot::Mutex;
 use std::sync::{
@@ -62,20 +63,14 @@ impl<G: Graphics> Factory for OpenXrFactory<G> {
     }
 
     fn create_instance(&self, descriptor: &SystemDescriptor) -> Result<Box<dyn Instance>> {
-        let (entry_point, runtime) = {
+        let (entry, runtime) = {
             let mut runtime = self.runtime.lock();
-            (runtime.entry_point()?, runtime.clone())
+            (runtime.entry()?, runtime.clone())
         };
-        let mut candidates = extensions::built_in(descriptor);
-        #[cfg(target_os = "android")]
-        candidates.extend(extensions::android::start(&runtime, entry_point)?);
-        candidates.extend(self.extensions.iter().map(|make| make()));
-
+        let added = self.extensions.iter().map(|make| make());
+        let hooks = Hooks::new(extensions::built_in(descriptor), added);
+        let request = InstanceRequest { runtime, entry, descriptor, hooks };
         let serial = self.instances_made.fetch_add(1, Ordering::Relaxed);
-        let binding = self.graphics.binding_extensions(descriptor);
-        let mut owner =
-            InstanceOwner::new(runtime, entry_point, serial, descriptor, binding, candidates)?;
-        owner.chains_frames = !self.extensions.is_empty();
-        Ok(Box::new(OpenXrInstance::new(owner, self.graphics.clone(), descriptor.max_views)))
+        Ok(Box::new(OpenXrInstance::new(request, self.graphics.clone(), serial)?))
     }
 }

@@ -1,20 +1,10 @@
-use crate::RawInstance;
-use openxr_sys as sys;
+use crate::RawSystem;
+use openxr::sys;
 use std::ffi::{CStr, c_void};
 use xr_interface::{
     DeviceDescriptor, Error, Format, GraphicsApi, GraphicsBindingDescriptor, GraphicsNeed,
     InstanceDescriptor, NativeHandle, Result, SystemDescriptor,
 };
-
-/// An instance and one of its systems.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct RawSystem<'a> {
-    /// The instance.
-    pub instance: &'a RawInstance,
-    /// The headset.
-    pub id: sys::SystemId,
-}
 
 /// A swapchain image as the runtime lists it.
 #[derive(Clone, Copy, Debug)]

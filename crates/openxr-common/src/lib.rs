@@ -4,8 +4,8 @@
 //! [`OpenXrFactory`]. Depend on it directly to add an [`Extension`] that is not wrapped here.
 //!
 //! It asks for OpenXR 1.0 and gets all else from extensions, because runtimes both refuse 1.1 and
-//! claim it falsely. It is built on `openxr-sys` alone: the safe wrapper drops the positive results
-//! that recovery depends on, and allocates on every frame.
+//! claim it falsely. It is built on the [`openxr`] crate's entry point and function tables, which
+//! [`RawInstance`] lends to an extension.
 //!
 //! ```
 //! use openxr_common::{Extension, RawInstance, sys};
@@ -33,24 +33,24 @@ mod bindings;
 mod composition;
 mod convert;
 mod device;
-mod events;
 mod extensions;
 mod factory;
 mod graphics;
+mod hooks;
 mod input;
 mod instance;
+mod owners;
 mod raw;
 mod runtime;
 mod session;
 mod space;
 mod swapchain;
 
-pub use events::RawEvent;
-pub use extensions::{ChainPoint, Extension};
+pub use convert::xr_pose;
 pub use factory::OpenXrFactory;
-pub use graphics::RawSystem;
-pub use openxr_sys as sys;
-pub use raw::{Check, RawInstance, enumerate};
+pub use hooks::{ChainPoint, Compose, Extension, FrameBuilder, FramePoint, RawEvent};
+pub use openxr::{self, sys};
+pub use raw::{Check, Locator, RawInstance, RawSession, RawSystem, enumerate};
 pub use runtime::Runtime;
 
 // For openxr-vk and openxr-dx12 alone, which are released together with this crate.

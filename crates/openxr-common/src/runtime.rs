@@ -1,4 +1,5 @@
-use openxr_sys::pfn;
+use crate::raw::describe;
+use openxr::{Entry, EntryError, PlatformInfo, sys::pfn};
 use std::{any::Any, path::PathBuf, sync::Arc};
 use xr_interface::{Error, Result, ResultCode};
 
@@ -15,9 +16,12 @@ const LOADER: [&str; 2] =
 #[derive(Clone)]
 pub struct Runtime {
     source: Source,
+    /// Kept from one instance to the next, so that the loader is opened and initialised once.
+    entry: Option<Entry>,
     guards: Vec<Arc<dyn Any + Send + Sync>>,
+    /// The `JavaVM`, and a global reference to the activity.
     #[cfg(target_os = "android")]
-    pub(crate) android: Option<crate::extensions::android::Activity>,
+    android: Option<[xr_interface::NativeHandle; 2]>,
 }
 
 #[derive(Clone, Debug)]
@@ -31,7 +35,7 @@ impl Runtime {
     /// `static-loader` feature, or else the system's.
     pub fn installed() -> Self {
         #[cfg(feature = "static-loader")]
-        return Self::new(Source::Function(openxr_sys::get_instance_proc_addr));
+        return Self::new(Source::Function(openxr::sys::get_instance_proc_addr));
         #[cfg(not(feature = "static-loader"))]
         Self::new(Source::Library(LOADER[0].into()))
     }
@@ -61,7 +65,7 @@ impl Runtime {
     #[cfg(target_os = "android")]
     pub unsafe fn android(vm: *mut std::ffi::c_void, activity: *mut std::ffi::c_void) -> Self {
         Self {
-            android: Some(crate::extensions::android::Activity::new(vm, activity)),
+            android: Some([vm, activity].map(|it| xr_interface::NativeHandle::from_ptr(it))),
             ..Self::installed()
         }
     }
@@ -76,33 +80,62 @@ impl Runtime {
     fn new(source: Source) -> Self {
         Self {
             source,
+            entry: None,
             guards: Vec::new(),
             #[cfg(target_os = "android")]
             android: None,
         }
     }
 
-    /// Opens the library, the first time. The function stays good while a clone of `self` lives.
-    pub(crate) fn entry_point(&mut self) -> Result<pfn::GetInstanceProcAddr> {
-        let path = match &self.source {
-            Source::Function(function) => return Ok(*function),
-            Source::Library(path) => path,
-        };
-        let missing = |error| {
-            let message = format!(
-                "cannot open the OpenXR loader {}: {} ({error})",
-                path.display(),
-                LOADER[1]
-            );
-            Error::new(ResultCode::NoLoader, message)
-        };
-        // SAFETY: it is the Khronos loader, whose initialisers are sound.
-        let library = unsafe { libloading::Library::new(path) }.map_err(missing)?;
-        // SAFETY: that is the symbol's type, and `guards` keeps the library open.
-        let function = *unsafe { library.get(b"xrGetInstanceProcAddr\0") }.map_err(missing)?;
-        self.guards.push(Arc::new(library));
-        self.source = Source::Function(function);
-        Ok(function)
+    /// What the loader and the instance must be told of the platform.
+    pub(crate) fn platform(&self) -> Box<dyn PlatformInfo> {
+        #[cfg(target_os = "android")]
+        if let Some([vm, activity]) = self.android {
+            // SAFETY: the caller of `android` vouches for both.
+            return Box::new(unsafe {
+                openxr::AndroidPlatformInfo::new(vm.as_ptr(), activity.as_ptr())
+            });
+        }
+        Box::new(())
+    }
+
+    /// The extension that [`platform`](Self::platform) needs enabled.
+    pub(crate) fn platform_extension(&self) -> Option<&'static std::ffi::CStr> {
+        #[cfg(target_os = "android")]
+        return self.android.map(|_| c"XR_KHR_android_create_instance");
+        #[cfg(not(target_os = "android"))]
+        None
+    }
+
+    /// Opens the loader, the first time. The entry stays good while a clone of `self` lives.
+    pub(crate) fn entry(&mut self) -> Result<Entry> {
+        if let Some(entry) = &self.entry {
+            return Ok(entry.clone());
+        }
+        let platform = self.platform();
+        let entry = match &self.source {
+            // SAFETY: whoever made `self` vouches for the function. `load_tables` shows first that
+            // it gives none that is null.
+            Source::Function(function) => unsafe {
+                crate::raw::load_tables(*function, |_| Ok(()))?;
+                Entry::from_get_instance_proc_addr(*function, &*platform)
+                    .map_err(|result| describe(result, "starting the OpenXR loader"))
+            },
+            Source::Library(path) => {
+                // SAFETY: it is an OpenXR loader.
+                unsafe { Entry::load_from(path, &*platform) }.map_err(|error| match error {
+                    EntryError::Xr(result) => describe(result, "xrInitializeLoaderKHR"),
+                    EntryError::Load(error) => {
+                        let cause = std::error::Error::source(&error).unwrap_or(&error);
+                        let (path, cure) = (path.display(), LOADER[1]);
+                        let message =
+                            format!("cannot open the OpenXR loader {path}: {cure} ({cause})");
+                        Error::new(ResultCode::NoLoader, message)
+                    }
+                })
+            }
+        }?;
+        Ok(self.entry.insert(entry).clone())
     }
 }
 

@@ -1,13 +1,15 @@
 use crate::{
-    ChainPoint, Check, Extension, Graphics, composition, convert, enumerate,
-    extensions::{refresh_rate::RefreshRate, visibility_mask::VisibilityMask},
+    ChainPoint, Check, Graphics,
+    composition::Compositor,
+    convert, enumerate,
+    extensions::{refresh_rate, visibility_mask},
     input::{ActionHandles, OpenXrInput},
-    instance::InstanceOwner,
-    raw::{Blank, CoreFunctions},
-    space::{ComposingSpaces, OpenXrSpace},
+    owners::{InstanceOwner, SessionOwner},
+    raw::Blank,
+    space::OpenXrSpace,
     swapchain::OpenXrSwapchain,
 };
-use openxr_sys::{self as sys, Handle};
+use openxr::sys::{self as sys, Handle};
 use parking_lot::Mutex;
 use std::{
     marker::PhantomData,
@@ -15,49 +17,19 @@ use std::{
     sync::{Arc, OnceLock, Weak, atomic::Ordering},
 };
 use xr_core::backend::{
-    Composition, FrameTiming, Input, Session, Setting, Space, Swapchain, SwapchainDescriptor,
+    Composition, FrameTiming, Input, Services, Session, Setting, Space, Swapchain,
+    SwapchainDescriptor,
 };
 use xr_interface::{
-    ActionMap, Format, GraphicsBindingDescriptor, HiddenAreaMesh, ReferenceSpace, Result, Time,
+    ActionMap, Format, GraphicsBindingDescriptor, HiddenAreaMesh, ReferenceSpace, Result,
+    SystemInfo, Time,
 };
 
-/// An `XrSession`, destroyed with the last object that was made from it. Its spaces and other small
-/// children go with it.
-pub(crate) struct SessionOwner {
-    pub(crate) handle: sys::Session,
-    pub(crate) view_configuration: sys::ViewConfigurationType,
-    pub(crate) spaces: OnceLock<ComposingSpaces>,
-    pub(crate) instance: Arc<InstanceOwner>,
-}
-
-impl SessionOwner {
-    pub(crate) fn core(&self) -> &CoreFunctions {
-        &self.instance.raw.core
-    }
-
-    /// A copy of one of our extensions, so that its calls are made without the hooks' lock.
-    pub(crate) fn extension<E: Extension + Copy>(&self) -> Option<E> {
-        self.instance.hooks.lock().find::<E>().copied()
-    }
-}
-
-impl Drop for SessionOwner {
-    fn drop(&mut self) {
-        let instance = &self.instance;
-        let _ = instance.current_session.compare_exchange(
-            self.handle.into_raw(),
-            0,
-            Ordering::AcqRel,
-            Ordering::Acquire,
-        );
-        instance.hooks.lock().session_destroying(&instance.raw, self.handle);
-        // SAFETY: every child holds this owner, so none is left and no call is under way.
-        unsafe { (self.core().destroy_session)(self.handle) }.log_failure("xrDestroySession");
-    }
-}
-
 pub(crate) struct OpenXrSession<G> {
+    /// First, so that its composers go before the session does.
+    compositor: Mutex<Compositor>,
     owner: Arc<SessionOwner>,
+    info: Arc<SystemInfo>,
     actions: Mutex<Weak<ActionHandles>>,
     graphics: PhantomData<G>,
 }
@@ -70,6 +42,7 @@ impl<G: Graphics> OpenXrSession<G> {
         graphics: &G,
         system_id: sys::SystemId,
         view_configuration: sys::ViewConfigurationType,
+        info: Arc<SystemInfo>,
         binding: &GraphicsBindingDescriptor,
     ) -> Result<Self> {
         let mut hooks = instance.hooks.lock();
@@ -88,16 +61,17 @@ impl<G: Graphics> OpenXrSession<G> {
             },
         )?;
         instance.current_session.store(handle.into_raw(), Ordering::Release);
-        let announced = hooks.session_created(&instance.raw, handle);
         drop(hooks);
         let owner = Arc::new(SessionOwner {
             handle,
+            system: system_id,
             view_configuration,
             spaces: OnceLock::new(),
             instance,
         });
-        announced?;
-        Ok(Self { owner, actions: Mutex::default(), graphics: PhantomData })
+        owner.instance.hooks.lock().session_created(&owner.instance.raw, handle)?;
+        let compositor = Mutex::new(Compositor::new(info.max_layers));
+        Ok(Self { compositor, owner, info, actions: Mutex::default(), graphics: PhantomData })
     }
 }
 
@@ -147,7 +121,7 @@ impl<G: Graphics> Session for OpenXrSession<G> {
     }
 
     fn end_frame(&self, composition: &Composition<'_>) -> Result<()> {
-        composition::end_frame(&self.owner, composition)
+        self.compositor.lock().end_frame(&self.owner, composition)
     }
 
     fn formats(&self) -> Result<Vec<Format>> {
@@ -195,19 +169,27 @@ impl<G: Graphics> Session for OpenXrSession<G> {
     }
 
     fn create_space(&self, base: ReferenceSpace) -> Result<Box<dyn Space>> {
-        Ok(Box::new(OpenXrSpace::new(self.owner.clone(), self.actions.lock().upgrade(), base)?))
+        let actions = self.actions.lock().upgrade();
+        let space = OpenXrSpace::new(self.owner.clone(), actions, base, &self.info.capabilities)?;
+        let composers = self.owner.instance.hooks.lock().composers(self.owner.raw());
+        self.compositor.lock().composers = composers;
+        Ok(Box::new(space))
+    }
+
+    fn services(&self, out: &mut Services) -> Result<()> {
+        self.owner.instance.hooks.lock().services(self.owner.raw(), out)
     }
 
     fn hidden_area(&self, view: usize) -> Result<HiddenAreaMesh> {
-        self.owner.extension::<VisibilityMask>().unwrap_or_default().fetch(&self.owner, view)
+        visibility_mask::fetch(self.owner.raw(), view)
     }
 
     fn refresh_rates(&self) -> Result<Vec<f32>> {
-        self.owner.extension::<RefreshRate>().unwrap_or_default().offered(self.owner.handle)
+        refresh_rate::offered(self.owner.raw())
     }
 
     fn refresh_rate(&self) -> Result<Option<f32>> {
-        self.owner.extension::<RefreshRate>().unwrap_or_default().current(self.owner.handle)
+        refresh_rate::current(self.owner.raw())
     }
 
     fn apply(&self, setting: Setting) -> Result<()> {

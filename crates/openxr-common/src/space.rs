@@ -1,26 +1,17 @@
 use crate::{
-    Check, convert,
-    extensions::{
-        hand_tracking::{HandTracking, Hands},
-        locate_spaces::{Batch, LocateSpaces},
-    },
+    Check, Locator, convert,
+    extensions::{hand_tracking::Hands, locate_spaces::Batch},
     input::ActionHandles,
+    owners::{ComposingSpaces, SessionOwner},
     raw::{Blank, is_loss},
-    session::SessionOwner,
 };
-use openxr_sys::{self as sys, Handle};
+use openxr::sys::{self as sys, Handle};
 use std::sync::Arc;
 use xr_core::backend::{Space, Target, ViewTracking};
 use xr_interface::{
-    Error, Hand, HandJoints, Location, MAX_VIEWS, ReferenceSpace, Result, ResultCode, Time, View,
+    Capabilities, Error, Hand, HandJoints, Location, MAX_VIEWS, ReferenceSpace, Result, ResultCode,
+    Time, View,
 };
-
-/// The spaces that layers are placed in.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct ComposingSpaces {
-    pub(crate) base: sys::Space,
-    pub(crate) view: sys::Space,
-}
 
 pub(crate) struct OpenXrSpace {
     base: sys::Space,
@@ -28,6 +19,7 @@ pub(crate) struct OpenXrSpace {
     made: Vec<(Target, sys::Space)>,
     /// The handles of the targets that are being located.
     handles: Vec<sys::Space>,
+    locator: Locator,
     batch: Option<Batch>,
     hands: Option<Hands>,
     actions: Option<Arc<ActionHandles>>,
@@ -39,6 +31,7 @@ impl OpenXrSpace {
         session: Arc<SessionOwner>,
         actions: Option<Arc<ActionHandles>>,
         base: ReferenceSpace,
+        capabilities: &Capabilities,
     ) -> Result<Self> {
         let spaces = ComposingSpaces {
             base: create_reference(&session, base)?,
@@ -49,8 +42,9 @@ impl OpenXrSpace {
             base: spaces.base,
             made: vec![(Target::Reference(ReferenceSpace::View), spaces.view)],
             handles: Vec::new(),
-            batch: session.extension::<LocateSpaces>().and_then(LocateSpaces::batch),
-            hands: session.extension::<HandTracking>().and_then(HandTracking::hands),
+            locator: session.raw().locator(),
+            batch: Batch::new(&session.instance.raw),
+            hands: Hands::new(&session.instance.raw, capabilities),
             actions,
             session,
         })
@@ -103,34 +97,6 @@ impl OpenXrSpace {
         .check("xrCreateActionSpace")?;
         Ok(space)
     }
-
-    /// A space that the runtime will not locate does not keep the others from being located.
-    fn locate_each(&self, time: sys::Time, locations: &mut [Location]) -> Result<()> {
-        let mut outcome = Ok(());
-        let made =
-            self.handles.iter().zip(locations).filter(|(space, _)| **space != sys::Space::NULL);
-        for (&space, location) in made {
-            match self.locate_one(space, time) {
-                Ok(located) => *location = located,
-                Err(error) if is_loss(&error) => return Err(error),
-                Err(error) => outcome = Err(error),
-            }
-        }
-        outcome
-    }
-
-    fn locate_one(&self, space: sys::Space, time: sys::Time) -> Result<Location> {
-        let mut motion = sys::SpaceVelocity::blank();
-        let mut place = sys::SpaceLocation { next: (&raw mut motion).cast(), ..Blank::blank() };
-        // SAFETY: both spaces live as long as the session, and the chain is of locals.
-        unsafe { (self.session.core().locate_space)(space, self.base, time, &mut place) }
-            .check("xrLocateSpace")?;
-        let sys::SpaceVelocity { velocity_flags, linear_velocity, angular_velocity, .. } = motion;
-        Ok(convert::location(
-            sys::SpaceLocationData { location_flags: place.location_flags, pose: place.pose },
-            sys::SpaceVelocityData { velocity_flags, linear_velocity, angular_velocity },
-        ))
-    }
 }
 
 fn create_reference(session: &SessionOwner, space: ReferenceSpace) -> Result<sys::Space> {
@@ -149,7 +115,6 @@ fn create_reference(session: &SessionOwner, space: ReferenceSpace) -> Result<sys
 
 impl Space for OpenXrSpace {
     fn locate(&mut self, targets: &[Target], time: Time, locations: &mut [Location]) -> Result<()> {
-        let time = convert::xr_time(time);
         self.handles.clear();
         for &target in targets {
             let handle = self.handle(target)?;
@@ -157,14 +122,21 @@ impl Space for OpenXrSpace {
         }
         let batch = self.batch.as_mut().filter(|_| !self.handles.contains(&sys::Space::NULL));
         let locate_all = |batch: &mut Batch| {
-            batch.locate(self.session.handle, self.base, &self.handles, time, locations)
+            batch.locate(
+                self.session.handle,
+                self.base,
+                &self.handles,
+                convert::xr_time(time),
+                locations,
+            )
         };
         let refusal = match batch.map(locate_all) {
             Some(Err(error)) if !is_loss(&error) => Some(error),
             Some(result) => return result,
             None => None,
         };
-        self.locate_each(time, locations)?;
+        // SAFETY: every space lives as long as the session, which `self` holds.
+        unsafe { self.locator.locate(&self.handles, time, locations) }?;
         // Only now is it clear that the batch was at fault, and not the time or a space.
         if let Some(error) = refusal {
             log::warn!("spaces are located one by one from now on: {error}");

@@ -1,8 +1,8 @@
 use crate::{
-    ChainPoint, Check, Graphics, NativeImage, convert, extensions::foveation::FoveationExtension,
-    raw::Blank, session::SessionOwner,
+    ChainPoint, Check, Graphics, NativeImage, convert, extensions::foveation, owners::SessionOwner,
+    raw::Blank,
 };
-use openxr_sys::{self as sys, Handle, SwapchainUsageFlags as Usage};
+use openxr::sys::{self as sys, Handle, SwapchainUsageFlags as Usage};
 use std::{ptr, sync::Arc, time::Duration};
 use xr_core::backend::{Swapchain, SwapchainDescriptor};
 use xr_interface::{
@@ -140,8 +140,7 @@ impl Swapchain for OpenXrSwapchain {
     }
 
     fn set_foveation(&mut self, level: Foveation) -> Result<()> {
-        let foveation = self.session.extension::<FoveationExtension>().unwrap_or_default();
-        foveation.set_level(self.session.handle, self.handle, level)
+        foveation::set_level(self.session.raw(), self.handle, level)
     }
 }
 

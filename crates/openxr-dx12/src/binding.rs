@@ -97,13 +97,14 @@ fn requirements(system: RawSystem<'_>) -> Result<DeviceDescriptor> {
         adapter_luid: sys::platform::LUID { LowPart: 0, HighPart: 0 },
         min_feature_level: 0,
     };
-    // SAFETY: this is the function's type, the instance is live, and `needed` has its type set.
+    let table = system.instance.extensions().khr_d3d12_enable;
+    let table =
+        table.ok_or_else(|| Error::unimplemented("the functions of XR_KHR_D3D12_enable"))?;
+    // SAFETY: the instance is live, and `needed` has its type set.
     unsafe {
-        let get: sys::pfn::GetD3D12GraphicsRequirementsKHR =
-            system.instance.function(c"xrGetD3D12GraphicsRequirementsKHR")?;
-        get(system.instance.handle(), system.id, &mut needed)
-            .check("xrGetD3D12GraphicsRequirementsKHR")?;
+        (table.get_d3d12_graphics_requirements)(system.instance.handle(), system.id, &mut needed)
     }
+    .check("xrGetD3D12GraphicsRequirementsKHR")?;
     let mut descriptor =
         DeviceDescriptor::new(adapter(needed.adapter_luid.HighPart, needed.adapter_luid.LowPart));
     descriptor.min_feature_level = needed.min_feature_level.cast_unsigned();

@@ -210,10 +210,16 @@ fn vulkan(binding: &GraphicsBindingDescriptor) -> Result<&VulkanBinding> {
 }
 
 fn requirements(system: RawSystem<'_>) -> Result<InstanceDescriptor> {
-    let call = if is_enable2(system) {
-        c"xrGetVulkanGraphicsRequirements2KHR"
+    let (get, call) = if is_enable2(system) {
+        (
+            enable2::functions(system)?.get_vulkan_graphics_requirements2,
+            "xrGetVulkanGraphicsRequirements2KHR",
+        )
     } else {
-        c"xrGetVulkanGraphicsRequirementsKHR"
+        (
+            enable1::functions(system)?.get_vulkan_graphics_requirements,
+            "xrGetVulkanGraphicsRequirementsKHR",
+        )
     };
     let mut versions = sys::GraphicsRequirementsVulkanKHR {
         ty: sys::GraphicsRequirementsVulkanKHR::TYPE,
@@ -221,11 +227,8 @@ fn requirements(system: RawSystem<'_>) -> Result<InstanceDescriptor> {
         min_api_version_supported: Default::default(),
         max_api_version_supported: Default::default(),
     };
-    // SAFETY: both calls have this type, the instance is live, and `versions` has its type set.
-    unsafe {
-        let get: sys::pfn::GetVulkanGraphicsRequirementsKHR = system.instance.function(call)?;
-        get(system.instance.handle(), system.id, &mut versions).check(&call.to_string_lossy())?;
-    }
+    // SAFETY: the instance is live, and `versions` has its type set.
+    unsafe { get(system.instance.handle(), system.id, &mut versions) }.check(call)?;
     let mut descriptor = InstanceDescriptor::default();
     [descriptor.min_version, descriptor.max_tested_version] =
         [versions.min_api_version_supported, versions.max_api_version_supported]

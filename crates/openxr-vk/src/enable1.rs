@@ -2,7 +2,7 @@
 
 use crate::binding::{check_vulkan, vulkan_loader};
 use ash::vk::{self, Handle};
-use openxr_common::{Check, RawSystem, enumerate, sys::pfn};
+use openxr_common::{Check, RawSystem, enumerate, openxr::raw::VulkanEnableKHR, sys::pfn};
 use std::{
     ffi::{CStr, CString, c_char, c_void},
     ptr,
@@ -11,19 +11,34 @@ use xr_interface::{Error, NativeHandle, Result};
 
 pub(crate) const NAME: &CStr = c"XR_KHR_vulkan_enable";
 
+pub(crate) fn functions(system: RawSystem<'_>) -> Result<VulkanEnableKHR> {
+    let table = system.instance.extensions().khr_vulkan_enable;
+    table.ok_or_else(|| Error::unimplemented("the functions of XR_KHR_vulkan_enable"))
+}
+
 pub(crate) fn instance_extensions(system: RawSystem<'_>) -> Result<Vec<CString>> {
-    extension_list(system, c"xrGetVulkanInstanceExtensionsKHR")
+    extension_list(
+        system,
+        functions(system)?.get_vulkan_instance_extensions,
+        "xrGetVulkanInstanceExtensionsKHR",
+    )
 }
 
 pub(crate) fn device_extensions(system: RawSystem<'_>) -> Result<Vec<CString>> {
-    extension_list(system, c"xrGetVulkanDeviceExtensionsKHR")
+    extension_list(
+        system,
+        functions(system)?.get_vulkan_device_extensions,
+        "xrGetVulkanDeviceExtensionsKHR",
+    )
 }
 
-fn extension_list(system: RawSystem<'_>, call: &CStr) -> Result<Vec<CString>> {
-    // SAFETY: both of the calls that this is used for have this type.
-    let get: pfn::GetVulkanInstanceExtensionsKHR = unsafe { system.instance.function(call) }?;
+fn extension_list(
+    system: RawSystem<'_>,
+    get: pfn::GetVulkanInstanceExtensionsKHR,
+    call: &str,
+) -> Result<Vec<CString>> {
     // SAFETY: the instance is live, and `enumerate` passes a buffer of that capacity.
-    let text = enumerate(&call.to_string_lossy(), 0u8, |capacity, count, text| unsafe {
+    let text = enumerate(call, 0u8, |capacity, count, text| unsafe {
         get(system.instance.handle(), system.id, capacity, count, text.cast())
     })?;
     let names = text.split(|&byte| byte == b' ' || byte == 0).filter(|name| !name.is_empty());
@@ -37,10 +52,9 @@ pub(crate) unsafe fn physical_device(
     instance: NativeHandle,
 ) -> Result<NativeHandle> {
     let mut named = ptr::null();
-    // SAFETY: this is the function's type, and the caller vouches for the instance.
+    let get = functions(system)?.get_vulkan_graphics_device;
+    // SAFETY: the caller vouches for the instance.
     unsafe {
-        let get: pfn::GetVulkanGraphicsDeviceKHR =
-            system.instance.function(c"xrGetVulkanGraphicsDeviceKHR")?;
         get(system.instance.handle(), system.id, instance.as_ptr(), &mut named)
             .check("xrGetVulkanGraphicsDeviceKHR")?;
     }

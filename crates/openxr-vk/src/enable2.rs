@@ -2,17 +2,19 @@
 
 use crate::binding::{check_vulkan, vulkan_loader};
 use ash::vk;
-use openxr_common::{
-    Check, RawSystem,
-    sys::{self, pfn},
-};
+use openxr_common::{Check, RawSystem, openxr::raw::VulkanEnable2KHR, sys};
 use std::{
     ffi::{CStr, c_void},
     ptr,
 };
-use xr_interface::{NativeHandle, Result};
+use xr_interface::{Error, NativeHandle, Result};
 
 pub(crate) const NAME: &CStr = c"XR_KHR_vulkan_enable2";
+
+pub(crate) fn functions(system: RawSystem<'_>) -> Result<VulkanEnable2KHR> {
+    let table = system.instance.extensions().khr_vulkan_enable2;
+    table.ok_or_else(|| Error::unimplemented("the functions of XR_KHR_vulkan_enable2"))
+}
 
 /// # Safety
 /// As for `XRGraphics::create_vulkan_instance`.
@@ -32,10 +34,9 @@ pub(crate) unsafe fn create_instance(
         vulkan_allocator: ptr::null(),
     };
     let (mut made, mut result) = (ptr::null(), 0);
-    // SAFETY: this is the function's type, and the caller vouches for the create info.
+    let create = functions(system)?.create_vulkan_instance;
+    // SAFETY: the caller vouches for the create info.
     unsafe {
-        let create: pfn::CreateVulkanInstanceKHR =
-            system.instance.function(c"xrCreateVulkanInstanceKHR")?;
         finish(
             create(system.instance.handle(), &info, &mut made, &mut result),
             result,
@@ -58,10 +59,9 @@ pub(crate) unsafe fn physical_device(
         vulkan_instance: instance.as_ptr(),
     };
     let mut named = ptr::null();
-    // SAFETY: this is the function's type, and the caller vouches for the instance.
+    let get = functions(system)?.get_vulkan_graphics_device2;
+    // SAFETY: the caller vouches for the instance.
     unsafe {
-        let get: pfn::GetVulkanGraphicsDevice2KHR =
-            system.instance.function(c"xrGetVulkanGraphicsDevice2KHR")?;
         get(system.instance.handle(), &info, &mut named).check("xrGetVulkanGraphicsDevice2KHR")?;
     }
     Ok(NativeHandle::from_ptr(named))
@@ -87,10 +87,9 @@ pub(crate) unsafe fn create_device(
         vulkan_allocator: ptr::null(),
     };
     let (mut made, mut result) = (ptr::null(), 0);
-    // SAFETY: this is the function's type, and the caller vouches for the device and the create info.
+    let create = functions(system)?.create_vulkan_device;
+    // SAFETY: the caller vouches for the device and the create info.
     unsafe {
-        let create: pfn::CreateVulkanDeviceKHR =
-            system.instance.function(c"xrCreateVulkanDeviceKHR")?;
         finish(
             create(system.instance.handle(), &info, &mut made, &mut result),
             result,

@@ -22,6 +22,7 @@
 mod action_map;
 pub mod backend;
 mod config;
+mod features;
 mod lifecycle;
 mod recorder;
 mod registry;
@@ -31,5 +32,6 @@ mod tracking;
 
 pub use action_map::{parse_action_map, read_action_map, write_action_map};
 pub use config::Config;
+pub use features::{Context, Feature};
 pub use registry::{Registry, backend_from_args};
 pub use system::XRSystem;

@@ -163,7 +163,7 @@ impl<'a> Line<'a> {
                 Root::Action(id) if location.orientation_valid => {
                     add_action(id, [0.0; 2], Some(place(location)));
                 }
-                Root::Action(_) => {}
+                Root::Action(_) | Root::Feature(_) => {}
             }
         }
         line

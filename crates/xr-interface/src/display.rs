@@ -3,36 +3,42 @@ use std::sync::Arc;
 
 /// The headset's display and processors.
 ///
-/// Every setting is a standing wish: it may be made before there is a session, and is applied to
-/// each new one. [`Capabilities`](crate::Capabilities) says which wishes a system can grant.
+/// A setting may be made before there is a session, and is sent again whenever one begins: after a
+/// sleep or a loss too. [`Capabilities`](crate::Capabilities) says which a system can grant.
 pub trait XRDisplay {
     /// The part of a view that the lens never shows. `None` means draw everything. Fetch it again
     /// when [`FrameState::hidden_area_revision`](crate::FrameState::hidden_area_revision) changes.
+    #[doc(alias = "xrGetVisibilityMaskKHR")]
     fn hidden_area(&self, _view: usize) -> Option<Arc<HiddenAreaMesh>> {
         None
     }
 
     /// The refresh rates on offer, in hertz. Empty without a session.
+    #[doc(alias = "xrEnumerateDisplayRefreshRatesFB")]
     fn refresh_rates(&self) -> Vec<f32> {
         Vec::new()
     }
 
     /// The current refresh rate, in hertz, where the runtime tells it.
+    #[doc(alias = "xrGetDisplayRefreshRateFB")]
     fn refresh_rate(&self) -> Option<f32> {
         None
     }
 
     /// Asks for the offered refresh rate that is nearest to `hertz`.
+    #[doc(alias = "xrRequestDisplayRefreshRateFB")]
     fn request_refresh_rate(&self, _hertz: f32) -> Result<()> {
         Err(Error::unimplemented("refresh rates"))
     }
 
     /// Asks for a balance of speed against heat and battery.
+    #[doc(alias = "xrPerfSettingsSetPerformanceLevelEXT")]
     fn set_performance_level(&self, _domain: PerformanceDomain, _level: PerformanceLevel) {}
 
     /// Shows the real world wherever the picture's alpha is below one, by blend mode or else by the
     /// runtime's passthrough layer. [`FrameState::see_through`](crate::FrameState::see_through)
     /// says whether it does.
+    #[doc(alias = "XR_FB_passthrough")]
     fn set_passthrough(&self, _enabled: bool) {}
 
     /// Asks for a blend mode. `None`, or a mode that is not on offer, gives the runtime's favourite.
@@ -46,6 +52,7 @@ pub trait XRDisplay {
 /// How the picture meets the real world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[doc(alias = "XrEnvironmentBlendMode")]
 pub enum BlendMode {
     /// The picture hides the world.
     #[default]
@@ -59,6 +66,7 @@ pub enum BlendMode {
 /// How much detail is given up towards the edge of a view.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[doc(alias = "XrFoveationLevelFB")]
 pub enum Foveation {
     /// None.
     #[default]
@@ -74,6 +82,7 @@ pub enum Foveation {
 /// A processor whose speed can be chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[doc(alias = "XrPerfSettingsDomainEXT")]
 pub enum PerformanceDomain {
     /// The CPU.
     Cpu,
@@ -84,6 +93,7 @@ pub enum PerformanceDomain {
 /// A balance of speed against heat and battery.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[doc(alias = "XrPerfSettingsLevelEXT")]
 pub enum PerformanceLevel {
     /// For loading screens and pauses.
     PowerSavings,
@@ -98,6 +108,7 @@ pub enum PerformanceLevel {
 /// Triangles over the pixels of a view that nobody can see. They may wind either way.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "XrVisibilityMaskKHR")]
 pub struct HiddenAreaMesh {
     /// Points on the view-space plane z = -1, to be put through the view's own projection.
     pub vertices: Vec<[f32; 2]>,

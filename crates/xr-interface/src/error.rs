@@ -7,6 +7,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u32)]
 #[non_exhaustive]
+#[doc(alias = "XrResult")]
 pub enum ResultCode {
     /// The call worked.
     Success = 0,

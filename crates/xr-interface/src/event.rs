@@ -1,8 +1,9 @@
-use crate::{Error, GraphicsNeed, Pose};
+use crate::{Error, FeatureEvent, GraphicsNeed, Pose};
 
 /// Where XR stands, from off to focused.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[doc(alias = "XrSessionState")]
 pub enum SessionState {
     /// XR has not been initialised, or has been left.
     #[default]
@@ -30,6 +31,7 @@ pub enum SessionState {
 /// Something that happened. Each is also visible as state, so an engine may ignore any of them.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "XrEventDataBuffer")]
 pub enum Event {
     /// [`session_state`](crate::XRSystemInterface::session_state) changed.
     StateChanged(SessionState),
@@ -48,6 +50,7 @@ pub enum Event {
     WornChanged(bool),
     /// The user recentred. Sent with the first frame whose poses use the new origin.
     #[non_exhaustive]
+    #[doc(alias = "XrEventDataReferenceSpaceChangePending")]
     Recentered {
         /// The new tracking origin as seen from the old one, where the runtime knows it.
         shift: Option<Pose>,
@@ -58,6 +61,8 @@ pub enum Event {
     HiddenAreaChanged(usize),
     /// The display now refreshes at this many hertz.
     RefreshRateChanged(f32),
+    /// An event of a feature. Read it with [`FeatureEvent::get`].
+    Feature(FeatureEvent),
 }
 
 impl Event {

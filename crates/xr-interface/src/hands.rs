@@ -35,6 +35,7 @@ macro_rules! hand_joints {
         /// A joint of a tracked hand, numbered as in OpenXR.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[expect(clippy::exhaustive_enums, reason = "OpenXR fixes the set")]
+        #[doc(alias = "XrHandJointEXT")]
         pub enum HandJoint {
             $(#[doc = $description] $joint,)*
         }
@@ -83,6 +84,7 @@ impl HandJoint {
 /// Where a joint is.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "XrHandJointLocationEXT")]
 pub struct JointLocation {
     /// The joint's pose, with -Z along the bone towards the tip.
     pub pose: Pose,
@@ -95,6 +97,7 @@ pub struct JointLocation {
 /// The joints of one hand. Index it by [`HandJoint`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "XrHandJointLocationsEXT")]
 pub struct HandJoints {
     /// The joints, in the order of [`HandJoint::ALL`].
     pub joints: [JointLocation; HandJoint::COUNT],

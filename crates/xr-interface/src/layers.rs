@@ -41,6 +41,7 @@ pub trait XRLayers {
 
 /// A layer that the engine made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(alias = "XrCompositionLayerBaseHeader")]
 pub struct LayerId(u64);
 
 impl LayerId {
@@ -129,11 +130,13 @@ pub enum LayerAnchor {
 #[non_exhaustive]
 pub enum LayerShape {
     /// A rectangle that faces +Z.
+    #[doc(alias = "XrCompositionLayerQuad")]
     Quad {
         /// Width and height.
         size: [f32; 2],
     },
     /// Part of the inside of a cylinder about the Y axis, centred on -Z.
+    #[doc(alias = "XrCompositionLayerCylinderKHR")]
     Cylinder {
         /// The distance from the axis.
         radius: f32,
@@ -143,6 +146,7 @@ pub enum LayerShape {
         height: f32,
     },
     /// Part of the inside of a sphere, centred on -Z.
+    #[doc(alias = "XrCompositionLayerEquirect2KHR")]
     Equirect {
         /// The distance from the centre; infinity for a sky.
         radius: f32,

@@ -46,6 +46,7 @@
 mod display;
 mod error;
 mod event;
+mod feature;
 mod frame;
 mod graphics;
 mod hands;
@@ -60,6 +61,7 @@ pub use display::{
 };
 pub use error::{Error, Result, ResultCode};
 pub use event::{Event, SessionState};
+pub use feature::{FeatureEvent, FeatureSpace, Payload, Pending};
 pub use frame::{
     BegunFrame, FrameHandOver, FrameId, FrameKey, FrameKeys, FrameState, LatchMargin, MAX_VIEWS,
     Rect, Time, View, ViewGroup, WaitedFrame, XRFrames,
@@ -84,6 +86,7 @@ pub use system::{Capabilities, SystemDescriptor, SystemInfo, ViewInfo, XRSystemI
 ///
 /// An implementation is trusted, as a graphics driver is: renderers use the handles that it gives.
 pub mod provider {
+    pub use crate::feature::Completer;
     pub use crate::frame::{FrameKeeper, FrameTicket};
     pub use crate::graphics::ImageChainOwner;
 }

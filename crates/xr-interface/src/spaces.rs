@@ -1,4 +1,4 @@
-use crate::{Action, Error, Pose, Result, Time, WorldOrigin};
+use crate::{Action, Error, FeatureSpace, Pose, Result, Time, WorldOrigin};
 use std::time::Instant;
 
 /// Tracked spaces and the clock.
@@ -8,6 +8,7 @@ use std::time::Instant;
 /// session, and outlive each one.
 pub trait XRSpaces {
     /// Starts tracking a space, from the next frame on.
+    #[doc(alias("xrCreateReferenceSpace", "xrCreateActionSpace"))]
     fn create_space(&self, descriptor: SpaceDescriptor) -> Result<SpaceId>;
 
     /// Stops tracking a space. Spaces that were offset from it are not affected.
@@ -17,16 +18,19 @@ pub trait XRSpaces {
     fn set_world_origin(&self, origin: WorldOrigin) -> Result<()>;
 
     /// Locates a space at a time other than a frame's. Runtimes keep about 50 ms of history.
+    #[doc(alias = "xrLocateSpace")]
     fn locate_space(&self, _space: SpaceId, _time: Time) -> Result<Location> {
         Err(Error::unimplemented("locating at a chosen time"))
     }
 
     /// The play area's width (X) and depth (Z) in metres, centred on the stage, where it is known.
+    #[doc(alias = "xrGetReferenceSpaceBoundsRect")]
     fn play_area(&self) -> Option<[f32; 2]> {
         None
     }
 
     /// Locates the joints of both hands for every frame. Off by default: it costs two runtime calls.
+    #[doc(alias = "xrCreateHandTrackerEXT")]
     fn set_hand_tracking(&self, _enabled: bool) {}
 
     /// The host's time for a time on the runtime's clock.
@@ -43,6 +47,7 @@ pub trait XRSpaces {
 /// A space that the runtime defines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[doc(alias = "XrReferenceSpaceType")]
 pub enum ReferenceSpace {
     /// The head, between the eyes.
     View,
@@ -66,6 +71,8 @@ pub enum SpaceDescriptor {
     EyeGaze,
     /// A pose, in metres, within another space.
     Offset(SpaceId, Pose),
+    /// Something that a feature locates.
+    Feature(FeatureSpace),
 }
 
 impl From<ReferenceSpace> for SpaceDescriptor {
@@ -82,6 +89,7 @@ impl From<Action<Pose>> for SpaceDescriptor {
 
 /// A space that the engine made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(alias = "XrSpace")]
 pub struct SpaceId {
     index: u32,
     generation: u32,
@@ -103,6 +111,7 @@ impl SpaceId {
 /// Where a space is, in the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(alias("XrSpaceLocation", "XrSpaceVelocity"))]
 pub struct Location {
     /// Always finite and of unit length. A part that is not valid keeps its last good value.
     pub pose: Pose,

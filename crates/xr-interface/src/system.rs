@@ -2,13 +2,18 @@ use crate::{
     BlendMode, Event, GraphicsApi, ReferenceSpace, Result, SessionState, XRDisplay, XRFrames,
     XRGraphics, XRInput, XRLayers, XRSpaces,
 };
-use std::{fmt, sync::Arc};
+use std::{
+    any::{Any, TypeId},
+    fmt,
+    sync::Arc,
+};
 
 /// An XR subsystem, as an engine sees it.
 ///
 /// Set-up has one order: [`initialize_system`](Self::initialize_system), the graphics device
 /// ([`XRGraphics`]), actions ([`XRInput::declare_actions`]), then
 /// [`initialize_session`](XRGraphics::initialize_session).
+#[doc(alias("XrInstance", "XrSession"))]
 pub trait XRSystemInterface:
     XRGraphics + XRFrames + XRInput + XRSpaces + XRLayers + XRDisplay + Send + Sync
 {
@@ -16,12 +21,14 @@ pub trait XRSystemInterface:
     ///
     /// When either is missing, the error says what to do, the engine runs flat, and XR keeps
     /// looking in the background; [`XRGraphics::maintain`] tells when it has found them.
+    #[doc(alias("xrCreateInstance", "xrGetSystem"))]
     fn initialize_system(&self, descriptor: &SystemDescriptor) -> Result<Arc<SystemInfo>>;
 
     /// The runtime and headset, while there is one.
     fn system_info(&self) -> Option<Arc<SystemInfo>>;
 
     /// *Waiting half.* The next event, without blocking.
+    #[doc(alias = "xrPollEvent")]
     fn poll_event(&self) -> Option<Event>;
 
     /// Where XR stands.
@@ -32,6 +39,7 @@ pub trait XRSystemInterface:
 
     /// Whether someone is looking through the headset: by its presence sensor where the runtime
     /// reports one, and otherwise by whether frames are visible.
+    #[doc(alias = "XR_EXT_user_presence")]
     fn is_worn(&self) -> bool;
 
     /// Starts XR again after it was left.
@@ -39,7 +47,24 @@ pub trait XRSystemInterface:
 
     /// Leaves XR through the runtime's exit sequence. Keep the frame loop going until the state is
     /// [`SessionState::Off`].
+    #[doc(alias = "xrRequestExitSession")]
     fn exit_xr(&self);
+
+    /// For implementations: the `Arc<T>` of the feature whose API is the type `T` with this id. It
+    /// takes no lock. Engines call [`feature`](#method.feature).
+    fn find_feature(&self, _api: TypeId) -> Option<&dyn Any> {
+        None
+    }
+}
+
+impl dyn XRSystemInterface + '_ {
+    /// The API of a feature that the system was built with, such as `dyn XROverlay`.
+    ///
+    /// It is there whatever the runtime offers, outlives every session, and suits any thread. A
+    /// feature also speaks through [`Event::Feature`] and [`FrameState::data`](crate::FrameState::data).
+    pub fn feature<T: ?Sized + 'static>(&self) -> Option<Arc<T>> {
+        self.find_feature(TypeId::of::<T>())?.downcast_ref().cloned()
+    }
 }
 
 // It calls nothing, so that it takes no lock.
@@ -52,6 +77,7 @@ impl fmt::Debug for dyn XRSystemInterface + '_ {
 /// What the engine tells XR about itself.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[doc(alias = "XrApplicationInfo")]
 pub struct SystemDescriptor {
     /// The name that the runtime shows.
     pub application_name: String,
@@ -86,6 +112,7 @@ impl SystemDescriptor {
 /// The runtime and headset that XR found.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
+#[doc(alias("XrSystemProperties", "XrInstanceProperties"))]
 pub struct SystemInfo {
     /// The runtime's name and version.
     pub runtime: String,
@@ -108,6 +135,7 @@ pub struct SystemInfo {
 /// The image sizes that suit a view.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "XrViewConfigurationView")]
 pub struct ViewInfo {
     /// The width and height that the runtime recommends.
     pub recommended_extent: [u32; 2],

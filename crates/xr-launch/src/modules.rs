@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use openxr_common::{Extension, OpenXrFactory, Runtime};
-use xr_core::{Config, Registry, XRSystem};
+use xr_core::{Config, Feature, Registry, XRSystem};
 use xr_driver::{BadInput, Options};
 use xr_interface::XRSystemInterface;
 
@@ -36,6 +36,15 @@ impl Modules {
                 vulkan: factories.vulkan.with_extension(shared()),
             }
         }));
+    }
+
+    /// Adds a feature, whose `api` the engine then gets from `XRSystemInterface::feature::<T>`.
+    pub fn add_feature<T: ?Sized + Send + Sync + 'static>(
+        &mut self,
+        api: Arc<T>,
+        feature: impl Feature,
+    ) {
+        self.features.push(Box::new(move |system| system.with_feature(api, feature)));
     }
 
     /// Registers a factory for each graphics API under `name`. The engine's API picks among them.

@@ -10,7 +10,7 @@ fn monado_sees_an_overlay_before_and_after_a_crash() -> Result<()> {
     let mut monado = Monado::start(MonadoOptions::default())?;
     let mut command = monado.command(env!("CARGO_BIN_EXE_custom-extension"));
     // OpenXR's layer refuses every overlay: it wants a creation flag, and the extension has none.
-    command.args(["-xr=openxr", "--placement", "7"]).envs(validation::VULKAN);
+    command.args(["-xr=openxr", "--placement", "7", "--inset"]).envs(validation::VULKAN);
     let mut overlay = Process::spawn(&mut command)?;
 
     for crash in [false, true] {

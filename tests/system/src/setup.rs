@@ -7,6 +7,8 @@ use xr_core::{Config, Registry, XRSystem};
 use xr_interface::{Format, GraphicsApi, QueueHost, SwapchainRequest, SystemDescriptor};
 use xr_sim::{Headset, Simulator};
 
+type VulkanFactory = openxr_vk::OpenXrFactory<openxr_vk::Vulkan>;
+
 /// The way in which the engine's graphics are joined to OpenXR.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Binding {
@@ -92,23 +94,43 @@ impl Setup {
 
     /// A rig that has not called the runtime yet: the time to arm faults and declare actions.
     pub fn build(self) -> Rig {
+        self.build_with(|factory| factory, |system| system)
+    }
+
+    /// Like [`build`](Self::build), with extensions added to the Vulkan factory and features to the system.
+    pub fn build_with(
+        self,
+        extend: impl FnOnce(VulkanFactory) -> VulkanFactory,
+        add_features: impl FnOnce(XRSystem) -> XRSystem,
+    ) -> Rig {
         let new = if self.has_gpu { Simulator::new } else { Simulator::without_gpu };
         let sim = new(self.headset.clone());
         sim.keep_pictures(self.has_gpu);
         sim.set_quirks(|quirks| quirks.deadlock_after = PATIENCE);
-        self.build_on(sim)
+        self.assemble(sim, extend, add_features)
     }
 
     /// Like [`build`](Self::build), on a simulator that exists already.
     pub fn build_on(self, sim: Simulator) -> Rig {
+        self.assemble(sim, |factory| factory, |system| system)
+    }
+
+    fn assemble(
+        self,
+        sim: Simulator,
+        extend: impl FnOnce(VulkanFactory) -> VulkanFactory,
+        add_features: impl FnOnce(XRSystem) -> XRSystem,
+    ) -> Rig {
         // SAFETY: it is the simulator's own entry point, and the simulator is kept alive.
         let runtime = unsafe { openxr_vk::Runtime::in_process(sim.entry_point()) };
         let runtime = runtime.keep_alive(sim.clone());
         let mut registry = Registry::default();
         #[cfg(windows)]
         registry.register(openxr_dx12::factory("sim", runtime.clone()));
-        registry.register(openxr_vk::factory("sim", runtime));
-        let xr = Arc::new(XRSystem::new(registry, "sim", self.config).expect("it is registered"));
+        registry.register(extend(openxr_vk::factory("sim", runtime)));
+        let xr = Arc::new(add_features(
+            XRSystem::new(registry, "sim", self.config).expect("it is registered"),
+        ));
         let gpu: Box<dyn Gpu> = if self.has_gpu {
             Box::new(gpu::Real::new(self.descriptor.graphics_api))
         } else {

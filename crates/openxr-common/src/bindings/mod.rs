@@ -5,7 +5,7 @@ mod registry;
 pub(crate) use registry::controller_extensions;
 
 use crate::{Check, RawInstance, raw::Blank};
-use openxr_sys as sys;
+use openxr::sys;
 use registry::Verdict;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use xr_interface::{ActionMap, Binding, Result};

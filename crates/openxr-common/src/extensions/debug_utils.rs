@@ -1,25 +1,18 @@
 //! Sends the messages of the runtime, the loader and API layers to `log`.
+//!
+//! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_EXT_debug_utils>
 
-use super::Extension;
-use crate::{
-    Check, RawInstance,
-    raw::{Blank, extension_functions},
-};
-use openxr_sys::{
+use crate::{Check, Extension, RawInstance, raw::Blank};
+use openxr::sys::{
     self as sys, DebugUtilsMessageSeverityFlagsEXT as Severity,
     DebugUtilsMessageTypeFlagsEXT as Kind, Handle,
 };
 use std::ffi::{CStr, c_char, c_void};
 use xr_interface::Result;
 
-extension_functions!(Functions {
-    create: CreateDebugUtilsMessengerEXT = c"xrCreateDebugUtilsMessengerEXT",
-    destroy: DestroyDebugUtilsMessengerEXT = c"xrDestroyDebugUtilsMessengerEXT",
-});
-
 #[derive(Default)]
 pub(super) struct DebugUtils {
-    messenger: Option<(Functions, sys::DebugUtilsMessengerEXT)>,
+    messenger: Option<(openxr::raw::DebugUtilsEXT, sys::DebugUtilsMessengerEXT)>,
 }
 
 // SAFETY: it chains nothing, and gives up its messenger with the instance.
@@ -29,7 +22,7 @@ unsafe impl Extension for DebugUtils {
     }
 
     fn instance_created(&mut self, instance: &RawInstance) -> Result<()> {
-        let functions = Functions::load(instance)?;
+        let Some(functions) = instance.extensions().ext_debug_utils else { return Ok(()) };
         let chatter =
             if log::log_enabled!(log::Level::Debug) { Severity::INFO } else { Severity::EMPTY };
         let info = sys::DebugUtilsMessengerCreateInfoEXT {
@@ -40,7 +33,7 @@ unsafe impl Extension for DebugUtils {
         };
         let mut messenger = sys::DebugUtilsMessengerEXT::NULL;
         // SAFETY: the instance is live, and the callback needs no data.
-        unsafe { (functions.create)(instance.handle, &info, &mut messenger) }
+        unsafe { (functions.create_debug_utils_messenger)(instance.handle, &info, &mut messenger) }
             .check("xrCreateDebugUtilsMessengerEXT")?;
         self.messenger = Some((functions, messenger));
         Ok(())
@@ -49,7 +42,7 @@ unsafe impl Extension for DebugUtils {
     fn instance_destroying(&mut self, _: &RawInstance) {
         if let Some((functions, messenger)) = self.messenger.take() {
             // SAFETY: the messenger is live, and no other call is under way.
-            unsafe { (functions.destroy)(messenger) }
+            unsafe { (functions.destroy_debug_utils_messenger)(messenger) }
                 .log_failure("xrDestroyDebugUtilsMessengerEXT");
         }
     }

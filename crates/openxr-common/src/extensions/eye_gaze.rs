@@ -1,8 +1,9 @@
 //! Eye gaze is a pose action, so all that is needed here is whether the headset tracks eyes.
+//!
+//! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_EXT_eye_gaze_interaction>
 
-use super::Extension;
-use crate::RawSystem;
-use openxr_sys as sys;
+use crate::{Extension, RawSystem};
+use openxr::sys;
 use std::ffi::CStr;
 use xr_interface::{Capabilities, Result};
 

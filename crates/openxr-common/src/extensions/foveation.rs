@@ -1,13 +1,11 @@
 //! The runtime's fragment density maps, which is how Quest foveates.
+//!
+//! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_FB_foveation>
 
-use super::{ChainPoint, Extension};
-use crate::{
-    Check, RawInstance, RawSystem,
-    raw::{Blank, extension_functions},
-};
-use openxr_sys::{self as sys, FoveationLevelFB as Level, Handle};
+use crate::{ChainPoint, Check, Extension, RawSession, RawSystem, raw::Blank};
+use openxr::sys::{self as sys, FoveationLevelFB as Level, Handle};
 use std::ffi::{CStr, c_void};
-use xr_interface::{Capabilities, Foveation, Result};
+use xr_interface::{Capabilities, Error, Foveation, Result};
 
 const NAMES: [&CStr; 4] = [
     c"XR_FB_foveation",
@@ -16,74 +14,61 @@ const NAMES: [&CStr; 4] = [
     c"XR_FB_swapchain_update_state",
 ];
 
-extension_functions!(Functions {
-    create_profile: CreateFoveationProfileFB = c"xrCreateFoveationProfileFB",
-    destroy_profile: DestroyFoveationProfileFB = c"xrDestroyFoveationProfileFB",
-    update_swapchain: UpdateSwapchainFB = c"xrUpdateSwapchainFB",
-});
-
-#[derive(Clone, Copy, Default)]
-pub(crate) struct FoveationExtension(Option<Functions>);
-
-impl FoveationExtension {
-    pub(crate) fn set_level(
-        self,
-        session: sys::Session,
-        swapchain: sys::Swapchain,
-        level: Foveation,
-    ) -> Result<()> {
-        let Some(functions) = self.0 else { return Ok(()) };
-        let level = match level {
-            Foveation::Low => Level::LOW,
-            Foveation::Medium => Level::MEDIUM,
-            Foveation::High => Level::HIGH,
-            _ => Level::NONE,
-        };
-        let mut settings = sys::FoveationLevelProfileCreateInfoFB { level, ..Blank::blank() };
-        let info = sys::FoveationProfileCreateInfoFB {
-            next: (&raw mut settings).cast(),
-            ..Blank::blank()
-        };
-        let mut profile = sys::FoveationProfileFB::NULL;
-        // SAFETY: the session is live, and the chain is of locals.
-        unsafe { (functions.create_profile)(session, &info, &mut profile) }
-            .check("xrCreateFoveationProfileFB")?;
-        let state = sys::SwapchainStateFoveationFB { profile, ..Blank::blank() };
-        // SAFETY: the swapchain and the profile are live, and `state` starts with the state header.
-        let result = unsafe { (functions.update_swapchain)(swapchain, (&raw const state).cast()) };
-        // SAFETY: the profile is live, and the swapchain keeps what it needs of it.
-        unsafe { (functions.destroy_profile)(profile) }.log_failure("xrDestroyFoveationProfileFB");
-        result.check("xrUpdateSwapchainFB").map(drop)
-    }
-}
-
-// SAFETY: it chains nothing and keeps no handle.
-unsafe impl Extension for FoveationExtension {
-    fn names(&self) -> &[&'static CStr] {
-        &NAMES
-    }
-
-    fn instance_created(&mut self, instance: &RawInstance) -> Result<()> {
-        Functions::load(instance).map(|functions| self.0 = Some(functions))
-    }
-
-    fn system_found(&mut self, _: RawSystem<'_>, capabilities: &mut Capabilities) -> Result<()> {
-        capabilities.foveation = true;
-        Ok(())
-    }
+pub(crate) fn set_level(
+    session: RawSession<'_>,
+    swapchain: sys::Swapchain,
+    level: Foveation,
+) -> Result<()> {
+    let tables = session.system.instance.extensions();
+    let Some((profiles, swapchains)) = tables.fb_foveation.zip(tables.fb_swapchain_update_state)
+    else {
+        return Ok(());
+    };
+    let level = match level {
+        Foveation::Off => Level::NONE,
+        Foveation::Low => Level::LOW,
+        Foveation::Medium => Level::MEDIUM,
+        Foveation::High => Level::HIGH,
+        _ => return Err(Error::unimplemented("this level of foveation")),
+    };
+    let mut settings = sys::FoveationLevelProfileCreateInfoFB { level, ..Blank::blank() };
+    let info =
+        sys::FoveationProfileCreateInfoFB { next: (&raw mut settings).cast(), ..Blank::blank() };
+    let mut profile = sys::FoveationProfileFB::NULL;
+    // SAFETY: the session is live, and the chain is of locals.
+    unsafe { (profiles.create_foveation_profile)(session.handle, &info, &mut profile) }
+        .check("xrCreateFoveationProfileFB")?;
+    let state = sys::SwapchainStateFoveationFB { profile, ..Blank::blank() };
+    // SAFETY: the swapchain and the profile are live, and `state` starts with the state header.
+    let result = unsafe { (swapchains.update_swapchain)(swapchain, (&raw const state).cast()) };
+    // SAFETY: the profile is live, and the swapchain keeps what it needs of it.
+    unsafe { (profiles.destroy_foveation_profile)(profile) }
+        .log_failure("xrDestroyFoveationProfileFB");
+    result.check("xrUpdateSwapchainFB").map(drop)
 }
 
 /// Asks for density maps when a swapchain is made, which is the only time that they can be had.
 #[derive(Default)]
-pub(super) struct DensityMapRequest(Option<sys::SwapchainCreateInfoFoveationFB>);
+pub(super) struct DensityMaps(Option<sys::SwapchainCreateInfoFoveationFB>);
 
 // SAFETY: the structure's pointer is only followed during the call that it was chained for.
-unsafe impl Send for DensityMapRequest {}
+unsafe impl Send for DensityMaps {}
 
 // SAFETY: the chained structure ends in `next`, and stays in this boxed value until the next swapchain.
-unsafe impl Extension for DensityMapRequest {
+unsafe impl Extension for DensityMaps {
     fn names(&self) -> &[&'static CStr] {
         &NAMES
+    }
+
+    fn system_found(
+        &mut self,
+        system: RawSystem<'_>,
+        capabilities: &mut Capabilities,
+    ) -> Result<()> {
+        let tables = system.instance.extensions();
+        capabilities.foveation =
+            tables.fb_foveation.is_some() && tables.fb_swapchain_update_state.is_some();
+        Ok(())
     }
 
     fn chain(&mut self, point: ChainPoint<'_>, next: *const c_void) -> *const c_void {

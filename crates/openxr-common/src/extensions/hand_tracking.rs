@@ -1,39 +1,18 @@
 //! The joints of both hands.
+//!
+//! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_EXT_hand_tracking>
 
-use super::Extension;
-use crate::{
-    Check, RawInstance, RawSystem, convert,
-    raw::{Blank, extension_functions},
-};
-use openxr_sys::{self as sys, Handle, SpaceLocationFlags as Flags};
+use crate::{Check, Extension, RawInstance, RawSystem, convert, raw::Blank};
+use openxr::sys::{self as sys, Handle, SpaceLocationFlags as Flags};
 use std::ffi::CStr;
 use xr_interface::{Capabilities, Hand, HandJoint, HandJoints, Result};
 
-extension_functions!(Functions {
-    create: CreateHandTrackerEXT = c"xrCreateHandTrackerEXT",
-    locate: LocateHandJointsEXT = c"xrLocateHandJointsEXT",
-});
-
-#[derive(Clone, Copy, Default)]
-pub(crate) struct HandTracking {
-    functions: Option<Functions>,
-    supported: bool,
-}
-
-impl HandTracking {
-    pub(crate) fn hands(self) -> Option<Hands> {
-        Some(Hands { functions: self.functions.filter(|_| self.supported)?, trackers: [None; 2] })
-    }
-}
+pub(super) struct HandTracking;
 
 // SAFETY: it chains nothing and keeps no handle.
 unsafe impl Extension for HandTracking {
     fn names(&self) -> &[&'static CStr] {
         &[c"XR_EXT_hand_tracking"]
-    }
-
-    fn instance_created(&mut self, instance: &RawInstance) -> Result<()> {
-        Functions::load(instance).map(|functions| self.functions = Some(functions))
     }
 
     fn system_found(
@@ -42,19 +21,25 @@ unsafe impl Extension for HandTracking {
         capabilities: &mut Capabilities,
     ) -> Result<()> {
         let properties: sys::SystemHandTrackingPropertiesEXT = system.extension_properties()?;
-        self.supported = properties.supports_hand_tracking.into();
-        capabilities.hand_tracking = self.supported;
+        capabilities.hand_tracking = bool::from(properties.supports_hand_tracking)
+            && system.instance.extensions().ext_hand_tracking.is_some();
         Ok(())
     }
 }
 
 /// One session's trackers. Each is made when first used, since that may start cameras.
 pub(crate) struct Hands {
-    functions: Functions,
+    functions: openxr::raw::HandTrackingEXT,
     trackers: [Option<sys::HandTrackerEXT>; 2],
 }
 
 impl Hands {
+    pub(crate) fn new(instance: &RawInstance, capabilities: &Capabilities) -> Option<Self> {
+        let functions =
+            instance.extensions().ext_hand_tracking.filter(|_| capabilities.hand_tracking)?;
+        Some(Self { functions, trackers: [None; 2] })
+    }
+
     pub(crate) fn locate(
         &mut self,
         session: sys::Session,
@@ -71,7 +56,7 @@ impl Hands {
             ..Blank::blank()
         };
         // SAFETY: the tracker and the space live as long as the session, and `located` has that count.
-        unsafe { (self.functions.locate)(tracker, &info, &mut answer) }
+        unsafe { (self.functions.locate_hand_joints)(tracker, &info, &mut answer) }
             .check("xrLocateHandJointsEXT")?;
 
         let valid = Flags::POSITION_VALID | Flags::ORIENTATION_VALID;
@@ -94,13 +79,16 @@ impl Hands {
             return Ok(tracker);
         }
         let info = sys::HandTrackerCreateInfoEXT {
-            hand: if hand == Hand::Left { sys::HandEXT::LEFT } else { sys::HandEXT::RIGHT },
+            hand: match hand {
+                Hand::Left => sys::HandEXT::LEFT,
+                Hand::Right => sys::HandEXT::RIGHT,
+            },
             hand_joint_set: sys::HandJointSetEXT::DEFAULT,
             ..Blank::blank()
         };
         let mut tracker = sys::HandTrackerEXT::NULL;
         // SAFETY: the session is live, and both pointers are to locals.
-        unsafe { (self.functions.create)(session, &info, &mut tracker) }
+        unsafe { (self.functions.create_hand_tracker)(session, &info, &mut tracker) }
             .check("xrCreateHandTrackerEXT")?;
         Ok(*self.trackers[hand as usize].insert(tracker))
     }

@@ -1,15 +1,11 @@
 //! Every space in one call, since each call may be a round trip to another process.
+//!
+//! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_KHR_locate_spaces>
 
-use super::Extension;
-use crate::{
-    Check, RawInstance, convert,
-    raw::{Blank, extension_functions},
-};
-use openxr_sys as sys;
-use std::ffi::CStr;
+use super::flags::Flag;
+use crate::{Check, RawInstance, convert, raw::Blank};
+use openxr::sys;
 use xr_interface::{Location, Result};
-
-extension_functions!(Functions { locate: LocateSpacesKHR = c"xrLocateSpacesKHR" });
 
 /// Khronos's validation layer takes this output for an input, and fails the call if its flags are
 /// empty. A NaN velocity is discarded like a missing one, should a runtime leave it as it is.
@@ -19,34 +15,21 @@ const UNWRITTEN_MOTION: sys::SpaceVelocityData = sys::SpaceVelocityData {
     angular_velocity: sys::Vector3f { x: 0.0, y: 0.0, z: 0.0 },
 };
 
-#[derive(Clone, Copy, Default)]
-pub(crate) struct LocateSpaces(Option<Functions>);
-
-impl LocateSpaces {
-    pub(crate) fn batch(self) -> Option<Batch> {
-        Some(Batch { functions: self.0?, places: Vec::new(), motions: Vec::new() })
-    }
-}
-
-// SAFETY: it chains nothing and keeps no handle.
-unsafe impl Extension for LocateSpaces {
-    fn names(&self) -> &[&'static CStr] {
-        &[c"XR_KHR_locate_spaces"]
-    }
-
-    fn instance_created(&mut self, instance: &RawInstance) -> Result<()> {
-        Functions::load(instance).map(|functions| self.0 = Some(functions))
-    }
-}
+pub(super) const EXTENSION: Flag = Flag(c"XR_KHR_locate_spaces", |_, _| {});
 
 /// The call, and buffers that are kept from frame to frame.
 pub(crate) struct Batch {
-    functions: Functions,
+    functions: openxr::raw::LocateSpacesKHR,
     places: Vec<sys::SpaceLocationData>,
     motions: Vec<sys::SpaceVelocityData>,
 }
 
 impl Batch {
+    pub(crate) fn new(instance: &RawInstance) -> Option<Self> {
+        let functions = instance.extensions().khr_locate_spaces?;
+        Some(Self { functions, places: Vec::new(), motions: Vec::new() })
+    }
+
     pub(crate) fn locate(
         &mut self,
         session: sys::Session,
@@ -78,7 +61,7 @@ impl Batch {
             ..Blank::blank()
         };
         // SAFETY: the session and its spaces are live, and all three lists have `count` entries.
-        unsafe { (self.functions.locate)(session, &info, &mut places) }
+        unsafe { (self.functions.locate_spaces)(session, &info, &mut places) }
             .check("xrLocateSpacesKHR")?;
         for (location, (&place, &motion)) in
             locations.iter_mut().zip(self.places.iter().zip(&self.motions))

@@ -1,43 +1,68 @@
 //! Meta's camera picture, as a layer behind the views.
+//!
+//! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_FB_passthrough>
 
-use super::Extension;
 use crate::{
-    Check, RawInstance, RawSystem,
-    raw::{Blank, extension_functions},
+    Check, Compose, Extension, FrameBuilder, RawInstance, RawSession, RawSystem, raw::Blank,
 };
-use openxr_sys::{self as sys, Handle};
-use std::ffi::CStr;
-use xr_core::backend::Setting;
-use xr_interface::{Capabilities, Result};
+use openxr::raw::PassthroughFB;
+use openxr::sys::{self as sys, Handle};
+use std::{
+    ffi::CStr,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
+use xr_core::backend::{Layer, Setting};
+use xr_interface::{BlendMode, Capabilities, Result, SystemInfo};
 
-extension_functions!(Functions {
-    create: CreatePassthroughFB = c"xrCreatePassthroughFB",
-    start: PassthroughStartFB = c"xrPassthroughStartFB",
-    pause: PassthroughPauseFB = c"xrPassthroughPauseFB",
-    create_layer: CreatePassthroughLayerFB = c"xrCreatePassthroughLayerFB",
-});
+/// A headset that blends with the real world needs no extension to show it.
+pub(crate) fn offer_by_blend_mode(info: &mut SystemInfo) {
+    info.capabilities.passthrough = info.blend_modes.iter().any(|&mode| mode != BlendMode::Opaque);
+}
+
+/// The layer's handle while the cameras run, and otherwise 0.
+#[derive(Clone, Default)]
+struct RunningLayer(Arc<AtomicU64>);
+
+impl RunningLayer {
+    fn get(&self) -> Option<sys::PassthroughLayerFB> {
+        Some(self.0.load(Ordering::Acquire)).filter(|&raw| raw != 0).map(Handle::from_raw)
+    }
+
+    fn set(&self, layer: Option<sys::PassthroughLayerFB>) {
+        self.0.store(layer.map_or(0, Handle::into_raw), Ordering::Release);
+    }
+}
+
+impl Compose for RunningLayer {
+    fn compose(&mut self, frame: &mut FrameBuilder<'_>) {
+        if let ([Layer::Passthrough, ..], Some(layer_handle)) = (frame.asked_layers(), self.get()) {
+            let flags = sys::CompositionLayerFlags::BLEND_TEXTURE_SOURCE_ALPHA;
+            let layer =
+                sys::CompositionLayerPassthroughFB { flags, layer_handle, ..Blank::blank() };
+            // SAFETY: it is a layer, and its handle lasts as long as the session.
+            unsafe { frame.add_backmost_layer(layer) };
+        }
+    }
+}
 
 /// Its handles last as long as the session, because a frame in flight may still name the layer.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Passthrough {
-    functions: Option<Functions>,
+#[derive(Default)]
+pub(super) struct Passthrough {
+    functions: Option<PassthroughFB>,
     cameras: Option<sys::PassthroughFB>,
     layer: Option<sys::PassthroughLayerFB>,
-    running: bool,
+    running: RunningLayer,
 }
 
 impl Passthrough {
-    pub(crate) fn layer(self) -> Option<sys::CompositionLayerPassthroughFB> {
-        let flags = sys::CompositionLayerFlags::BLEND_TEXTURE_SOURCE_ALPHA;
-        let layer_handle = self.layer.filter(|_| self.running)?;
-        Some(sys::CompositionLayerPassthroughFB { flags, layer_handle, ..Blank::blank() })
-    }
-
-    fn start(&mut self, functions: Functions, session: sys::Session) -> Result<()> {
+    fn start(&mut self, functions: PassthroughFB, session: sys::Session) -> Result<()> {
         let mut cameras = self.cameras.unwrap_or(sys::PassthroughFB::NULL);
         if self.cameras.is_none() {
             // SAFETY: the session is live, and both pointers are to locals.
-            unsafe { (functions.create)(session, &Blank::blank(), &mut cameras) }
+            unsafe { (functions.create_passthrough)(session, &Blank::blank(), &mut cameras) }
                 .check("xrCreatePassthroughFB")?;
             self.cameras = Some(cameras);
         }
@@ -50,13 +75,13 @@ impl Passthrough {
             };
             let mut layer = sys::PassthroughLayerFB::NULL;
             // SAFETY: the session and the cameras are live, and both pointers are to locals.
-            unsafe { (functions.create_layer)(session, &info, &mut layer) }
+            unsafe { (functions.create_passthrough_layer)(session, &info, &mut layer) }
                 .check("xrCreatePassthroughLayerFB")?;
             self.layer = Some(layer);
         }
         // SAFETY: the cameras live as long as the session.
-        unsafe { (functions.start)(cameras) }.check("xrPassthroughStartFB")?;
-        self.running = true;
+        unsafe { (functions.passthrough_start)(cameras) }.check("xrPassthroughStartFB")?;
+        self.running.set(self.layer);
         Ok(())
     }
 }
@@ -68,7 +93,8 @@ unsafe impl Extension for Passthrough {
     }
 
     fn instance_created(&mut self, instance: &RawInstance) -> Result<()> {
-        Functions::load(instance).map(|functions| self.functions = Some(functions))
+        self.functions = instance.extensions().fb_passthrough;
+        Ok(())
     }
 
     fn system_found(
@@ -77,8 +103,13 @@ unsafe impl Extension for Passthrough {
         capabilities: &mut Capabilities,
     ) -> Result<()> {
         let properties: sys::SystemPassthroughPropertiesFB = system.extension_properties()?;
-        capabilities.passthrough |= bool::from(properties.supports_passthrough);
+        capabilities.passthrough |=
+            self.functions.is_some() && bool::from(properties.supports_passthrough);
         Ok(())
+    }
+
+    fn composer(&mut self, _: RawSession<'_>) -> Option<Box<dyn Compose>> {
+        Some(Box::new(self.running.clone()))
     }
 
     fn session_destroying(&mut self, _: &RawInstance, _: sys::Session) {
@@ -87,13 +118,16 @@ unsafe impl Extension for Passthrough {
 
     fn apply(&mut self, session: sys::Session, setting: Setting) -> Result<()> {
         match (self.functions, setting, self.cameras) {
-            (Some(functions), Setting::Passthrough(true), _) if !self.running => {
+            (Some(functions), Setting::Passthrough(true), _) if self.running.get().is_none() => {
                 self.start(functions, session)
             }
-            (Some(functions), Setting::Passthrough(false), Some(cameras)) if self.running => {
-                self.running = false;
+            (Some(functions), Setting::Passthrough(false), Some(cameras))
+                if self.running.get().is_some() =>
+            {
                 // SAFETY: the cameras live as long as the session.
-                unsafe { (functions.pause)(cameras) }.check("xrPassthroughPauseFB").map(drop)
+                unsafe { (functions.passthrough_pause)(cameras) }.check("xrPassthroughPauseFB")?;
+                self.running.set(None);
+                Ok(())
             }
             _ => Ok(()),
         }

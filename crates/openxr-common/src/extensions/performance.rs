@@ -1,20 +1,15 @@
 //! CPU and GPU levels, and the runtime's warnings about heat and load.
+//!
+//! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_EXT_performance_settings>
 
-use super::Extension;
-use crate::{
-    Check, RawEvent, RawInstance, RawSystem, events::read_event, raw::extension_functions,
-};
-use openxr_sys::{self as sys, PerfSettingsDomainEXT as Domain, PerfSettingsLevelEXT as Level};
+use crate::{Check, Extension, RawEvent, RawInstance, RawSystem, hooks::read_event};
+use openxr::sys::{self as sys, PerfSettingsDomainEXT as Domain, PerfSettingsLevelEXT as Level};
 use std::ffi::CStr;
 use xr_core::backend::{RuntimeEvent, Setting};
-use xr_interface::{Capabilities, PerformanceDomain, PerformanceLevel, Result};
-
-extension_functions!(Functions {
-    set: PerfSettingsSetPerformanceLevelEXT = c"xrPerfSettingsSetPerformanceLevelEXT",
-});
+use xr_interface::{Capabilities, Error, PerformanceDomain, PerformanceLevel, Result};
 
 #[derive(Default)]
-pub(super) struct Performance(Option<Functions>);
+pub(super) struct Performance(Option<openxr::raw::PerformanceSettingsEXT>);
 
 // SAFETY: it chains nothing and keeps no handle.
 unsafe impl Extension for Performance {
@@ -23,11 +18,12 @@ unsafe impl Extension for Performance {
     }
 
     fn instance_created(&mut self, instance: &RawInstance) -> Result<()> {
-        Functions::load(instance).map(|functions| self.0 = Some(functions))
+        self.0 = instance.extensions().ext_performance_settings;
+        Ok(())
     }
 
     fn system_found(&mut self, _: RawSystem<'_>, capabilities: &mut Capabilities) -> Result<()> {
-        capabilities.performance_levels = true;
+        capabilities.performance_levels = self.0.is_some();
         Ok(())
     }
 
@@ -46,15 +42,20 @@ unsafe impl Extension for Performance {
         let (Some(functions), Setting::Performance(domain, level)) = (self.0, setting) else {
             return Ok(());
         };
-        let domain = if domain == PerformanceDomain::Cpu { Domain::CPU } else { Domain::GPU };
+        let domain = match domain {
+            PerformanceDomain::Cpu => Domain::CPU,
+            PerformanceDomain::Gpu => Domain::GPU,
+            _ => return Err(Error::unimplemented("levels for this processor")),
+        };
         let level = match level {
             PerformanceLevel::PowerSavings => Level::POWER_SAVINGS,
             PerformanceLevel::SustainedLow => Level::SUSTAINED_LOW,
+            PerformanceLevel::SustainedHigh => Level::SUSTAINED_HIGH,
             PerformanceLevel::Boost => Level::BOOST,
-            _ => Level::SUSTAINED_HIGH,
+            _ => return Err(Error::unimplemented("this performance level")),
         };
         // SAFETY: the session is live.
-        unsafe { (functions.set)(session, domain, level) }
+        unsafe { (functions.perf_settings_set_performance_level)(session, domain, level) }
             .check("xrPerfSettingsSetPerformanceLevelEXT")
             .map(drop)
     }

@@ -1,41 +1,38 @@
 //! Listing and choosing the display's refresh rate.
+//!
+//! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_FB_display_refresh_rate>
 
-use super::Extension;
 use crate::{
-    Check, RawEvent, RawInstance, RawSystem, enumerate, events::read_event,
-    raw::extension_functions,
+    Check, Extension, RawEvent, RawInstance, RawSession, RawSystem, enumerate, hooks::read_event,
 };
-use openxr_sys as sys;
+use openxr::sys;
 use std::ffi::CStr;
 use xr_core::backend::{RuntimeEvent, Setting};
 use xr_interface::{Capabilities, Result};
 
-extension_functions!(Functions {
-    list: EnumerateDisplayRefreshRatesFB = c"xrEnumerateDisplayRefreshRatesFB",
-    get: GetDisplayRefreshRateFB = c"xrGetDisplayRefreshRateFB",
-    request: RequestDisplayRefreshRateFB = c"xrRequestDisplayRefreshRateFB",
-});
-
-#[derive(Clone, Copy, Default)]
-pub(crate) struct RefreshRate(Option<Functions>);
-
-impl RefreshRate {
-    pub(crate) fn offered(self, session: sys::Session) -> Result<Vec<f32>> {
-        let Some(functions) = self.0 else { return Ok(Vec::new()) };
-        // SAFETY: the session is live, and `enumerate` passes a buffer of that capacity.
-        enumerate("xrEnumerateDisplayRefreshRatesFB", 0.0, |capacity, count, items| unsafe {
-            (functions.list)(session, capacity, count, items)
-        })
-    }
-
-    pub(crate) fn current(self, session: sys::Session) -> Result<Option<f32>> {
-        let Some(functions) = self.0 else { return Ok(None) };
-        let mut hertz = 0.0;
-        // SAFETY: the session is live, and `hertz` is a local.
-        unsafe { (functions.get)(session, &mut hertz) }.check("xrGetDisplayRefreshRateFB")?;
-        Ok(Some(hertz))
-    }
+pub(crate) fn offered(session: RawSession<'_>) -> Result<Vec<f32>> {
+    let Some(functions) = session.system.instance.extensions().fb_display_refresh_rate else {
+        return Ok(Vec::new());
+    };
+    // SAFETY: the session is live, and `enumerate` passes a buffer of that capacity.
+    enumerate("xrEnumerateDisplayRefreshRatesFB", 0.0, |capacity, count, items| unsafe {
+        (functions.enumerate_display_refresh_rates)(session.handle, capacity, count, items)
+    })
 }
+
+pub(crate) fn current(session: RawSession<'_>) -> Result<Option<f32>> {
+    let Some(functions) = session.system.instance.extensions().fb_display_refresh_rate else {
+        return Ok(None);
+    };
+    let mut hertz = 0.0;
+    // SAFETY: the session is live, and `hertz` is a local.
+    unsafe { (functions.get_display_refresh_rate)(session.handle, &mut hertz) }
+        .check("xrGetDisplayRefreshRateFB")?;
+    Ok(Some(hertz))
+}
+
+#[derive(Default)]
+pub(super) struct RefreshRate(Option<openxr::raw::DisplayRefreshRateFB>);
 
 // SAFETY: it chains nothing and keeps no handle.
 unsafe impl Extension for RefreshRate {
@@ -44,11 +41,12 @@ unsafe impl Extension for RefreshRate {
     }
 
     fn instance_created(&mut self, instance: &RawInstance) -> Result<()> {
-        Functions::load(instance).map(|functions| self.0 = Some(functions))
+        self.0 = instance.extensions().fb_display_refresh_rate;
+        Ok(())
     }
 
     fn system_found(&mut self, _: RawSystem<'_>, capabilities: &mut Capabilities) -> Result<()> {
-        capabilities.refresh_rate = true;
+        capabilities.refresh_rate = self.0.is_some();
         Ok(())
     }
 
@@ -62,7 +60,7 @@ unsafe impl Extension for RefreshRate {
             return Ok(());
         };
         // SAFETY: the session is live.
-        unsafe { (functions.request)(session, hertz) }
+        unsafe { (functions.request_display_refresh_rate)(session, hertz) }
             .check("xrRequestDisplayRefreshRateFB")
             .map(drop)
     }

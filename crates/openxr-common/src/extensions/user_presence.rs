@@ -1,8 +1,9 @@
 //! Whether the headset is on someone's head.
+//!
+//! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_EXT_user_presence>
 
-use super::Extension;
-use crate::{RawEvent, RawSystem, events::read_event};
-use openxr_sys as sys;
+use crate::{Extension, RawEvent, RawSystem, hooks::read_event};
+use openxr::sys;
 use std::ffi::CStr;
 use xr_core::backend::RuntimeEvent;
 use xr_interface::{Capabilities, Result};

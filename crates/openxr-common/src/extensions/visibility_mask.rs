@@ -1,69 +1,66 @@
 //! The pixels that the lens never shows.
+//!
+//! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_KHR_visibility_mask>
 
-use super::Extension;
 use crate::{
-    Check, RawEvent, RawInstance, RawSystem,
-    events::read_event,
-    raw::{Blank, MAX_ATTEMPTS, MAX_COUNT, extension_functions},
-    session::SessionOwner,
+    Check, Extension, RawEvent, RawSession, RawSystem,
+    hooks::read_event,
+    raw::{Blank, MAX_ATTEMPTS, MAX_COUNT},
 };
-use openxr_sys as sys;
+use openxr::sys;
 use std::ffi::CStr;
 use xr_core::backend::RuntimeEvent;
 use xr_interface::{Capabilities, Error, HiddenAreaMesh, Result, ResultCode};
 
-extension_functions!(Functions { get: GetVisibilityMaskKHR = c"xrGetVisibilityMaskKHR" });
-
-#[derive(Clone, Copy, Default)]
-pub(crate) struct VisibilityMask(Option<Functions>);
-
-impl VisibilityMask {
-    /// Two lists come from one call, and the mask may change between any two calls.
-    pub(crate) fn fetch(self, session: &SessionOwner, view: usize) -> Result<HiddenAreaMesh> {
-        let mut mesh = HiddenAreaMesh::default();
-        let Some(functions) = self.0 else { return Ok(mesh) };
-        for _ in 0..MAX_ATTEMPTS {
-            let mut mask = sys::VisibilityMaskKHR::blank();
-            if !mesh.indices.is_empty() {
-                (mask.vertex_capacity_input, mask.vertices) =
-                    (mesh.vertices.len() as u32, mesh.vertices.as_mut_ptr().cast());
-                (mask.index_capacity_input, mask.indices) =
-                    (mesh.indices.len() as u32, mesh.indices.as_mut_ptr());
-            }
-            let hidden = sys::VisibilityMaskTypeKHR::HIDDEN_TRIANGLE_MESH;
-            // SAFETY: the session is live, each list has the stated capacity, and a vertex is two floats.
-            let result = unsafe {
-                (functions.get)(
-                    session.handle,
-                    session.view_configuration,
-                    view as u32,
-                    hidden,
-                    &mut mask,
-                )
-            };
-            let [vertices, indices] = [mask.vertex_count_output, mask.index_count_output];
-            let mut complete =
-                vertices <= mask.vertex_capacity_input && indices <= mask.index_capacity_input;
-            if result == sys::Result::ERROR_SIZE_INSUFFICIENT {
-                complete = false;
-            } else {
-                result.check("xrGetVisibilityMaskKHR")?;
-                if vertices == 0 || indices == 0 {
-                    return Ok(HiddenAreaMesh::default());
-                }
-            }
-            mesh.vertices.resize(vertices.min(MAX_COUNT) as usize, [0.0; 2]);
-            mesh.indices.resize(indices.min(MAX_COUNT) as usize, 0);
-            if complete {
-                return Ok(mesh);
+/// Two lists come from one call, and the mask may change between any two calls.
+pub(crate) fn fetch(session: RawSession<'_>, view: usize) -> Result<HiddenAreaMesh> {
+    let mut mesh = HiddenAreaMesh::default();
+    let Some(functions) = session.system.instance.extensions().khr_visibility_mask else {
+        return Ok(mesh);
+    };
+    for _ in 0..MAX_ATTEMPTS {
+        let mut mask = sys::VisibilityMaskKHR::blank();
+        if !mesh.indices.is_empty() {
+            (mask.vertex_capacity_input, mask.vertices) =
+                (mesh.vertices.len() as u32, mesh.vertices.as_mut_ptr().cast());
+            (mask.index_capacity_input, mask.indices) =
+                (mesh.indices.len() as u32, mesh.indices.as_mut_ptr());
+        }
+        let hidden = sys::VisibilityMaskTypeKHR::HIDDEN_TRIANGLE_MESH;
+        // SAFETY: the session is live, each list has the stated capacity, and a vertex is two floats.
+        let result = unsafe {
+            (functions.get_visibility_mask)(
+                session.handle,
+                session.view_configuration,
+                view as u32,
+                hidden,
+                &mut mask,
+            )
+        };
+        let [vertices, indices] = [mask.vertex_count_output, mask.index_count_output];
+        let mut complete =
+            vertices <= mask.vertex_capacity_input && indices <= mask.index_capacity_input;
+        if result == sys::Result::ERROR_SIZE_INSUFFICIENT {
+            complete = false;
+        } else {
+            result.check("xrGetVisibilityMaskKHR")?;
+            if vertices == 0 || indices == 0 {
+                return Ok(HiddenAreaMesh::default());
             }
         }
-        Err(Error::new(
-            ResultCode::Fail,
-            "xrGetVisibilityMaskKHR never settled on the size of its mesh",
-        ))
+        mesh.vertices.resize(vertices.min(MAX_COUNT) as usize, [0.0; 2]);
+        mesh.indices.resize(indices.min(MAX_COUNT) as usize, 0);
+        if complete {
+            return Ok(mesh);
+        }
     }
+    Err(Error::new(
+        ResultCode::Fail,
+        "xrGetVisibilityMaskKHR never settled on the size of its mesh",
+    ))
 }
+
+pub(super) struct VisibilityMask;
 
 // SAFETY: it chains nothing and keeps no handle.
 unsafe impl Extension for VisibilityMask {
@@ -71,12 +68,12 @@ unsafe impl Extension for VisibilityMask {
         &[c"XR_KHR_visibility_mask"]
     }
 
-    fn instance_created(&mut self, instance: &RawInstance) -> Result<()> {
-        Functions::load(instance).map(|functions| self.0 = Some(functions))
-    }
-
-    fn system_found(&mut self, _: RawSystem<'_>, capabilities: &mut Capabilities) -> Result<()> {
-        capabilities.hidden_area = true;
+    fn system_found(
+        &mut self,
+        system: RawSystem<'_>,
+        capabilities: &mut Capabilities,
+    ) -> Result<()> {
+        capabilities.hidden_area = system.instance.extensions().khr_visibility_mask.is_some();
         Ok(())
     }
 

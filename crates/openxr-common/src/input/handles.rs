@@ -1,9 +1,9 @@
 use crate::{
     Check, bindings,
-    instance::InstanceOwner,
+    owners::InstanceOwner,
     raw::{Blank, fixed_text},
 };
-use openxr_sys::{self as sys, Handle};
+use openxr::sys::{self as sys, Handle};
 use std::sync::Arc;
 use xr_core::backend::ActionSource;
 use xr_interface::{ActionDescriptor, ActionKind, ActionMap, ActionSetDescriptor, Error, Result};

@@ -4,10 +4,10 @@ pub(crate) use handles::ActionHandles;
 
 use crate::{
     Check, bindings, convert, enumerate,
+    owners::SessionOwner,
     raw::{Blank, enumerate_text},
-    session::SessionOwner,
 };
-use openxr_sys::{self as sys, InputSourceLocalizedNameFlags as NameParts};
+use openxr::sys::{self as sys, InputSourceLocalizedNameFlags as NameParts};
 use std::sync::Arc;
 use xr_core::backend::{ActionSource, Input};
 use xr_interface::{ActionKind, ActionMap, ActionValue, Result, Vibration};

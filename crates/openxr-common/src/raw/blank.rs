@@ -1,4 +1,4 @@
-use openxr_sys as sys;
+use openxr::sys;
 
 /// A structure with its type set and all else zero.
 pub(crate) trait Blank {

@@ -1,5 +1,5 @@
 use super::Check;
-use openxr_sys as sys;
+use openxr::sys;
 use std::ffi::c_char;
 use xr_interface::{Error, Result, ResultCode};
 

@@ -1,4 +1,4 @@
-use openxr_sys as sys;
+use openxr::sys;
 use xr_interface::{Error, Result, ResultCode};
 
 /// Turns an OpenXR result into ours.
@@ -30,7 +30,7 @@ impl Check for sys::Result {
 }
 
 #[cold]
-fn describe(result: sys::Result, call: &str) -> Error {
+pub(crate) fn describe(result: sys::Result, call: &str) -> Error {
     use sys::Result as Xr;
     let (code, cure) = match result {
         Xr::ERROR_SESSION_LOST | Xr::SESSION_LOSS_PENDING | Xr::ERROR_SYSTEM_INVALID => {

@@ -1,5 +1,6 @@
 use super::Swapchain;
-use xr_interface::{BlendMode, Fov, LayerShape, Pose, Rect, Time};
+use std::fmt;
+use xr_interface::{BegunFrame, BlendMode, Fov, ImageRole, LayerId, LayerShape, Pose, Rect, Time};
 
 /// What a frame shows. Lengths are in metres, poses are in the session's [`Space`](super::Space),
 /// and every swapchain has a released image.
@@ -12,11 +13,40 @@ pub struct Composition<'a> {
     pub blend_mode: BlendMode,
     /// From back to front: at most [`MAX_LAYERS`](Self::MAX_LAYERS), and at most one projection.
     pub layers: &'a [Layer<'a>],
+    /// The frame, for features that add to it. It is `None` when nothing may be added: the frame is
+    /// not drawn, or the runtime has been refusing frames.
+    pub frame: Option<&'a BegunFrame>,
+    pub(crate) images: &'a dyn ReleasedImages,
 }
 
-impl Composition<'_> {
+impl<'a> Composition<'a> {
     /// The most layers in a frame. A later release may raise it.
     pub const MAX_LAYERS: usize = 16;
+
+    /// An image that this frame can show, whether or not one of its layers does.
+    pub fn image(&self, key: ImageKey) -> Option<SubImage<'a>> {
+        self.images.released(self.frame?, key)
+    }
+}
+
+/// Names an image of a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ImageKey {
+    /// An image of the view with this index, if the frame has drawn it.
+    View(usize, ImageRole),
+    /// The picture of one of the engine's layers, shown or hidden, once it has content.
+    Layer(LayerId),
+}
+
+pub(crate) trait ReleasedImages {
+    fn released(&self, frame: &BegunFrame, key: ImageKey) -> Option<SubImage<'_>>;
+}
+
+impl fmt::Debug for dyn ReleasedImages + '_ {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("..")
+    }
 }
 
 /// One layer of a frame.
@@ -61,6 +91,10 @@ pub struct ProjectionView<'a> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Surface<'a> {
+    /// The engine's layer.
+    pub id: LayerId,
+    /// Its [order](xr_interface::LayerPlacement::order).
+    pub order: i32,
     /// The picture.
     pub image: SubImage<'a>,
     /// The surface.

@@ -118,7 +118,9 @@ pub trait Device: Send + Sync {
     /// Makes a session, after [`graphics_need`](Self::graphics_need) said `Keep`.
     ///
     /// # Safety
-    /// The binding's handles stay valid until the session and all that it made are dropped.
+    /// The binding's handles stay valid until the session and all that it made are dropped. They
+    /// are called only as [`Session`] and its children allow, and never beside another user of the
+    /// queue where the runtime may touch it.
     unsafe fn create_session(
         &self,
         binding: &GraphicsBindingDescriptor,

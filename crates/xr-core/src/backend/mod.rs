@@ -10,10 +10,15 @@
 
 mod composition;
 mod instance;
+mod services;
 mod session;
 mod tracking;
 
-pub use composition::{Composition, Layer, Projection, ProjectionView, SubImage, Surface};
+pub(crate) use composition::ReleasedImages;
+pub use composition::{
+    Composition, ImageKey, Layer, Projection, ProjectionView, SubImage, Surface,
+};
 pub use instance::{Device, Factory, Instance, RuntimeEvent};
+pub use services::Services;
 pub use session::{FrameTiming, Session, Setting, Swapchain, SwapchainDescriptor, ThreadRole};
 pub use tracking::{ActionSource, Input, Space, Target, ViewTracking};

@@ -1,4 +1,4 @@
-use super::{Composition, Input, Space};
+use super::{Composition, Input, Services, Space};
 use std::{any::Any, fmt, time::Duration};
 use xr_interface::{
     ActionMap, Format, Foveation, HiddenAreaMesh, ImageDescriptor, ImageUsage, PerformanceDomain,
@@ -40,6 +40,12 @@ pub trait Session: Send + Sync {
 
     /// Makes the space that everything is located and composed in, after any input.
     fn create_space(&self, base: ReferenceSpace) -> Result<Box<dyn Space>>;
+
+    /// Adds the services that it has for features. It is called once, after
+    /// [`create_space`](Self::create_space).
+    fn services(&self, _out: &mut Services) -> Result<()> {
+        Ok(())
+    }
 
     /// A view's hidden area, unchecked. It may be empty.
     fn hidden_area(&self, _view: usize) -> Result<HiddenAreaMesh> {

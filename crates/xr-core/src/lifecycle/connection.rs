@@ -11,7 +11,7 @@ use std::{
     thread,
     time::Duration,
 };
-use xr_interface::{Result, ResultCode, SystemDescriptor};
+use xr_interface::{Error, Result, ResultCode, SystemDescriptor};
 
 /// The connection to the runtime and the headset, or the search for them.
 pub(crate) struct Connection {
@@ -61,7 +61,10 @@ impl Connection {
     pub(crate) fn search(&mut self, shared: &Shared) {
         let outcome = match &self.search {
             _ if self.found.is_some() => None,
-            Some(search) => search.poll(),
+            Some(search) => match search.poll() {
+                Err(mpsc::TryRecvError::Disconnected) => Some(Err(self.search_panicked())),
+                outcome => outcome.ok(),
+            },
             None => Search::start(
                 self.connector.clone(),
                 std::mem::take(&mut self.next_search),
@@ -80,6 +83,15 @@ impl Connection {
             Some(Err(error)) => shared.lock().unavailable(&error),
             None => {}
         }
+    }
+
+    #[cold]
+    fn search_panicked(&mut self) -> Error {
+        // The next search joins this one, so that the caller does not wait for it.
+        self.next_search.cancelled = self.search.take();
+        self.next_search.delay = self.config.max_retry_delay;
+        let message = "the XR backend or an extension panicked while looking for a headset";
+        Error::new(ResultCode::Fail, message)
     }
 
     pub(crate) fn delay_next_search(&mut self, delay: Duration) {

@@ -13,7 +13,7 @@ pub(crate) use status::{LifecycleStep, Status, Teardown};
 use crate::Config;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
-use xr_interface::{Error, FrameId, Result, provider::FrameKeeper};
+use xr_interface::{Error, Event, FrameId, Result, provider::FrameKeeper};
 
 /// How long `wait_frame` waits for the previous frame to be begun.
 const BEGIN_TIMEOUT: Duration = Duration::from_millis(100);
@@ -39,6 +39,10 @@ impl Shared {
         let result = change(&mut self.status.lock());
         self.changed.notify_all();
         result
+    }
+
+    pub(crate) fn push_event(&self, event: Event) {
+        self.lock().push_event(event);
     }
 
     /// Passes on the result of a call that a frame cannot do without.
@@ -91,6 +95,12 @@ pub(crate) struct WaitClaim<'a>(&'a Shared);
 
 impl Drop for WaitClaim<'_> {
     fn drop(&mut self) {
-        self.0.update(|status| status.frames.finish_wait());
+        self.0.update(|status| {
+            status.frames.finish_wait();
+            // The runtime may have given a frame that no token stands for, and would block on it.
+            if std::thread::panicking() {
+                status.rebuild_session();
+            }
+        });
     }
 }

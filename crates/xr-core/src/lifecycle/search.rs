@@ -92,8 +92,9 @@ impl Search {
         Ok(Self { results, cancel, thread })
     }
 
-    pub(super) fn poll(&self) -> Option<Result<Connected>> {
-        self.results.try_recv().ok()
+    /// The next outcome. `Disconnected` means that the thread ended without finding: it panicked.
+    pub(super) fn poll(&self) -> Result<Result<Connected>, mpsc::TryRecvError> {
+        self.results.try_recv()
     }
 
     /// Asks the thread to end, without waiting for it.

@@ -1,10 +1,15 @@
 use super::{LayerTable, SubmittingSession, layers::LayerEntry};
-use crate::backend::{Composition, Layer, Projection, ProjectionView, Surface};
+use crate::{
+    backend::{
+        Composition, ImageKey, Layer, Projection, ProjectionView, ReleasedImages, SubImage, Surface,
+    },
+    features::Passthrough,
+};
 use arrayvec::ArrayVec;
 use parking_lot::Mutex;
 use xr_interface::{
-    BegunFrame, BlendMode, Capabilities, LayerAnchor, LayerShape, MAX_VIEWS, Pose, Rect, Result,
-    Time, WorldOrigin,
+    BegunFrame, Capabilities, ImageRole, LayerAnchor, LayerShape, MAX_VIEWS, Pose, Result, Time,
+    WorldOrigin,
 };
 
 type Views<'a> = ArrayVec<ProjectionView<'a>, MAX_VIEWS>;
@@ -14,7 +19,13 @@ impl SubmittingSession {
     /// Ends a frame with nothing to show.
     pub(crate) fn submit_empty(&self, display_time: Time) -> Result<()> {
         let blend_mode = self.factory.info.blend_modes.first().copied().unwrap_or_default();
-        self.submit(&Composition { display_time, blend_mode, layers: &[] })
+        self.submit(&Composition {
+            display_time,
+            blend_mode,
+            layers: &[],
+            frame: None,
+            images: self,
+        })
     }
 
     /// Ends a frame with whatever of it is complete.
@@ -23,22 +34,20 @@ impl SubmittingSession {
         frame: &BegunFrame,
         table: &Mutex<LayerTable>,
     ) -> Result<()> {
-        let with_extras = frame.should_render && self.backoff.allows_optional();
-        let (result, had_extras) = {
+        let with_optional = frame.should_render && self.backoff.allows_optional();
+        let result = {
             let mut views = Views::new();
             let mut layers = Layers::new();
-            let behind_views = if with_extras {
-                self.collect_extras(frame, &table.lock(), &mut layers)
+            let behind_views = if with_optional {
+                self.collect_optional(frame, &table.lock(), &mut layers)
             } else {
                 0
             };
-            let mut had_extras = !layers.is_empty();
             if self.views.all_released() {
                 self.collect_views(frame, &mut views);
                 // Depth is all or nothing.
-                let has_depth = with_extras && views.iter().all(|view| view.depth.is_some());
+                let has_depth = with_optional && views.iter().all(|view| view.depth.is_some());
                 let range = frame.depth_range().filter(|_| has_depth);
-                had_extras |= has_depth;
                 let projection = Projection {
                     views: &views,
                     depth_distances: range
@@ -47,35 +56,37 @@ impl SubmittingSession {
                 };
                 layers.insert(behind_views, Layer::Projection(projection));
             }
-            let (display_time, blend_mode) = (frame.display_time, frame.blend_mode);
-            (self.submit(&Composition { display_time, blend_mode, layers: &layers }), had_extras)
+            self.submit(&Composition {
+                display_time: frame.display_time,
+                blend_mode: frame.blend_mode,
+                layers: &layers,
+                frame: with_optional.then_some(frame),
+                images: self,
+            })
         };
-        if had_extras {
+        // Every such frame counts, since a feature may have added what the runtime refused.
+        if with_optional {
             self.backoff.note(result.is_ok());
         }
         result
     }
 
     /// Adds as many of the other layers as there is room for, and says how many are behind the views.
-    fn collect_extras<'a>(
+    fn collect_optional<'a>(
         &'a self,
         frame: &BegunFrame,
         table: &LayerTable,
         layers: &mut Layers<'a>,
     ) -> usize {
-        let passthrough = (frame.see_through && frame.blend_mode == BlendMode::Opaque)
-            .then_some((Layer::Passthrough, true));
-        let surfaces = table.shown().filter_map(|entry| {
-            Some((
-                Layer::Surface(self.surface(entry, frame)?),
-                entry.descriptor.placement.order < 0,
-            ))
-        });
+        let surfaces = table.shown().filter_map(|entry| self.surface(entry, frame));
         let room = self.factory.info.max_layers.saturating_sub(1);
         let mut behind_views = 0;
-        for (layer, is_behind) in passthrough.into_iter().chain(surfaces).take(room) {
+        for layer in
+            Passthrough::layer(frame).into_iter().chain(surfaces.map(Layer::Surface)).take(room)
+        {
+            behind_views +=
+                usize::from(!matches!(layer, Layer::Surface(Surface { order: 0.., .. })));
             layers.push(layer);
-            behind_views += usize::from(is_behind);
         }
         behind_views
     }
@@ -92,14 +103,15 @@ impl SubmittingSession {
                     pose: view.runtime_pose,
                     fov: view.fov,
                     color: chains.color.sub_image(layer, rect),
-                    depth: chains.released_depth().map(|depth| depth.sub_image(layer, rect)),
+                    depth: chains
+                        .released(ImageRole::Depth)
+                        .map(|depth| depth.sub_image(layer, rect)),
                 });
             }
         }
     }
 
     fn surface(&self, entry: &LayerEntry, frame: &BegunFrame) -> Option<Surface<'_>> {
-        let (_, chain) = self.layers.iter().find(|(id, _)| *id == entry.id)?;
         let placement = entry.descriptor.placement;
         let origin = frame.runtime_origin;
         let (shape, shift) =
@@ -117,12 +129,30 @@ impl SubmittingSession {
         };
         let pose = Some(pose * shift).filter(|pose| pose.is_sound())?;
         Some(Surface {
-            image: chain.sub_image(0, Rect { offset: [0; 2], extent: entry.descriptor.extent }),
+            id: entry.id,
+            order: placement.order,
+            image: self.released(frame, ImageKey::Layer(entry.id))?,
             shape,
             pose,
             head_locked: placement.anchor == LayerAnchor::Head,
             transparent: placement.transparent,
         })
+    }
+}
+
+impl ReleasedImages for SubmittingSession {
+    fn released(&self, frame: &BegunFrame, key: ImageKey) -> Option<SubImage<'_>> {
+        match key {
+            ImageKey::Layer(layer) => {
+                self.layers.iter().find(|(id, _)| *id == layer)?.1.whole_image()
+            }
+            ImageKey::View(view, role) => {
+                let mut groups = self.views.groups.iter().zip(&frame.groups);
+                let (chains, group) = groups.find(|(_, group)| group.views.contains(&view))?;
+                let (layer, rect) = (view - group.views.start, *frame.view_rects().get(view)?);
+                Some(chains.released(role)?.sub_image(layer as u32, rect))
+            }
+        }
     }
 }
 

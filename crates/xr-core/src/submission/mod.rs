@@ -4,41 +4,23 @@ mod backoff;
 mod composer;
 mod layers;
 mod layout;
+mod queue;
 mod swapchain;
 mod view_chains;
 
 pub(crate) use layers::LayerTable;
 pub(crate) use layout::Layout;
+pub(crate) use queue::{OnQueue, Queue};
 pub(crate) use swapchain::LeasedSwapchain;
-pub(crate) use view_chains::ViewChains;
+pub(crate) use view_chains::{ViewChains, ViewImages};
 
 use crate::backend::{Session, Swapchain, SwapchainDescriptor};
 use backoff::OptionalLayerBackoff;
 use std::sync::Arc;
 use xr_interface::{
-    Error, Format, GraphicsBindingDescriptor, LayerId, QueueHost, Result, ResultCode,
-    SwapchainRequest, SystemInfo,
+    Error, Format, GraphicsBindingDescriptor, LayerId, Result, ResultCode, SwapchainRequest,
+    SystemInfo,
 };
-
-/// The engine's queue, behind its lock.
-#[derive(Clone)]
-pub(crate) struct Queue(pub(crate) Arc<dyn QueueHost>);
-
-impl Queue {
-    pub(crate) fn run<T>(&self, call: impl FnOnce() -> Result<T>) -> Result<T> {
-        let (mut call, mut result) = (Some(call), None);
-        self.0.with_queue(&mut || result = call.take().map(|call| call()).or(result.take()));
-        result.unwrap_or_else(|| {
-            Err(Error::invalid_argument("QueueHost::with_queue did not run its call"))
-        })
-    }
-
-    /// Drops something whose destruction may touch the queue.
-    pub(crate) fn destroy<T>(&self, object: T) {
-        let mut object = Some(object);
-        self.0.with_queue(&mut || drop(object.take()));
-    }
-}
 
 /// What the engine gave XR to make sessions from.
 pub(crate) struct Graphics {
@@ -162,7 +144,7 @@ impl SubmittingSession {
     /// Leaves each swapchain that is still lent, and the device under it, to its last lease.
     pub(crate) fn leave_to_last_lease(&mut self) {
         for chain in self.retiring.drain(..) {
-            chain.leave_to_last_lease((self.factory.session.clone(), self.factory.queue.clone()));
+            chain.leave_to_last_lease(self.factory.session.clone(), &self.factory.queue);
         }
     }
 }

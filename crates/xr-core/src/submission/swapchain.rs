@@ -1,5 +1,5 @@
-use super::Queue;
-use crate::backend::{SubImage, Swapchain};
+use super::{OnQueue, Queue};
+use crate::backend::{Session, SubImage, Swapchain};
 use parking_lot::Mutex;
 use std::{sync::Arc, time::Duration};
 use xr_interface::{
@@ -25,6 +25,7 @@ pub(crate) struct LeasedSwapchain {
     images: ImageChainOwner,
     density_maps: Option<ImageChainOwner>,
     phase: Phase,
+    has_released: bool,
 }
 
 impl LeasedSwapchain {
@@ -39,7 +40,7 @@ impl LeasedSwapchain {
             |images| unsafe { ImageChainOwner::on_device(next_generation(), images, binding) };
         let images = own(swapchain.images());
         let density_maps = Some(swapchain.density_maps()).filter(|maps| !maps.is_empty()).map(own);
-        Self { swapchain, images, density_maps, phase: Phase::Free }
+        Self { swapchain, images, density_maps, phase: Phase::Free, has_released: false }
     }
 
     pub(crate) fn images(&self) -> &ImageChain {
@@ -79,7 +80,7 @@ impl LeasedSwapchain {
             self.density_maps.iter().chain([&self.images]).for_each(ImageChainOwner::take_back);
             self.swapchain.release()
         })?;
-        self.phase = Phase::Free;
+        (self.phase, self.has_released) = (Phase::Free, true);
         Ok(())
     }
 
@@ -94,6 +95,12 @@ impl LeasedSwapchain {
         SubImage { swapchain: self.swapchain.as_ref(), layer, rect }
     }
 
+    /// All of the last image that was released, if one has been.
+    pub(super) fn whole_image(&self) -> Option<SubImage<'_>> {
+        let extent = self.images().images().first().filter(|_| self.has_released)?.extent;
+        Some(self.sub_image(0, Rect { offset: [0; 2], extent }))
+    }
+
     pub(super) fn retire(&self) {
         self.images.retire();
         self.density_maps.iter().for_each(ImageChainOwner::retire);
@@ -103,9 +110,9 @@ impl LeasedSwapchain {
         self.images.is_lent() || self.density_maps.as_mut().is_some_and(ImageChainOwner::is_lent)
     }
 
-    /// The last lease destroys the swapchain, and then drops `parents`.
-    pub(super) fn leave_to_last_lease(self, parents: impl Send + 'static) {
-        let backing = Arc::new(Mutex::new((self.swapchain, parents)));
+    /// The last lease destroys the swapchain, and then lets go of the session.
+    pub(super) fn leave_to_last_lease(self, session: Arc<dyn Session>, queue: &Queue) {
+        let backing = Arc::new(Mutex::new(OnQueue::new((self.swapchain, session), queue)));
         for owner in self.density_maps.iter().chain([&self.images]) {
             owner.bequeath(Box::new(backing.clone()));
         }

@@ -1,4 +1,4 @@
-use super::{Layout, LeasedSwapchain, Queue, SwapchainFactory};
+use super::{Layout, LeasedSwapchain, OnQueue, Queue, SwapchainFactory};
 use crate::{backend::SwapchainDescriptor, lifecycle::Shared};
 use xr_interface::{
     Error, Foveation, ImageChain, ImageRole, Result, ResultCode, SwapchainRequest, ViewGroup,
@@ -21,9 +21,23 @@ pub(super) struct GroupChains {
 }
 
 impl GroupChains {
-    /// The depth chain, if this frame has drawn into it.
-    pub(super) fn released_depth(&self) -> Option<&LeasedSwapchain> {
-        self.depth.as_ref().filter(|_| self.depth_progress == Progress::Released)
+    /// The swapchain with this role, if this frame has drawn into it.
+    pub(super) fn released(&self, role: ImageRole) -> Option<&LeasedSwapchain> {
+        match role {
+            ImageRole::Color if self.color_progress == Progress::Released => Some(&self.color),
+            ImageRole::Depth if self.depth_progress == Progress::Released => self.depth.as_ref(),
+            _ => None,
+        }
+    }
+}
+
+/// Leases on the views' images, where any thread can read them. They go before the images retire.
+#[derive(Default)]
+pub(crate) struct ViewImages(Vec<(usize, ImageRole, ImageChain)>);
+
+impl ViewImages {
+    pub(crate) fn get(&self, group: usize, role: ImageRole) -> Option<&ImageChain> {
+        self.0.iter().find(|entry| (entry.0, entry.1) == (group, role)).map(|entry| &entry.2)
     }
 }
 
@@ -62,31 +76,27 @@ impl ViewChains {
         shared: &Shared,
     ) -> Result<Self> {
         let layout = Layout::new(&factory.info.views, grouping, request.render_scale);
-        let mut groups = Vec::new();
+        let mut groups = OnQueue::new(Vec::new(), &factory.queue);
         for group in &layout.groups {
-            match make_group(factory, request, group, shared) {
-                Ok(chains) => groups.push(chains),
-                Err(error) => {
-                    factory.queue.destroy(groups);
-                    return Err(error);
-                }
-            }
+            groups.push(make_group(factory, request, group, shared)?);
         }
-        Ok(Self { layout, groups, foveation: Foveation::Off })
+        Ok(Self { layout, groups: groups.into_inner(), foveation: Foveation::Off })
     }
 
     pub(crate) fn into_chains(self) -> impl Iterator<Item = LeasedSwapchain> {
         self.groups.into_iter().flat_map(|group| group.depth.into_iter().chain([group.color]))
     }
 
-    pub(crate) fn images(&self, group: usize, role: ImageRole) -> Option<&ImageChain> {
-        let group = self.groups.get(group)?;
-        match role {
-            ImageRole::Color => Some(group.color.images()),
-            ImageRole::Depth => group.depth.as_ref().map(LeasedSwapchain::images),
-            ImageRole::DensityMap => group.color.density_maps(),
-            _ => None,
-        }
+    pub(crate) fn images(&self) -> ViewImages {
+        let by_role = self.groups.iter().enumerate().flat_map(|(index, group)| {
+            let roles = [
+                (ImageRole::Color, Some(group.color.images())),
+                (ImageRole::Depth, group.depth.as_ref().map(LeasedSwapchain::images)),
+                (ImageRole::DensityMap, group.color.density_maps()),
+            ];
+            roles.into_iter().filter_map(move |(role, chain)| Some((index, role, chain?.clone())))
+        });
+        ViewImages(by_role.collect())
     }
 
     pub(crate) fn start_frame(&mut self, foveation: Foveation, queue: &Queue, shared: &Shared) {

@@ -27,16 +27,16 @@ impl XRDisplay for XRSystem {
                 "request_refresh_rate needs a rate above zero, not {hertz}"
             )));
         }
-        self.tracker.lock().settings.set_refresh_rate(hertz);
+        self.tracker.lock().features.refresh_rate.request(hertz);
         Ok(())
     }
 
     fn set_performance_level(&self, domain: PerformanceDomain, level: PerformanceLevel) {
-        self.tracker.lock().settings.set_performance(domain, level);
+        self.tracker.lock().features.performance.request(domain, level);
     }
 
     fn set_passthrough(&self, enabled: bool) {
-        self.tracker.lock().settings.set_passthrough(enabled);
+        self.tracker.lock().features.passthrough.request(enabled);
     }
 
     fn set_blend_mode(&self, mode: Option<BlendMode>) {

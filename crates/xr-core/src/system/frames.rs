@@ -63,7 +63,9 @@ impl XRFrames for XRSystem {
         }
         self.end_begun_frame_empty(session);
         self.begin_waited_frame(session)?;
-        session.views.start_frame(*self.foveation.lock(), &session.factory.queue, &self.shared);
+        // Copied first: its lock must not be held while the queue is waited for.
+        let foveation = *self.foveation.lock();
+        session.views.start_frame(foveation, &session.factory.queue, &self.shared);
         Ok(FrameTicket::begin(frame))
     }
 

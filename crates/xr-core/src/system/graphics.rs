@@ -87,9 +87,10 @@ impl XRGraphics for XRSystem {
             if let Some(tracked) = &mut self.tracker.lock().session {
                 tracked.layout = views.layout.clone();
             }
+            *self.view_images.lock() = views.images();
             let old = std::mem::replace(&mut session.views, views);
             session.retire(old.into_chains());
-            self.shared.lock().push_event(Event::ImagesRetiring);
+            self.shared.push_event(Event::ImagesRetiring);
         }
         graphics.request = request.clone();
         self.shared.lock().needs_new_request = false;
@@ -97,7 +98,7 @@ impl XRGraphics for XRSystem {
     }
 
     fn swapchain_images(&self, group: usize, role: ImageRole) -> Option<ImageChain> {
-        self.submitter.lock().session.as_ref()?.views.images(group, role).cloned()
+        self.view_images.lock().get(group, role).cloned()
     }
 
     fn chains_have_bindings(&self) -> bool {

@@ -71,7 +71,7 @@ impl XRSystem {
             session.layers.extract_if(.., |(id, _)| !table.contains(*id)).collect();
         drop(table);
         if session.retire(destroyed.into_iter().map(|(_, chain)| chain)) {
-            self.shared.lock().push_event(Event::ImagesRetiring);
+            self.shared.push_event(Event::ImagesRetiring);
         }
     }
 }

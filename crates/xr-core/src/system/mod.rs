@@ -9,14 +9,19 @@ mod spaces;
 mod steps;
 
 use crate::{
-    Config, Registry, backend_from_args,
+    Config, Feature, Registry, backend_from_args,
     lifecycle::{Connection, Shared},
     recorder::Recorder,
-    submission::{LayerTable, Submitter},
+    submission::{LayerTable, Submitter, ViewImages},
     tracking::Tracker,
 };
 use parking_lot::Mutex;
-use std::{ffi::OsStr, fmt, sync::Arc};
+use std::{
+    any::{Any, TypeId},
+    ffi::OsStr,
+    fmt,
+    sync::Arc,
+};
 use xr_interface::{
     Error, Event, Foveation, ReferenceSpace, Result, ResultCode, SessionState, SystemDescriptor,
     SystemInfo, XRSystemInterface,
@@ -28,11 +33,15 @@ use xr_interface::{
 pub struct XRSystem {
     backends: Registry,
     config: Config,
-    // Locks are taken in this order.
+    /// Each feature's `Arc<T>`, by the id of `T`.
+    apis: Vec<(TypeId, Box<dyn Any + Send + Sync>)>,
+    // Locks are taken in this order. The engine's queue lock comes after the submitter's and before
+    // all others, so a thread that holds the queue can call whatever does not submit.
     submitter: Mutex<Submitter>,
     tracker: Mutex<Tracker>,
     layers: Mutex<LayerTable>,
     foveation: Mutex<Foveation>,
+    view_images: Mutex<ViewImages>,
     shared: Arc<Shared>,
 }
 
@@ -46,6 +55,8 @@ impl XRSystem {
             backends,
             shared: Arc::new(Shared::new(config.clone())),
             config,
+            apis: Vec::new(),
+            view_images: Mutex::default(),
             submitter: Mutex::default(),
             tracker: Mutex::new(tracker),
             layers: Mutex::default(),
@@ -61,6 +72,19 @@ impl XRSystem {
         config: Config,
     ) -> Result<Option<Self>> {
         backend_from_args(args)?.map(|backend| Self::new(registry, &backend, config)).transpose()
+    }
+
+    /// Adds a feature, whose `api` engines then get from `XRSystemInterface::feature::<T>`. Of two
+    /// with the same `T`, the later is used.
+    #[must_use]
+    pub fn with_feature<T: ?Sized + Send + Sync + 'static>(
+        mut self,
+        api: Arc<T>,
+        feature: impl Feature,
+    ) -> Self {
+        self.apis.insert(0, (TypeId::of::<T>(), Box::new(api)));
+        self.tracker.get_mut().features.add(TypeId::of::<T>(), Box::new(feature));
+        self
     }
 }
 
@@ -128,12 +152,17 @@ impl XRSystemInterface for XRSystem {
     fn exit_xr(&self) {
         self.shared.update(|status| status.exit());
     }
+
+    fn find_feature(&self, api: TypeId) -> Option<&dyn Any> {
+        self.apis.iter().find(|(id, _)| *id == api).map(|(_, api)| api.as_ref() as &dyn Any)
+    }
 }
 
 impl Drop for XRSystem {
     fn drop(&mut self) {
         let mut submitter = std::mem::take(self.submitter.get_mut());
         if let Some(session) = &mut submitter.session {
+            *self.view_images.get_mut() = ViewImages::default();
             session.retire_all();
             if !session.destroy_returned() {
                 session.leave_to_last_lease();

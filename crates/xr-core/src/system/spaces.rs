@@ -4,7 +4,7 @@ use glam::Quat;
 use std::time::{Duration, Instant};
 use xr_interface::{
     ActionDescriptor, ActionKind, ActionMap, ActionSetDescriptor, Error, Location, Pose, Result,
-    SpaceDescriptor, SpaceId, Time, WorldOrigin, XRInput, XRSpaces,
+    SpaceDescriptor, SpaceId, Time, WorldOrigin, XRInput, XRSpaces, XRSystemInterface,
 };
 
 const GAZE_ACTION: &str = "xr_eye_gaze/pose";
@@ -25,6 +25,9 @@ impl XRSpaces for XRSystem {
             }
             SpaceDescriptor::EyeGaze => self
                 .create_space(self.declare_actions(&gaze_map())?.get::<Pose>(GAZE_ACTION)?.into()),
+            SpaceDescriptor::Feature(space) if self.find_feature(space.api()).is_some() => {
+                Ok(self.tracker.lock().spaces.add_feature(space))
+            }
             _ => Err(Error::unimplemented("this kind of space")),
         }
     }
@@ -51,11 +54,11 @@ impl XRSpaces for XRSystem {
                 "locate_space needs a time above zero, such as a frame's display time",
             ));
         }
-        let Tracker { session, spaces, clock, origin, .. } = &mut *self.tracker.lock();
+        let Tracker { session, spaces, features, clock, origin, .. } = &mut *self.tracker.lock();
         let tracked = session.as_mut().filter(|_| clock.has_ticked());
         let tracked =
             tracked.ok_or_else(|| not_ready("locate_space", "a session that has had a frame"))?;
-        spaces.locate(tracked, Some(time), &self.shared);
+        spaces.locate(tracked, features, Some(time), &self.shared);
         spaces.location(space, &tracked.locator, tracked.locator.runtime_origin(*origin))
     }
 

@@ -1,8 +1,10 @@
 use super::{XRSystem, not_ready};
 use crate::{
-    backend::Device,
-    lifecycle::{LifecycleStep, Status},
-    submission::{Graphics, Submitter, SubmittingSession, SwapchainFactory, ViewChains},
+    backend::{Device, Services},
+    lifecycle::{LifecycleStep, Shared, Status},
+    submission::{
+        Graphics, OnQueue, Submitter, SubmittingSession, SwapchainFactory, ViewChains, ViewImages,
+    },
     tracking::{ActionReader, SpaceLocator, TrackedSession},
 };
 use xr_interface::{Error, Event, GraphicsNeed, Result, ResultCode};
@@ -29,7 +31,7 @@ impl XRSystem {
 
     /// Says whether it is worth looking for another step.
     fn run_step(&self, step: LifecycleStep, submitter: &mut Submitter) -> bool {
-        match (step, &submitter.session) {
+        match (step, &mut submitter.session) {
             (LifecycleStep::Close, _) => return self.close_session(submitter),
             (LifecycleStep::Search, _) => {
                 self.tracker.lock().poll_runtime(&self.shared);
@@ -41,7 +43,8 @@ impl XRSystem {
                 return self.settle_frames(session, false);
             }
             (LifecycleStep::BeginSession, Some(session)) => {
-                self.tracker.lock().clock.restart();
+                self.tracker.lock().session_beginning();
+                session.thread_registered = false;
                 self.conclude(
                     session.factory.queue.run(|| session.factory.session.begin()),
                     Status::session_begun,
@@ -126,16 +129,17 @@ impl XRSystem {
 
         // Taking the tracker's lock lets any poll that is under way finish first.
         let tracker = self.tracker.lock();
-        self.shared.lock().rebuilding = true;
+        let rebuilding = Rebuilding::start(&self.shared);
         drop(tracker);
         let result = self.build_session(device.as_ref(), graphics, submitter.generation).map(
             |(session, tracked)| {
+                *self.view_images.lock() = session.views.images();
                 submitter.session = Some(session);
                 self.tracker.lock().attach(tracked);
                 self.shared.update(Status::session_opened);
             },
         );
-        self.shared.lock().rebuilding = false;
+        drop(rebuilding);
         graphics.was_refused = ResultCode::of(&result) == ResultCode::GraphicsMismatch;
         result.or_else(|error| self.opening_failed(error))
     }
@@ -173,42 +177,33 @@ impl XRSystem {
         let queue = graphics.queue.clone();
         // SAFETY: the handles are valid while the host is held, and the session's factory holds it.
         let session = queue.run(|| unsafe { device.create_session(&graphics.binding) })?;
-        let mut factory = SwapchainFactory {
-            session,
-            binding: graphics.binding,
-            queue,
-            info: device.info(),
-            formats: Vec::new(),
-            generation,
+        let (binding, info, formats) = (graphics.binding, device.info(), Vec::new());
+        let factory = SwapchainFactory { session, binding, queue, info, formats, generation };
+        let mut factory = OnQueue::new(factory, &graphics.queue);
+        factory.formats = factory.session.formats()?;
+        let actions = ActionReader::new(factory.session.as_ref(), plan)?;
+        let locator = SpaceLocator::new(factory.session.as_ref(), tracking_space)?;
+        let mut services = OnQueue::new(Services::default(), &graphics.queue);
+        let _ = self.shared.optional_call(factory.session.services(&mut services));
+        let views = ViewChains::new(&mut factory, &graphics.request, &self.shared)?;
+        let tracked = TrackedSession {
+            services: services.into_inner(),
+            locator,
+            actions,
+            layout: views.layout.clone(),
+            info: factory.info.clone(),
+            session: factory.session.clone(),
         };
-        let create_children = || {
-            factory.formats = factory.session.formats()?;
-            let actions = ActionReader::new(factory.session.as_ref(), plan)?;
-            let locator = SpaceLocator::new(factory.session.as_ref(), tracking_space)?;
-            Ok((actions, locator, ViewChains::new(&mut factory, &graphics.request, &self.shared)?))
-        };
-        match create_children() {
-            Ok((actions, locator, views)) => {
-                let (layout, info, session) =
-                    (views.layout.clone(), factory.info.clone(), factory.session.clone());
-                Ok((
-                    SubmittingSession::new(factory, views),
-                    TrackedSession { locator, actions, layout, info, session },
-                ))
-            }
-            Err(error) => {
-                graphics.queue.destroy(factory);
-                Err(error)
-            }
-        }
+        Ok((SubmittingSession::new(factory.into_inner(), views), tracked))
     }
 
     /// Takes closing as far as the engine allows, and says whether it is done.
     pub(super) fn close_session(&self, submitter: &mut Submitter) -> bool {
         if let Some(session) = &mut submitter.session {
+            *self.view_images.lock() = ViewImages::default();
             if session.retire_all() {
                 self.layers.lock().forget_content();
-                self.shared.lock().push_event(Event::ImagesRetiring);
+                self.shared.push_event(Event::ImagesRetiring);
             }
             if !session.destroy_returned() || self.shared.lock().frames.is_waiting() {
                 return false;
@@ -228,6 +223,23 @@ impl XRSystem {
         if let Some(session) = submitter.session.take() {
             submitter.generation = session.factory.generation;
             session.factory.queue.clone().destroy((tracked, session));
+            self.tracker.lock().features.session_ended();
         }
+    }
+}
+
+/// Keeps events with the runtime while a session is made, and no longer, even if a hook panics.
+struct Rebuilding<'a>(&'a Shared);
+
+impl<'a> Rebuilding<'a> {
+    fn start(shared: &'a Shared) -> Self {
+        shared.lock().rebuilding = true;
+        Self(shared)
+    }
+}
+
+impl Drop for Rebuilding<'_> {
+    fn drop(&mut self) {
+        self.0.lock().rebuilding = false;
     }
 }

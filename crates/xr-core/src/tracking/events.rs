@@ -1,5 +1,5 @@
 use super::Tracker;
-use crate::{backend::RuntimeEvent, lifecycle::Shared};
+use crate::{backend::RuntimeEvent, features::Context, lifecycle::Shared};
 use std::time::Duration;
 use xr_interface::{Error, Event, Pose, ReferenceSpace, ResultCode, Time};
 
@@ -37,6 +37,12 @@ impl Tracker {
     /// Takes in what the runtime, or the search for one, has to say. It never blocks.
     pub(crate) fn poll_runtime(&mut self, shared: &Shared) {
         self.has_polled = true;
+        self.take_events(shared);
+        let context = self.session.as_mut().map(|tracked| tracked.context(shared));
+        self.features.poll(&mut context.unwrap_or(Context { session: None, shared }));
+    }
+
+    fn take_events(&mut self, shared: &Shared) {
         let Some(connection) = &mut self.connection else { return };
         let mut status = shared.lock();
         if status.rebuilding || status.is_closing() {
@@ -69,7 +75,7 @@ impl Tracker {
     }
 
     fn handle(&mut self, event: RuntimeEvent, shared: &Shared) {
-        let tell = |event| shared.lock().push_event(event);
+        let tell = |event| shared.push_event(event);
         match event {
             RuntimeEvent::State(state) => shared.update(|status| status.runtime_state(state)),
             RuntimeEvent::Exiting => shared.update(|status| status.runtime_exiting()),

@@ -4,6 +4,7 @@ mod action_reader;
 mod action_table;
 mod clock;
 mod events;
+mod feature_spaces;
 mod hidden_area;
 mod pool;
 mod settings;
@@ -16,7 +17,8 @@ pub(crate) use pool::FramePool;
 pub(crate) use spaces::{Root, SpaceLocator, SpaceTable};
 
 use crate::{
-    backend::{FrameTiming, Session},
+    backend::{FrameTiming, Services, Session, Setting, ThreadRole},
+    features::{Context, Features},
     lifecycle::{Connection, Shared},
     recorder::{Recorder, Sample},
     submission::Layout,
@@ -27,15 +29,24 @@ use hidden_area::HiddenAreas;
 use settings::RequestedSettings;
 use std::sync::Arc;
 use views::ViewTracker;
-use xr_interface::{FrameId, FrameState, Hand, LatchMargin, SystemInfo, Time, WorldOrigin};
+use xr_interface::{
+    BlendMode, FrameId, FrameState, Hand, LatchMargin, SystemInfo, Time, WorldOrigin,
+};
 
 /// The tracking side of a session. Fields drop in order, children first.
 pub(crate) struct TrackedSession {
+    pub(crate) services: Services,
     pub(crate) locator: SpaceLocator,
     pub(crate) actions: ActionReader,
     pub(crate) layout: Layout,
     pub(crate) info: Arc<SystemInfo>,
     pub(crate) session: Arc<dyn Session>,
+}
+
+impl TrackedSession {
+    fn context<'a>(&'a mut self, shared: &'a Shared) -> Context<'a> {
+        Context { session: Some((self.session.as_ref(), &self.info, &mut self.services)), shared }
+    }
 }
 
 /// What the engine has declared, and the runtime objects that serve it now.
@@ -47,11 +58,13 @@ pub(crate) struct Tracker {
     pub(crate) spaces: SpaceTable,
     pub(crate) origin: WorldOrigin,
     pub(crate) settings: RequestedSettings,
+    pub(crate) features: Features,
     pub(crate) hidden_areas: HiddenAreas,
     pub(crate) clock: FrameClock,
     /// Events have been fetched since the last frame, so `wait_frame` need not.
     pub(crate) has_polled: bool,
     pub(crate) recorder: Option<Recorder>,
+    thread_registered: bool,
     views: ViewTracker,
     recentering: Recentering,
     pool: FramePool,
@@ -62,10 +75,16 @@ impl Tracker {
     pub(crate) fn attach(&mut self, session: TrackedSession) {
         self.session = Some(session);
         self.spaces.invalidate_plan();
-        self.settings.forget_applied();
         self.hidden_areas.invalidate();
         self.clock.restart();
         self.recentering = Recentering::default();
+    }
+
+    /// A runtime may forget all that it was told while the session was stopped.
+    pub(crate) fn session_beginning(&mut self) {
+        self.clock.restart();
+        self.features.session_begun();
+        self.thread_registered = false;
     }
 
     /// The state of the frame that was just waited for, and the time to end it with.
@@ -79,10 +98,13 @@ impl Tracker {
         let time = shared.frame_call(tick.verdict).ok();
         self.last_frame.0 += 1;
         self.has_polled = false;
-        self.settings.apply(tracked, shared);
+        if !std::mem::replace(&mut self.thread_registered, true) {
+            let _ =
+                shared.optional_call(tracked.session.apply(Setting::Thread(ThreadRole::Waiting)));
+        }
         let recentered = time.and_then(|time| self.recentering.take_due(time));
         if let Some(event) = &recentered {
-            shared.lock().push_event(event.clone());
+            shared.push_event(event.clone());
         }
         let focused = shared.lock().is_focused();
 
@@ -92,13 +114,14 @@ impl Tracker {
             frame.display_period = tick.period;
             frame.delta = tick.delta;
             frame.missed_frames = self.clock.missed_frames();
-            (frame.blend_mode, frame.see_through) = self.settings.blending(&tracked.info);
+            frame.blend_mode = self.settings.blend_mode(&tracked.info);
+            frame.see_through = frame.blend_mode != BlendMode::Opaque;
             frame.hidden_area_revision = self.hidden_areas.revision();
             frame.groups.clone_from(&tracked.layout.groups);
             frame.focused = tracked.actions.update(&mut self.actions, focused, shared);
             self.actions.states().clone_into(&mut frame.actions);
 
-            self.spaces.locate(tracked, time, shared);
+            self.spaces.locate(tracked, &mut self.features, time, shared);
             self.spaces.measure_floor(&mut tracked.locator);
             frame.origin = self.origin;
             frame.runtime_origin = tracked.locator.runtime_origin(self.origin);
@@ -110,6 +133,7 @@ impl Tracker {
 
             let hands_at = time.filter(|_| self.settings.hand_tracking && frame.focused);
             locate_hands(&mut tracked.locator, hands_at, shared, frame);
+            self.features.sample(&mut tracked.context(shared), frame);
         });
         if let Some(recorder) = &mut self.recorder {
             recorder.record(&Sample {
@@ -133,7 +157,7 @@ impl Tracker {
         let tracked = self.session.as_mut()?;
         let time = Some(frame.display_time);
         // The views come last, so that they are the freshest.
-        self.spaces.locate(tracked, time, shared);
+        self.spaces.locate(tracked, &mut self.features, time, shared);
         let mut drawable = false;
         let state = self.pool.fill(|later| {
             later.copy_from(frame);

@@ -1,12 +1,13 @@
-use super::{TrackedSession, views::unit_orientation};
+use super::{TrackedSession, feature_spaces::FeatureSpaces, views::unit_orientation};
 use crate::{
     backend::{Session, Space, Target},
+    features::Features,
     lifecycle::Shared,
 };
 use glam::Vec3;
 use xr_interface::{
-    ActionId, Error, FrameState, Location, Pose, ReferenceSpace, Result, ResultCode, SpaceId, Time,
-    WorldOrigin,
+    ActionId, Error, FeatureSpace, FrameState, Location, Pose, ReferenceSpace, Result, ResultCode,
+    SpaceId, Time, WorldOrigin,
 };
 
 /// The floor's height in the local space until it has been measured: a standing user's eyes.
@@ -83,6 +84,7 @@ impl SpaceLocator {
 pub(crate) enum Root {
     Reference(ReferenceSpace),
     Action(ActionId),
+    Feature(FeatureSpace),
 }
 
 /// Where a root's location comes from in the current session.
@@ -91,6 +93,7 @@ enum Lookup {
     Nowhere,
     Base,
     Target(usize),
+    Feature(usize),
 }
 
 #[derive(Clone, Copy)]
@@ -112,6 +115,7 @@ pub(crate) struct SpaceTable {
     planned: bool,
     targets: Vec<Target>,
     locations: Vec<Location>,
+    of_features: FeatureSpaces,
     /// Where to find the stage and the local space, while the floor is emulated.
     floor_lookups: Option<[Lookup; 2]>,
 }
@@ -123,6 +127,10 @@ impl SpaceTable {
 
     pub(crate) fn add_action(&mut self, action: ActionId) -> SpaceId {
         self.add(Root::Action(action), None)
+    }
+
+    pub(crate) fn add_feature(&mut self, space: FeatureSpace) -> SpaceId {
+        self.add(Root::Feature(space), None)
     }
 
     pub(crate) fn add_offset(&mut self, parent: SpaceId, offset: Pose) -> Result<SpaceId> {
@@ -145,6 +153,7 @@ impl SpaceTable {
     pub(crate) fn locate(
         &mut self,
         tracked: &mut TrackedSession,
+        features: &mut Features,
         time: Option<Time>,
         shared: &Shared,
     ) {
@@ -168,6 +177,9 @@ impl SpaceTable {
                 Target::Reference(_) => true,
             };
             *location = if believable { checked(*location) } else { Location::default() };
+        }
+        if !self.of_features.is_empty() {
+            self.of_features.locate(features, tracked, time, shared);
         }
     }
 
@@ -251,7 +263,15 @@ impl SpaceTable {
         entry.ok_or_else(|| Error::new(ResultCode::Stale, format!("{id:?} has been destroyed")))
     }
 
+    #[cold]
     fn plan(&mut self, tracked: &TrackedSession) {
+        self.of_features =
+            FeatureSpaces::new(self.entries.iter().flatten().filter_map(
+                |entry| match entry.root {
+                    Root::Feature(space) => Some(space),
+                    _ => None,
+                },
+            ));
         let locator = &tracked.locator;
         let targets = &mut self.targets;
         targets.clear();
@@ -275,6 +295,9 @@ impl SpaceTable {
                     let source = tracked.actions.source(action);
                     (source.map_or(Lookup::Nowhere, |source| lookup(Target::Action(source))), false)
                 }
+                Root::Feature(space) => {
+                    (self.of_features.index(space).map_or(Lookup::Nowhere, Lookup::Feature), false)
+                }
             };
             needs_floor |= entry.on_floor;
         }
@@ -291,6 +314,7 @@ impl SpaceTable {
         match lookup {
             Lookup::Nowhere => Location::default(),
             Lookup::Target(index) => self.locations[index],
+            Lookup::Feature(index) => self.of_features.location(index),
             Lookup::Base => {
                 let mut still = Location::tracked_at(Pose::IDENTITY);
                 (still.linear_velocity, still.angular_velocity) = (Some([0.0; 3]), Some([0.0; 3]));
@@ -338,7 +362,7 @@ impl SpaceTable {
 }
 
 /// A location with every claim withdrawn that its numbers do not bear out.
-fn checked(mut location: Location) -> Location {
+pub(super) fn checked(mut location: Location) -> Location {
     let finite = |vector: &[f32; 3]| Vec3::from(*vector).is_finite();
     let orientation = unit_orientation(location.pose.orientation);
     // One part that is flagged valid and is not shows that the other cannot be trusted either.

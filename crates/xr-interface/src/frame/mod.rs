@@ -21,22 +21,27 @@ pub trait XRFrames {
     /// While the previous frame has not been begun it waits for that, for 100 ms at most. `None`
     /// means that there is no frame now; it comes at once when no session is running, so the engine
     /// must then pace itself.
+    #[doc(alias("xrWaitFrame", "xrSyncActions"))]
     fn wait_frame(&self) -> Result<Option<WaitedFrame>>;
 
     /// *Submitting half.* Starts the GPU work of a frame. An earlier frame that was never ended is
     /// given up.
+    #[doc(alias = "xrBeginFrame")]
     fn begin_frame(&self, frame: WaitedFrame) -> Result<BegunFrame>;
 
     /// *Submitting half.* The images to draw a group of views into, by its index in
     /// [`FrameState::groups`]. `None` when the group is not to be drawn this frame.
+    #[doc(alias("xrAcquireSwapchainImage", "xrWaitSwapchainImage"))]
     fn begin_xr_view(&self, frame: &mut BegunFrame, group: usize) -> Result<Option<ViewTarget>>;
 
     /// *Submitting half.* Hands a group's images back, once the work that draws them has been
     /// submitted and leaves each in its [`release_state`](crate::ImageDescriptor::release_state).
+    #[doc(alias = "xrReleaseSwapchainImage")]
     fn end_xr_view(&self, frame: &mut BegunFrame, group: usize) -> Result<()>;
 
     /// *Submitting half.* Shows the frame, with the poses and fields of view that the token holds.
     /// The views are left out unless every group was drawn.
+    #[doc(alias = "xrEndFrame")]
     fn end_frame(&self, frame: BegunFrame) -> Result<()>;
 
     /// *Submitting half.* Locates the views and spaces again, for the same display time, and puts
@@ -45,6 +50,7 @@ pub trait XRFrames {
     ///
     /// Returns `false` and changes nothing when a view has moved beyond `margin`, when tracking
     /// fails, or once a group has been ended.
+    #[doc(alias = "xrLocateViews")]
     fn late_latch(&self, _frame: &mut BegunFrame, _margin: LatchMargin) -> bool {
         false
     }

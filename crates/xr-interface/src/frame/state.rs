@@ -1,6 +1,6 @@
 use crate::{
     Action, ActionState, ActionType, ActionValue, BlendMode, Fov, Hand, HandJoints, Location,
-    Matrix, Pose, SpaceId, WorldOrigin,
+    Matrix, Payload, Pose, SpaceId, WorldOrigin, feature::FrameData,
 };
 use std::{ops::Range, time::Duration};
 
@@ -16,11 +16,13 @@ pub struct FrameId(pub u64);
 /// A moment on the runtime's clock, in nanoseconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[expect(clippy::exhaustive_structs, reason = "a plain number")]
+#[doc(alias = "XrTime")]
 pub struct Time(pub i64);
 
 /// A rectangle of pixels, from the top left.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[expect(clippy::exhaustive_structs, reason = "a plain value")]
+#[doc(alias = "XrRect2Di")]
 pub struct Rect {
     /// The left and top edges.
     pub offset: [u32; 2],
@@ -31,6 +33,7 @@ pub struct Rect {
 /// One eye's camera, or an inset of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "XrView")]
 pub struct View {
     /// The eye in the world. Use all of it: on canted displays the eyes look different ways.
     pub pose: Pose,
@@ -67,6 +70,7 @@ pub struct ViewGroup {
 /// All that is known about one frame, sampled for its display time. Poses are in the world.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
+#[doc(alias = "XrFrameState")]
 pub struct FrameState {
     /// The frame's number.
     pub id: FrameId,
@@ -102,6 +106,7 @@ pub struct FrameState {
     pub actions: Vec<ActionState<ActionValue>>,
     /// Both hands. Read it with [`hand`](Self::hand).
     pub hands: [Option<HandJoints>; 2],
+    data: FrameData,
 }
 
 impl FrameState {
@@ -130,13 +135,32 @@ impl FrameState {
         self.groups.get(group).and_then(|group| self.views.get(group.views.clone())).unwrap_or(&[])
     }
 
+    /// What a feature has said about this frame, by its type.
+    pub fn data<T: Payload>(&self) -> Option<&T> {
+        self.data.get()
+    }
+
+    /// For features: sets the frame's `T`. A steady frame allocates nothing as long as a `T` clones
+    /// without allocating, so build it from arrays and `Arc`s.
+    pub fn set_data<T: Payload + Clone>(&mut self, value: T) {
+        self.data.set(value);
+    }
+
+    /// For implementations: removes every feature's data, and keeps the memory.
+    #[inline]
+    pub fn clear_data(&mut self) {
+        self.data.clear();
+    }
+
     /// Becomes a copy of `other`, reusing its own memory.
     pub fn copy_from(&mut self, other: &Self) {
         fn reuse<T: Clone>(own: &mut Vec<T>, other: &[T]) -> Vec<T> {
             other.clone_into(own);
             std::mem::take(own)
         }
+        self.data.clone_from(&other.data);
         *self = Self {
+            data: std::mem::take(&mut self.data),
             views: reuse(&mut self.views, &other.views),
             groups: reuse(&mut self.groups, &other.groups),
             spaces: reuse(&mut self.spaces, &other.spaces),

@@ -95,6 +95,7 @@ impl BegunFrame {
 
     /// Submits depth with this frame, which improves reprojection. Call it before
     /// [`begin_xr_view`](crate::XRFrames::begin_xr_view), which then gives a depth image if it can.
+    #[doc(alias = "XrCompositionLayerDepthInfoKHR")]
     pub fn submit_depth(&mut self, range: DepthRange) -> Result<()> {
         if !(range.near > 0.0 && range.far > range.near) {
             return Err(Error::invalid_argument(format!(

@@ -39,6 +39,7 @@ impl NativeHandle {
 /// What the runtime needs of a Vulkan instance. Direct3D 12 leaves it empty.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
+#[doc(alias = "XrGraphicsRequirementsVulkanKHR")]
 pub struct InstanceDescriptor {
     /// The lowest Vulkan version, as major and minor.
     pub min_version: [u16; 2],
@@ -93,6 +94,7 @@ pub enum GraphicsBindingDescriptor {
 /// The engine's Vulkan device and queue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "XrGraphicsBindingVulkanKHR")]
 pub struct VulkanBinding {
     /// The `VkInstance`.
     pub instance: NativeHandle,
@@ -121,6 +123,7 @@ impl VulkanBinding {
 /// The engine's Direct3D 12 device and queue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "XrGraphicsBindingD3D12KHR")]
 pub struct D3D12Binding {
     /// The `ID3D12Device`.
     pub device: NativeHandle,
@@ -142,7 +145,8 @@ pub trait QueueHost: Send + Sync {
     /// from several threads takes its queue lock around it. The default takes none, and so promises
     /// that nothing else submits while a method of the submitting half runs.
     ///
-    /// XR never waits for a frame or an image in here.
+    /// XR never waits for a frame or an image in here. A thread that holds the lock may call any
+    /// method but those of the submitting half.
     fn with_queue(&self, call: &mut dyn FnMut()) {
         call();
     }

@@ -33,6 +33,7 @@ pub enum ViewGrouping {
 /// The images that the engine wants for its views.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "XrSwapchainCreateInfo")]
 pub struct SwapchainRequest {
     /// Array images or separate ones.
     pub grouping: ViewGrouping,
@@ -99,6 +100,7 @@ pub enum ImageState {
 /// One 2D image of the runtime's, with one mip level, and how it was made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias("XrSwapchainImageVulkanKHR", "XrSwapchainImageD3D12KHR"))]
 pub struct ImageDescriptor {
     /// The `VkImage` or `ID3D12Resource`.
     pub handle: NativeHandle,

@@ -74,6 +74,7 @@ pub trait XRGraphics {
     /// # Safety
     /// The handles are valid, and stay so until XR drops `host`. No other thread uses the queue
     /// during [`QueueHost::with_queue`].
+    #[doc(alias = "xrCreateSession")]
     unsafe fn initialize_session(
         &self,
         binding: GraphicsBindingDescriptor,
@@ -83,9 +84,11 @@ pub trait XRGraphics {
 
     /// *Submitting half.* Replaces the views' swapchains with ones made to a new request. The old
     /// ones retire, and a frame that was waited for before the change is not drawn.
+    #[doc(alias = "xrCreateSwapchain")]
     fn create_swapchains(&self, request: &SwapchainRequest) -> Result<()>;
 
     /// A group's images, for engines that adopt them all before the first frame.
+    #[doc(alias = "xrEnumerateSwapchainImages")]
     fn swapchain_images(&self, group: usize, role: ImageRole) -> Option<ImageChain>;
 
     /// Whether every chain of this system has a [binding](ImageChain::binding). A renderer that is
@@ -97,9 +100,11 @@ pub trait XRGraphics {
     /// *Submitting half.* Does XR's work between frames: it settles dropped frames, and begins,
     /// ends, destroys and remakes sessions. Call it on every turn of the render loop, with or
     /// without a frame. It returns at once when there is nothing to do.
+    #[doc(alias("xrBeginSession", "xrEndSession"))]
     fn maintain(&self) -> GraphicsNeed;
 
     /// *Submitting half.* Destroys the session now and drops the [`QueueHost`], so that the engine
     /// can destroy its device. It fails while the engine holds an [`ImageChain`].
+    #[doc(alias = "xrDestroySession")]
     fn release_graphics(&self) -> Result<()>;
 }

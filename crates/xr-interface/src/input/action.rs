@@ -4,6 +4,7 @@ use std::{fmt, hash, marker::PhantomData};
 /// The type of an action's value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[doc(alias = "XrActionType")]
 pub enum ActionKind {
     /// A button, read as `bool`.
     Bool,
@@ -73,6 +74,7 @@ impl ActionId {
 }
 
 /// A typed handle to an action, from [`Actions`](crate::Actions). It outlives sessions.
+#[doc(alias = "XrAction")]
 pub struct Action<T>(ActionId, PhantomData<fn() -> T>);
 
 impl<T> Action<T> {
@@ -165,6 +167,7 @@ impl From<ActionValue> for [f32; 2] {
 /// An action in one frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(alias("XrActionStateBoolean", "XrActionStateFloat", "XrActionStateVector2f"))]
 pub struct ActionState<T> {
     /// The value, which is zero while the action is not active.
     pub value: T,

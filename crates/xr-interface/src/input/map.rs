@@ -60,6 +60,7 @@ impl ActionMap {
 /// Actions that are switched on and off together.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "XrActionSet")]
 pub struct ActionSetDescriptor {
     /// Up to 63 of a-z, 0-9, `-`, `_` and `.`.
     pub name: String,
@@ -135,6 +136,7 @@ impl ActionDescriptor {
 /// One input or output that an action is suggested for.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "XrActionSuggestedBinding")]
 pub struct Binding {
     /// The interaction profile, such as `/interaction_profiles/khr/simple_controller`.
     pub profile: String,

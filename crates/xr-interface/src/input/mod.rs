@@ -18,6 +18,7 @@ pub trait XRInput {
     /// A set replaces an earlier one of the same name, bindings and all, and handles to the actions
     /// that it still has stay good. Actions are committed when a session is made, so a change after
     /// that rebuilds the session. A binding that the runtime cannot use is dropped with a warning.
+    #[doc(alias("xrSuggestInteractionProfileBindings", "xrAttachSessionActionSets"))]
     fn declare_actions(&self, map: &ActionMap) -> Result<Actions>;
 
     /// Reads an action map from a TOML file. A mistake is reported with its file and line.
@@ -41,6 +42,7 @@ pub trait XRInput {
     fn set_action_set_active(&self, set: ActionSetId, active: bool) -> Result<()>;
 
     /// Starts a vibration in place of any current one. Without focus it does nothing.
+    #[doc(alias = "xrApplyHapticFeedback")]
     fn vibrate(&self, action: Action<Haptic>, vibration: Vibration) -> Result<()>;
 
     /// Ends a vibration early.
@@ -48,11 +50,13 @@ pub trait XRInput {
 
     /// The path of the interaction profile that a user path, such as
     /// [`Hand::path`](crate::Hand::path), is bound through. `None` is normal before focus.
+    #[doc(alias = "xrGetCurrentInteractionProfile")]
     fn interaction_profile(&self, _user: &str) -> Option<String> {
         None
     }
 
     /// The inputs that an action is bound to now, named for display in the user's language.
+    #[doc(alias = "xrGetInputSourceLocalizedName")]
     fn bound_input_names(&self, _action: ActionId) -> Vec<String> {
         Vec::new()
     }
@@ -61,6 +65,7 @@ pub trait XRInput {
 /// A haptic pulse.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "XrHapticVibration")]
 pub struct Vibration {
     /// From 0 to 1.
     pub amplitude: f32,

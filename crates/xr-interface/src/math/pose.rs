@@ -5,6 +5,7 @@ use std::ops::Mul;
 /// A rotation followed by a translation. `parent * child` gives the child's pose in the parent's frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(clippy::exhaustive_structs, reason = "a plain value")]
+#[doc(alias = "XrPosef")]
 pub struct Pose {
     /// x, y, z.
     pub position: [f32; 3],

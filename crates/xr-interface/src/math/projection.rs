@@ -5,6 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 /// right and up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(clippy::exhaustive_structs, reason = "a plain value")]
+#[doc(alias = "XrFovf")]
 pub struct Fov {
     /// The left edge.
     pub left: f32,

@@ -60,7 +60,16 @@ impl Headless {
     pub fn turn(&mut self) -> Result<Option<Arc<FrameState>>> {
         let frame = self.driver.wait(|event| self.events.push(event));
         let state = frame.as_ref().map(|frame| frame.snapshot());
-        self.driver.turn(frame, |_, _| Ok(true))?;
+        self.driver.turn(frame, |_, frame| {
+            let Some((xr, frame)) = frame else { return Ok(true) };
+            // Nothing is drawn, but the runtime gets the views.
+            for group in 0..frame.groups.len() {
+                if xr.begin_xr_view(frame, group)?.is_some() {
+                    xr.end_xr_view(frame, group)?;
+                }
+            }
+            Ok(true)
+        })?;
         Ok(state)
     }
 

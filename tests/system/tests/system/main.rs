@@ -2,6 +2,7 @@
 
 mod conformance;
 mod display;
+mod features;
 mod frames;
 mod images;
 mod input;
@@ -9,6 +10,7 @@ mod interleaving;
 mod latching;
 mod layers;
 mod lifecycle;
+mod locks;
 mod poses;
 mod recovery;
 mod replay;

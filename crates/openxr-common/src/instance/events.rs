@@ -1,5 +1,5 @@
-use crate::{Check, convert, instance::InstanceOwner};
-use openxr_sys::{self as sys, Handle, StructureType};
+use crate::{Check, RawEvent, convert, hooks::read_event, owners::InstanceOwner};
+use openxr::sys::{self as sys, Handle, StructureType};
 use std::sync::atomic::Ordering;
 use xr_core::backend::RuntimeEvent;
 use xr_interface::{Error, Result, ResultCode, SessionState, Time};
@@ -7,53 +7,8 @@ use xr_interface::{Error, Result, ResultCode, SessionState, Time};
 /// How many events that mean nothing to the system one poll skips.
 const MAX_SKIPPED: usize = 64;
 
-/// An event from the runtime.
-pub struct RawEvent<'a> {
-    buffer: &'a sys::EventDataBuffer,
-    session: sys::Session,
-}
-
-impl RawEvent<'_> {
-    /// Its structure type.
-    pub fn structure_type(&self) -> StructureType {
-        self.buffer.ty
-    }
-
-    /// The event, if it has the structure type `expected`.
-    ///
-    /// # Safety
-    /// `T` is the structure of that type.
-    pub unsafe fn read<T: Copy>(&self, expected: StructureType) -> Option<T> {
-        const { assert!(size_of::<T>() <= size_of::<sys::EventDataBuffer>()) };
-        // SAFETY: the runtime wrote a `T` at the start of the buffer, which is aligned for any event.
-        (self.buffer.ty == expected)
-            .then(|| unsafe { std::ptr::from_ref(self.buffer).cast::<T>().read() })
-    }
-
-    /// Whether `session` is the live one. Events can outlast their session.
-    pub fn is_current(&self, session: sys::Session) -> bool {
-        session == self.session
-    }
-}
-
-impl std::fmt::Debug for RawEvent<'_> {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_tuple("RawEvent").field(&self.structure_type()).finish()
-    }
-}
-
-/// Reads a [`RawEvent`] as the named structure.
-macro_rules! read_event {
-    ($event:expr, $type:ident) => {
-        // SAFETY: the structure is given with its own type.
-        unsafe { $event.read::<openxr_sys::$type>(openxr_sys::$type::TYPE) }
-    };
-}
-
-pub(crate) use read_event;
-
 /// Kept between polls, since clearing its 4 KB would cost more than most polls do.
-pub(crate) struct EventBuffer(Box<sys::EventDataBuffer>);
+pub(super) struct EventBuffer(Box<sys::EventDataBuffer>);
 
 // SAFETY: it is plain bytes. Its pointer is followed only during the poll that wrote it.
 unsafe impl Send for EventBuffer {}
@@ -65,7 +20,7 @@ impl Default for EventBuffer {
     }
 }
 
-pub(crate) fn poll(
+pub(super) fn poll(
     owner: &InstanceOwner,
     EventBuffer(buffer): &mut EventBuffer,
 ) -> Result<Option<RuntimeEvent>> {
