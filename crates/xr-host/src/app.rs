@@ -1,8 +1,13 @@
-use std::{sync::Arc, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
-use xr_driver::{Body, Launch, Signals};
+use anyhow::{Context, Result};
+use xr_driver::{BadInput, Body, Launch, Signals};
 use xr_ecs::{StandardControls, XREvent, XRFrame, bevy_ecs::world::World};
-use xr_interface::{Event, FrameState, Pose, XRSystemInterface};
+use xr_interface::{
+    Action, ActionType, Event, FrameState, Hand, LayerPlacement, Pose, XRSystemInterface,
+};
+
+use crate::{Layer, LayerContent};
 
 /// A world that is stepped and drawn each frame.
 ///
@@ -10,9 +15,6 @@ use xr_interface::{Event, FrameState, Pose, XRSystemInterface};
 pub trait App {
     /// The standard actions that it reads, unless it reads them all.
     const STANDARD_ACTIONS: Option<&[&str]> = None;
-
-    /// Its own action map, as TOML: `Some(include_str!("../actions.toml"))`. `--actions` replaces it.
-    const ACTION_MAP: Option<&str> = None;
 
     /// Steps the world, and describes it in `scene`. That is one of two scenes which take turns,
     /// and still holds what an earlier call left there.
@@ -41,6 +43,65 @@ pub struct Setup {
     pub outlives_xr: bool,
     /// Called on the render thread with each GPU device, also those that replace the first.
     pub on_device: Box<dyn FnMut(&rhi::Device) + Send>,
+    pub(crate) standard_actions: Option<&'static [&'static str]>,
+    pub(crate) layers: Vec<Layer>,
+}
+
+impl Setup {
+    /// Declares the app's own action map beside the standard one, from its TOML:
+    /// `include_str!("../actions.toml")`. The file that `--actions` names takes its place.
+    pub fn declare_actions(&mut self, toml: &str) -> Result<()> {
+        self.declare_controls(Some(toml))
+    }
+
+    pub(crate) fn declare_controls(&mut self, own: Option<&str>) -> Result<()> {
+        let Some(xr) = self.xr.as_deref() else { return Ok(()) };
+        let map = self.launch.action_map(own)?;
+        self.controls = self.blame_map(match self.standard_actions {
+            Some(names) => StandardControls::declare_only(xr, map.as_ref(), names),
+            None => StandardControls::declare(xr, map.as_ref()),
+        })?;
+        Ok(())
+    }
+
+    /// An action of the app's own map, such as `"game/jump"`, for all its users. It is `None`
+    /// without XR, which [`XRFrame::action`] reads as inactive.
+    pub fn action<T: ActionType>(&self, name: &str) -> Result<Option<Action<T>>> {
+        if self.xr.is_none() {
+            return Ok(None);
+        }
+        let actions = self.controls.custom.as_ref();
+        let actions =
+            actions.with_context(|| format!("call declare_actions before asking for {name}"))?;
+        self.blame_map(actions.get(name)).map(Some)
+    }
+
+    /// A fault in the file that `--actions` names is the user's to mend.
+    fn blame_map<T>(&self, result: xr_interface::Result<T>) -> Result<T> {
+        match &self.launch.options.actions {
+            Some(path) => {
+                result.with_context(|| path.display().to_string()).map_err(BadInput::error)
+            }
+            None => Ok(result?),
+        }
+    }
+
+    /// Adds a layer, which stays for the whole run. Keep the handle to change it.
+    pub fn add_layer(
+        &mut self,
+        placement: LayerPlacement,
+        content: impl Into<LayerContent>,
+    ) -> Result<Layer> {
+        let layer = Layer::new(self.xr.clone(), placement, content.into())?;
+        Ok(self.layers.push_mut(layer).clone())
+    }
+
+    /// Reads a PNG or JPEG file for a layer. It is found as [`Launch::read`] finds it.
+    pub fn load_picture(&self, path: impl AsRef<Path>) -> Result<LayerContent> {
+        let path = path.as_ref();
+        let decoded = LayerContent::decode(&self.launch.read(path)?);
+        decoded.with_context(|| path.display().to_string()).map_err(BadInput::error)
+    }
 }
 
 /// One step of an app.
@@ -71,6 +132,15 @@ impl Tick<'_> {
             Some(frame) => current.set(frame.clone()),
             None => current.set_flat(self.delta),
         }
+    }
+
+    /// Whether either menu button has just been pressed, or its key is down while the view is flat.
+    pub fn presses_menu(&self, controls: &StandardControls) -> bool {
+        let is_pressed = |hand| {
+            let menu = self.frame.as_ref().zip(controls.hand(hand).menu);
+            menu.is_some_and(|(frame, menu)| frame.action(menu).just_pressed)
+        };
+        Hand::BOTH.into_iter().any(is_pressed) || (self.flat && self.body.hands[0].menu)
     }
 
     /// Makes this the last frame.

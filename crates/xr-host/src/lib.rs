@@ -1,33 +1,36 @@
 //! Runs a game on the reference engine: frame loop, window, layers and reports.
 //!
-//! It sees XR through `xr-interface` alone. An [`App`] fills a scene each frame, and the host
-//! draws it for the headset, or flat while there is none.
+//! It sees XR through `xr-interface` alone. An [`App`] fills a scene each frame, and the host draws
+//! it for the headset, or flat while there is none. [`Game`] is an `App` to start from:
 //!
 //! ```no_run
-//! use xr_host::{App, Launch, Options, Tick};
-//! use xr_interface::Pose;
-//!
-//! struct OneCube;
-//!
-//! impl App for OneCube {
-//!     fn update(&mut self, _: &Tick, scene: &mut rpi::Scene) {
-//!         scene.clear();
-//!         scene.cubes.push(rpi::Cube::new(Pose::at([0.0, 1.6, -1.0]), 0.25));
-//!     }
-//! }
+//! use xr_host::{Game, Launch, Options};
 //!
 //! fn run(launch: Launch, options: Options) -> anyhow::Result<()> {
-//!     xr_host::run(launch, options, |_setup| Ok(OneCube))
+//!     xr_host::run(launch, options, |setup| {
+//!         let mut game = Game::new(setup)?;
+//!         let fox = game.load_gltf("assets/Fox.glb")?;
+//!         game.spawn([0.0, 0.0, -2.0], fox.scaled(0.01));
+//!         Ok(game)
+//!     })
 //! }
 //! ```
+#![forbid(unsafe_code)]
 
 mod app;
 mod engine;
+mod game;
+mod layer;
 mod options;
 mod output;
+mod player;
 
 pub use app::{App, Setup, Tick};
+pub use engine::failure;
+pub use game::{BaseScene, Game, Model};
+pub use layer::{Layer, LayerContent};
 pub use options::Options;
+pub use player::Player;
 pub use xr_driver::{BadInput, Body, Controller, Launch, Profile};
 
 use anyhow::Result;

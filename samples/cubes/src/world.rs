@@ -114,8 +114,7 @@ impl App for Cubes {
         self.schedule.run(&mut self.world);
         let frame = self.world.resource::<XRFrame>();
         let controls = self.world.resource::<StandardControls>();
-        let presses_menu = |hand| frame.action(controls.hand(hand).menu).just_pressed;
-        if Hand::BOTH.into_iter().any(presses_menu) || (tick.flat && tick.body.hands[0].menu) {
+        if tick.presses_menu(controls) {
             tick.quit();
         }
 

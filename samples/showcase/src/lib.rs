@@ -8,7 +8,6 @@
 mod garden;
 mod noise;
 mod options;
-mod player;
 mod set;
 mod shape;
 mod toys;

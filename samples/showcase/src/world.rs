@@ -2,10 +2,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use bevy_ecs::{schedule::Schedule, world::World};
-use xr_host::{App, BadInput, Setup, Tick};
+use xr_host::{App, BadInput, Player, Setup, Tick};
 use xr_interface::Pose;
 
-use crate::player::Player;
 use crate::set::Set;
 use crate::toys::{self, Toys};
 use crate::{Content, garden};
@@ -41,7 +40,7 @@ impl Showcase {
             None => garden::build(&mut set, &mut world)?,
         }
         garden::release_lanterns(&mut set, content.objects)?;
-        let player = Player::spawn(&mut set, &mut world, &mut schedule, &setup.controls)?;
+        let player = Player::spawn(set.assets(), &mut world, &mut schedule)?;
         let toys = toys::install(&mut world, &mut schedule);
         Ok(Self { set, world, schedule, player, toys, elapsed: Duration::ZERO })
     }
@@ -51,7 +50,7 @@ impl App for Showcase {
     fn update(&mut self, tick: &Tick, scene: &mut rpi::Scene) {
         tick.feed(&mut self.world);
         self.schedule.run(&mut self.world);
-        if self.player.presses_menu(&self.world) || (tick.flat && tick.body.hands[0].menu) {
+        if tick.presses_menu(self.world.resource()) {
             tick.quit();
         }
 

@@ -1,3 +1,5 @@
+use crate::passes::Panel;
+use glam::Vec2;
 use std::sync::Arc;
 use xr_interface::{Pose, SpaceId};
 
@@ -109,5 +111,12 @@ impl Sign {
     /// White text on opaque dark blue.
     pub fn new(text: impl Into<Arc<str>>) -> Self {
         Self { text: text.into(), color: [1.0; 3], background: [0.01, 0.02, 0.06, 1.0] }
+    }
+
+    /// A label with its text where a quad layer of this pose and size shows it.
+    pub fn label(&self, pose: Pose, size: [f32; 2]) -> Label {
+        let line_height = (Vec2::from(size) / Panel::size(&self.text)).min_element();
+        let label = Label::new(self.text.clone(), pose, line_height);
+        Label { color: self.color, background: self.background, ..label }
     }
 }

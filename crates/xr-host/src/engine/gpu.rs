@@ -65,8 +65,8 @@ impl Graphics for Gpu {
     }
 }
 
-/// What an error of the renderer's costs.
-pub(super) fn failure(error: impl Into<rpi::Error>) -> Failure {
+/// What an error of rpi's or rhi's costs, for a loop of your own on an [`xr_driver::Driver`].
+pub fn failure(error: impl Into<rpi::Error>) -> Failure {
     match error.into() {
         rpi::Error::XR(error) => Failure::Frame(error),
         error if error.is_device_lost() => Failure::DeviceLost,

@@ -9,13 +9,14 @@ use std::sync::{Arc, mpsc};
 use std::time::Instant;
 use std::{panic, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use parking_lot::Mutex;
-use xr_driver::{BadInput, Destination, Driver, Launch};
+use xr_driver::{Destination, Driver, Launch};
 use xr_ecs::StandardControls;
 use xr_interface::{Pose, WaitedFrame};
 use xr_window::Window;
 
+pub use self::gpu::failure;
 use self::{gpu::GpuConfig, rendering::Rendering, simulation::Simulation};
 use crate::output::{Outputs, Trace};
 use crate::{App, Options, Setup};
@@ -53,13 +54,17 @@ pub(crate) fn run<A: App>(
     let mut setup = Setup {
         launch: launch.clone(),
         xr: launch.start_xr_with(|descriptor| descriptor.max_views = xr_interface::MAX_VIEWS)?,
-        controls: declare_controls::<A>(launch)?,
+        controls: StandardControls::default(),
         pipeline: rpi::Pipeline::cubes(),
         settings: options.settings(&launch.options),
         outlives_xr: false,
         on_device: Box::new(|_| ()),
+        standard_actions: A::STANDARD_ACTIONS,
+        layers: Vec::new(),
     };
+    setup.declare_controls(None)?;
     let app = build(&mut setup)?;
+    let layers = std::mem::take(&mut setup.layers);
     launch.signals.set_outlives_xr(setup.outlives_xr && window.is_some());
 
     let validations = Arc::new(Mutex::new(Vec::new()));
@@ -72,7 +77,7 @@ pub(crate) fn run<A: App>(
     let (window, outputs) = (window.as_deref(), Outputs::new(options, trace.clone()));
     let mut simulation = Simulation::new(launch, options, window, app);
     let driver = Driver::for_launch(launch, config)?;
-    let mut rendering = Rendering { launch, window, driver, outputs };
+    let mut rendering = Rendering { launch, window, driver, outputs, layers };
     let outcome = if options.pipelined {
         run_on_two_threads(&mut simulation, &mut rendering, enter_thread)
     } else {
@@ -83,19 +88,6 @@ pub(crate) fn run<A: App>(
     let messages: usize = validations.lock().iter().map(rhi::Validation::count).sum();
     ensure!(messages == 0, "validation gave {messages} messages");
     Ok(())
-}
-
-fn declare_controls<A: App>(launch: &Launch) -> Result<StandardControls> {
-    let Some(xr) = launch.xr.as_deref() else { return Ok(StandardControls::default()) };
-    let map = launch.action_map(A::ACTION_MAP)?;
-    let declared = match A::STANDARD_ACTIONS {
-        Some(names) => StandardControls::declare_only(xr, map.as_ref(), names),
-        None => StandardControls::declare(xr, map.as_ref()),
-    };
-    match &launch.options.actions {
-        Some(path) => declared.with_context(|| path.display().to_string()).map_err(BadInput::error),
-        None => Ok(declared?),
-    }
 }
 
 fn run_on_one_thread(

@@ -10,6 +10,7 @@ use xr_window::{DEFAULT_EXTENT, Window};
 
 use super::FramePacket;
 use super::gpu::{self, Gpu};
+use crate::Layer;
 use crate::output::{Drawn, Outputs};
 
 const FLAT_FOV_DEGREES: f32 = 80.0;
@@ -19,12 +20,19 @@ pub(super) struct Rendering<'a> {
     pub(super) window: Option<&'a Window>,
     pub(super) driver: Driver<Gpu>,
     pub(super) outputs: Outputs<'a>,
+    pub(super) layers: Vec<Layer>,
 }
 
 impl Rendering<'_> {
     /// Draws a packet and does XR's work between frames. It breaks when the run is over.
     pub(super) fn turn(&mut self, packet: &mut FramePacket) -> Result<ControlFlow<()>> {
-        match self.draw(packet) {
+        let labels = packet.scene.labels.len();
+        if self.window.is_some() || self.launch.options.capture.is_some() {
+            packet.scene.labels.extend(self.layers.iter().filter_map(Layer::stand_in));
+        }
+        let outcome = self.draw(packet);
+        packet.scene.labels.truncate(labels);
+        match outcome {
             Ok(()) if packet.last || Some(self.driver.frames()) == self.launch.options.frames => {
                 return Ok(ControlFlow::Break(()));
             }
@@ -78,6 +86,10 @@ impl Rendering<'_> {
             let Gpu { renderer, surface, encoder, .. } = current(&mut self.driver);
             let mut options = frame_options(self.window, surface, capture);
             options.sampled_at = packet.woke;
+            // Layers go first, so that late latching is the last thing before the frame ends.
+            for layer in &self.layers {
+                layer.refresh(&mut frame, renderer, encoder)?;
+            }
             renderer.render_xr(encoder, xr, &mut frame, &packet.scene, options)?
         };
         let drawn = Drawn {

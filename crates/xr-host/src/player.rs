@@ -1,29 +1,29 @@
 //! What the player sees and feels of themselves: controllers, rays, the teleport arc and haptics.
 
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::{FRAC_PI_2, TAU};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use bevy_ecs::prelude::*;
-use glam::{Mat4, Quat, Vec3};
-use rpi::{Material, ModelId, Scene, Shape};
+use glam::{Mat4, Quat, Vec2, Vec3};
+use rpi::{Assets, Material, ModelId, Scene, Shape};
 use xr_ecs::{
     Controller, Grabbable, Grabber, Interaction, Pointer, Rig, StandardControls, Teleporter,
-    TrackedSpace, Tracking, Vibrate, WorldPose, XRFrame, XRSystems,
+    TrackedSpace, Tracking, Vibrate, WorldPose, XRSystems,
 };
-use xr_interface::{Hand, Pose, SpaceId, Vibration};
-
-use crate::set::{Set, glowing, object};
-use crate::shape::Modelling;
+use xr_interface::{Pose, SpaceId, Vibration};
 
 const IDLE: [f32; 3] = [0.9, 0.9, 1.0];
 const READY: [f32; 3] = [0.1, 1.8, 2.4];
 const REFUSED: [f32; 3] = [2.4, 0.12, 0.06];
-/// The length of a ray that points at nothing to call.
+/// The length of a ray that points at nothing that can be grabbed.
 const IDLE_RAY: f32 = 0.25;
 const TAP: Duration = Duration::from_millis(25);
 
-pub(crate) struct Player {
+/// An [`xr_ecs::Rig`] that can be seen and felt: controllers, their rays, the teleport arc, and a
+/// tap when a hand grabs. A [`Game`](crate::Game) has one.
+#[derive(Debug)]
+pub struct Player {
     rig: Rig,
     controller: ModelId,
     /// One unit wide and long, along +Y.
@@ -33,33 +33,40 @@ pub(crate) struct Player {
 }
 
 impl Player {
-    pub(crate) fn spawn(
-        set: &mut Set,
-        world: &mut World,
-        schedule: &mut Schedule,
-        controls: &StandardControls,
-    ) -> Result<Self> {
+    /// Spawns the rig and adds its models. The world needs [`xr_ecs::install_interactions`], and
+    /// the resource [`StandardControls`].
+    pub fn spawn(assets: &mut Assets, world: &mut World, schedule: &mut Schedule) -> Result<Self> {
+        let controls = world.get_resource::<StandardControls>();
+        let controls = controls.ok_or_else(|| anyhow!("the world has no StandardControls"))?.clone();
         schedule.add_systems(tap_on_grab.in_set(XRSystems::Game));
-        let light = glowing([1.0; 3]);
+        let mut light = Material::new([0.0; 3], 0.0, 1.0);
+        light.emissive = [1.0; 3];
+        let ring: Vec<_> = (0..=10)
+            .map(|step| Vec2::from_angle(step as f32 / 10.0 * TAU))
+            .map(|round| (Vec2::X * 0.3 + round * 0.015).to_array())
+            .collect();
+        let mut add = |shape: Shape, material| assets.add(shape.into_mesh()?, material);
         Ok(Self {
-            rig: Rig::spawn(world, controls)?,
-            controller: set.model(controller(), Material::new([1.0; 3], 0.0, 0.35))?,
-            beam: set.model(Shape::limb(Vec3::ZERO, Vec3::Y, [0.5; 2], 6), light)?,
-            dot: set.model(Shape::sphere(0.008, 10), light)?,
-            landing_ring: set.model(Shape::torus(0.3, 0.015, 40), light)?,
+            controller: add(controller(), Material::new([1.0; 3], 0.0, 0.35))?,
+            beam: add(Shape::lathe(6, &[[0.5, 0.0], [0.5, 1.0]]), light)?,
+            dot: add(Shape::sphere(0.008, 10), light)?,
+            landing_ring: add(Shape::lathe(40, &ring), light)?,
+            rig: Rig::spawn(world, &controls)?,
         })
     }
 
-    pub(crate) fn origin(&self, world: &World) -> Pose {
+    /// Its entities.
+    pub fn rig(&self) -> Rig {
+        self.rig
+    }
+
+    /// Where its floor is in the world.
+    pub fn origin(&self, world: &World) -> Pose {
         world.get::<WorldPose>(self.rig.origin).copied().unwrap_or_default().into()
     }
 
-    pub(crate) fn presses_menu(&self, world: &World) -> bool {
-        let (frame, controls) = (world.resource::<XRFrame>(), world.resource::<StandardControls>());
-        Hand::BOTH.into_iter().any(|hand| frame.action(controls.hand(hand).menu).just_pressed)
-    }
-
-    pub(crate) fn draw(&self, world: &World, scene: &mut Scene) {
+    /// Adds what is tracked of it to a scene that has its assets.
+    pub fn draw(&self, world: &World, scene: &mut Scene) {
         for (grip, aim) in self.rig.grips.into_iter().zip(self.rig.aims) {
             // What a hand holds takes the controller's place.
             if world.get::<Grabber>(grip).is_some_and(|grabber| grabber.held().is_some()) {
@@ -80,11 +87,11 @@ impl Player {
     fn draw_ray(&self, world: &World, aim: Entity, scene: &mut Scene) {
         let Some((pose, space)) = tracked(world, aim) else { return };
         let hit = world.get::<Pointer>(aim).and_then(Pointer::hit);
-        let toy = hit.filter(|hit| world.get::<Grabbable>(hit.entity).is_some());
-        let (length, color) = toy.map_or((IDLE_RAY, IDLE), |hit| (hit.distance, READY));
+        let target = hit.filter(|hit| world.get::<Grabbable>(hit.entity).is_some());
+        let (length, color) = target.map_or((IDLE_RAY, IDLE), |hit| (hit.distance, READY));
         let end = pose.position + pose.forward() * length;
         shine(scene, self.beam, beam(pose.position, end, 0.002), color).attached_to = Some(space);
-        if let Some(hit) = toy {
+        if let Some(hit) = target {
             shine(scene, self.dot, Mat4::from_translation(hit.point), color);
         }
     }
@@ -108,7 +115,7 @@ fn tracked(world: &World, entity: Entity) -> Option<(WorldPose, SpaceId)> {
 }
 
 fn shine(scene: &mut Scene, model: ModelId, transform: Mat4, color: [f32; 3]) -> &mut rpi::Object {
-    let light = scene.objects.push_mut(object(model, transform));
+    let light = scene.objects.push_mut(rpi::Object::new(model, transform.to_cols_array_2d()));
     (light.color, light.casts_shadow) = (color, false);
     light
 }
@@ -120,25 +127,32 @@ fn beam(from: Vec3, to: Vec3, width: f32) -> Mat4 {
 
 /// In the grip's frame, whose -Z runs up the handle towards the thumb.
 fn controller() -> Shape {
-    let (shell, face) = (Vec3::splat(0.8), Vec3::new(0.02, 0.024, 0.035));
+    let (shell, face) = ([204, 204, 204, 255], [5, 6, 9, 255]);
     let handle = [[0.0, -0.065], [0.01, -0.062], [0.016, -0.052], [0.019, -0.01], [0.018, 0.035]];
     let head = [[0.0, -0.018], [0.02, -0.015], [0.029, -0.007], [0.031, 0.0], [0.029, 0.003]];
     let stick = [[0.003, 0.003], [0.003, 0.011], [0.008, 0.012], [0.008, 0.015], [0.0, 0.016]];
-    let button = |x: f32, z: f32| Shape::sphere(0.005, 10).moved(Vec3::new(x, 0.003, z));
-    let top: Shape = [
-        Shape::lathe(24, &head).painted(|_, _| shell),
-        Shape::lathe(24, &[[0.029, 0.003], [0.0, 0.004]]).painted(|_, _| face),
-        Shape::lathe(12, &stick).moved(Vec3::NEG_Z * 0.01).painted(|_, _| face * 4.0),
-        button(-0.011, 0.012).painted(|_, _| Vec3::new(0.05, 0.55, 0.7)),
-        button(0.011, 0.012).painted(|_, _| Vec3::new(0.9, 0.3, 0.05)),
-    ]
-    .into_iter()
-    .collect();
-
-    let along_grip = Mat4::from_rotation_x(-FRAC_PI_2);
     let on_handle = Mat4::from_translation(Vec3::new(0.0, 0.016, -0.04));
-    let handle = Shape::lathe(16, &handle).transformed(along_grip).painted(|_, _| shell);
-    [handle, top.transformed(on_handle * Mat4::from_rotation_x(-0.2))].into_iter().collect()
+    let on_top = |x, y, z| {
+        on_handle * Mat4::from_rotation_x(-0.2) * Mat4::from_translation(Vec3::new(x, y, z))
+    };
+    let (button, top) = (|| Shape::sphere(0.005, 10), on_top(0.0, 0.0, 0.0));
+    let parts = [
+        (Shape::lathe(16, &handle), Mat4::from_rotation_x(-FRAC_PI_2), shell),
+        (Shape::lathe(24, &head), top, shell),
+        (Shape::lathe(24, &[[0.029, 0.003], [0.0, 0.004]]), top, face),
+        (Shape::lathe(12, &stick), on_top(0.0, 0.0, -0.01), [20, 24, 36, 255]),
+        (button(), on_top(-0.011, 0.003, 0.012), [13, 140, 179, 255]),
+        (button(), on_top(0.011, 0.003, 0.012), [230, 77, 13, 255]),
+    ];
+    let placed = parts.into_iter().map(|(mut shape, place, color)| {
+        for vertex in &mut shape.vertices {
+            vertex.position = place.transform_point3(vertex.position.into()).into();
+            vertex.normal = place.transform_vector3(vertex.normal.into()).into();
+            vertex.color = color;
+        }
+        shape
+    });
+    placed.collect()
 }
 
 fn tap_on_grab(
