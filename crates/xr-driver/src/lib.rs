@@ -6,30 +6,26 @@
 //!
 //! A [`Launch`] is what an entry point (`xr-launch`) hands to an engine, which so names no backend.
 //!
-//! ```
-//! use xr_driver::{Driver, Failure, Graphics, Launch, Options, XRFrame};
-//! use xr_interface::XRSystemInterface;
-//!
-//! # struct Renderer;
-//! # impl Graphics for Renderer {
+//! ```no_run
+//! # use xr_driver::{Driver, Failure, Graphics, Launch, XRFrame};
+//! # use xr_interface::XRSystemInterface;
+//! # struct MyGpu;
+//! # impl Graphics for MyGpu {
 //! #     type Config = ();
 //! #     fn create(_: &mut (), _: Option<&dyn XRSystemInterface>) -> Result<Self, Failure> { Ok(Self) }
 //! #     fn release_retiring_images(&mut self) -> Result<(), Failure> { Ok(()) }
 //! # }
-//! # impl Renderer { fn draw(&mut self, _: Option<XRFrame<'_>>) -> Result<bool, Failure> { Ok(true) } }
-//! fn run(launch: Launch) -> anyhow::Result<()> {
-//!     launch.start_xr()?;
-//!     let mut driver = Driver::<Renderer>::for_launch(&launch, ())?;
-//!     while !driver.should_quit() {
-//!         let frame = driver.wait(|event| println!("{event:?}"));
-//!         driver.turn(frame, Renderer::draw)?;
-//!     }
-//!     driver.shut_down()
+//! # impl MyGpu { fn draw_frame(&mut self, _: Option<XRFrame<'_>>) -> Result<bool, Failure> { Ok(true) } }
+//! # fn example(launch: Launch) -> anyhow::Result<()> {
+//! launch.start_xr()?;
+//! let mut driver = Driver::<MyGpu>::for_launch(&launch, ())?;
+//! while !driver.should_quit() {
+//!     let frame = driver.wait(|event| println!("{event:?}"));
+//!     driver.turn(frame, MyGpu::draw_frame)?;
 //! }
-//! # let mut options = Options::default();
-//! # options.frames = Some(2);
-//! # run(Launch::new("example", options))?;
-//! # anyhow::Ok(())
+//! driver.shut_down()?;
+//! # Ok(())
+//! # }
 //! ```
 #![forbid(unsafe_code)]
 

@@ -15,30 +15,49 @@
 //!
 //! Coordinates are right-handed, with +Y up and -Z forward.
 //!
-//! ```
-//! use xr_interface::{ImageChain, Result, View, ViewTarget, XRSystemInterface};
+//! This loop survives a lost session, headset or runtime. `xr-driver` has it ready-made, together
+//! with replacing a lost GPU device and the exit sequence.
 //!
-//! # fn draw(_: &ViewTarget, _: &[View]) {}
-//! # fn wait_for_gpu_and_forget(_: &mut Vec<ImageChain>) {}
-//! fn tick(xr: &dyn XRSystemInterface, adopted: &mut Vec<ImageChain>) -> Result<()> {
-//!     while let Some(event) = xr.poll_event() {
-//!         println!("{event:?}");
-//!     }
-//!     if adopted.iter().any(ImageChain::is_retiring) {
-//!         wait_for_gpu_and_forget(adopted);
-//!     }
-//!     xr.maintain();
-//!
-//!     let Some(frame) = xr.wait_frame()? else { return Ok(()) };
+//! ```no_run
+//! # use std::{thread, time::Duration};
+//! # use xr_interface::{GraphicsNeed, Result, View, ViewTarget, XRSystemInterface};
+//! # struct Painter;
+//! # impl Painter {
+//! #     fn new(_: Option<&dyn XRSystemInterface>) -> Result<Self> { Ok(Self) }
+//! #     fn release_retiring_images(&mut self) -> Result<()> { Ok(()) }
+//! #     fn draw(&mut self, _: &ViewTarget, _: &[View]) -> Result<()> { Ok(()) }
+//! # }
+//! # fn example(xr: &dyn XRSystemInterface, should_quit: impl Fn() -> bool) -> Result<()> {
+//! let draw_frame = |painter: &mut Painter, frame| {
 //!     let mut frame = xr.begin_frame(frame)?;
 //!     for group in 0..frame.groups.len() {
 //!         if let Some(target) = xr.begin_xr_view(&mut frame, group)? {
-//!             draw(&target, frame.group_views(group));
+//!             painter.draw(&target, frame.group_views(group))?;
 //!             xr.end_xr_view(&mut frame, group)?;
 //!         }
 //!     }
 //!     xr.end_frame(frame)
+//! };
+//!
+//! let mut painter = Painter::new(None)?; // the engine's device, flat until XR asks for another
+//! while !should_quit() {
+//!     while let Some(event) = xr.poll_event() {
+//!         println!("{event:?}");
+//!     }
+//!     painter.release_retiring_images()?;
+//!     if xr.maintain() != GraphicsNeed::Keep {
+//!         drop(painter);
+//!         xr.release_graphics()?;
+//!         painter = Painter::new(Some(xr)).or_else(|_| Painter::new(None))?;
+//!     }
+//!     match xr.wait_frame() {
+//!         // An error costs that frame and no more, and XR has logged it.
+//!         Ok(Some(frame)) => drop(draw_frame(&mut painter, frame)),
+//!         _ => thread::sleep(Duration::from_millis(10)), // or draw flat
+//!     }
 //! }
+//! # Ok(())
+//! # }
 //! ```
 
 #![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::exhaustive_structs)]

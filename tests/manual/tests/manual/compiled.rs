@@ -2,14 +2,11 @@
 
 #![expect(dead_code, unused_variables, reason = "these are only compiled")]
 
-use std::{ffi::CStr, sync::Arc, time::Instant};
+use std::{sync::Arc, time::Instant};
 
 use anyhow::Result;
 use ash::vk;
-use rpi::{
-    FrameOptions, InputKind, PassRegistry, PassType, Pipeline, PipelineCache, Renderer, Scene,
-    Scope, Settings, Work,
-};
+use rpi::{FrameOptions, InputKind, PassRegistry, PassType, PipelineCache, Scope, Work};
 use xr_ecs::{
     Ballistic, Bounds, Rig, StandardControls, WorldPose, XRFrame, XRSystems, bevy_ecs::prelude::*,
 };
@@ -18,11 +15,16 @@ use xr_sim::{Call, Fault, Recording, Simulator, XrResult};
 
 type XR = dyn XRSystemInterface;
 
-fn frame(xr: &XR, hand: SpaceId, grab: Action<f32>) -> Result<()> {
-    let simulate = |_, _, _| {};
-    fn draw(_: &ViewTarget, _: &[View]) {}
-    readme_in_your_engine!();
-    Ok(())
+mod launched {
+    mod engine {
+        pub(super) fn run(
+            _: &xr_driver::Launch,
+            _: Option<std::sync::Arc<super::super::XR>>,
+        ) -> anyhow::Result<()> {
+            Ok(())
+        }
+    }
+    integration_the_entry_point!();
 }
 
 fn entry_point() -> Result<()> {
@@ -31,7 +33,7 @@ fn entry_point() -> Result<()> {
             Ok(())
         }
     }
-    integration_the_entry_point!()
+    integration_the_entry_point_2!()
 }
 
 fn vulkan_set_up(
@@ -43,44 +45,6 @@ fn vulkan_set_up(
 ) -> Result<()> {
     integration_set_up!();
     Ok(())
-}
-
-struct Painter(Vec<ImageChain>);
-
-impl Painter {
-    fn new(_: &XR) -> Result<Self> {
-        Ok(Self(Vec::new()))
-    }
-
-    fn release_retired(&mut self) {}
-
-    fn paint(&mut self, _: &AcquiredImage, _: &View) -> Result<()> {
-        Ok(())
-    }
-}
-
-fn vulkan_loop(xr: &XR, mut painter: Painter) -> Result<()> {
-    integration_the_loop!();
-    Ok(())
-}
-
-struct Overlay;
-
-impl Overlay {
-    fn new(_placement: u32) -> Self {
-        Self
-    }
-}
-
-// SAFETY: it chains nothing and keeps no handle.
-unsafe impl openxr_common::Extension for Overlay {
-    fn names(&self) -> &[&'static CStr] {
-        &[]
-    }
-}
-
-fn extension(registry: &mut xr_core::Registry, placement: u32) {
-    integration_an_extension_of_your_own!();
 }
 
 fn actions(xr: &XR, frame: &WaitedFrame) -> Result<()> {
@@ -108,17 +72,6 @@ fn frame_keys(
     options: &mut FrameOptions,
 ) -> Result<()> {
     recovery_frame_keys!();
-    Ok(())
-}
-
-fn rendering(
-    xr: &XR,
-    (device, mut encoder): (rhi::Device, rhi::Encoder),
-    scene: Scene,
-    camera: View,
-    options_with_window: FrameOptions,
-) -> Result<()> {
-    pipelines_pipelines!();
     Ok(())
 }
 

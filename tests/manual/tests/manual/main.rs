@@ -6,8 +6,10 @@ include!(concat!(env!("OUT_DIR"), "/blocks.rs"));
 
 mod compiled;
 mod components;
+mod first_game;
 mod formats;
 mod links;
+mod loops;
 mod no_gpu;
 mod paddle;
 mod pages;
