@@ -1,14 +1,22 @@
 use crate::{
-    ChainPoint, Check, Compose, FrameBuilder, FramePoint, convert,
+    ChainPoint, Check, Compose, FrameBuilder, FramePoint, RawInstance, convert,
     hooks::{Arena, ArenaMemory, FrameStructures, Hooks},
     owners::{ComposingSpaces, SessionOwner},
     raw::Blank,
     swapchain::OpenXrSwapchain,
 };
 use openxr::sys::{self, CompositionLayerFlags as Flags, Handle};
-use std::{any::Any, ptr};
+use std::{
+    any::Any,
+    f32::consts::{FRAC_PI_2, PI, TAU},
+    ptr,
+};
 use xr_core::backend::{Composition, Layer, Projection, SubImage, Surface};
-use xr_interface::{LayerShape, Result};
+use xr_interface::{Eyes, LayerShape, Result};
+
+/// Stands in for an infinite far plane, from which some runtimes' depth maths makes NaN. It moves the
+/// inverse of any distance by at most 0.0001 per metre.
+const FARTHEST: f32 = 10_000.0;
 
 /// Turns each composition of one session into OpenXR's structures, and submits them.
 pub(crate) struct Compositor {
@@ -38,7 +46,9 @@ impl Compositor {
         for layer in composition.layers {
             match layer {
                 Layer::Projection(views) => add_projection(&mut structures, views, spaces.base),
-                Layer::Surface(surface) => add_surface(&mut structures, surface, spaces),
+                Layer::Surface(surface) => {
+                    add_surface(&mut structures, surface, spaces, &session.instance.raw)
+                }
                 // A composer adds it.
                 _ => None,
             };
@@ -87,20 +97,22 @@ fn add_projection(
     space: sys::Space,
 ) -> Option<()> {
     let count = projection.views.len();
+    let distances = projection
+        .depth_distances
+        .map(|pair| pair.map(|it| if it.is_finite() { it } else { FARTHEST }));
     let views = structures.arena.reserve::<sys::CompositionLayerProjectionView>(count)?;
     for (index, view) in projection.views.iter().enumerate() {
-        let depth =
-            view.depth.zip(projection.depth_distances).and_then(|(image, [near_z, far_z])| {
-                // Reversed Z shows as near beyond far. The depth values keep their usual order.
-                structures.arena.place(sys::CompositionLayerDepthInfoKHR {
-                    sub_image: sub_image(image),
-                    min_depth: 0.0,
-                    max_depth: 1.0,
-                    near_z,
-                    far_z,
-                    ..Blank::blank()
-                })
-            });
+        let depth = view.depth.zip(distances).and_then(|(image, [near_z, far_z])| {
+            // Reversed Z shows as near beyond far. The depth values keep their usual order.
+            structures.arena.place(sys::CompositionLayerDepthInfoKHR {
+                sub_image: sub_image(image),
+                min_depth: 0.0,
+                max_depth: 1.0,
+                near_z,
+                far_z,
+                ..Blank::blank()
+            })
+        });
         let view = sys::CompositionLayerProjectionView {
             next: depth.map_or(ptr::null(), |depth| depth.cast()),
             pose: convert::xr_pose(view.pose),
@@ -126,14 +138,21 @@ fn add_surface(
     structures: &mut FrameStructures<'_>,
     surface: &Surface<'_>,
     spaces: ComposingSpaces,
+    instance: &RawInstance,
 ) -> Option<()> {
-    // The three structures start alike, but C gives them no common type.
+    let eye_visibility = match surface.eyes {
+        Eyes::Both => sys::EyeVisibility::BOTH,
+        Eyes::Left => sys::EyeVisibility::LEFT,
+        Eyes::Right => sys::EyeVisibility::RIGHT,
+        _ => return None,
+    };
+    // These structures start alike, but C gives them no common type.
     macro_rules! add {
         ($type:ident { $($field:ident: $value:expr),* $(,)? }) => {
             structures.insert(surface.order, Some(FramePoint::Layer(surface.id)), sys::$type {
                 layer_flags: flags(surface.transparent),
                 space: if surface.head_locked { spaces.view } else { spaces.base },
-                eye_visibility: sys::EyeVisibility::BOTH,
+                eye_visibility,
                 sub_image: sub_image(surface.image),
                 pose: convert::xr_pose(surface.pose),
                 $($field: $value,)*
@@ -150,6 +169,20 @@ fn add_surface(
             central_angle: angle,
             aspect_ratio: radius * angle / height,
         }),
+        LayerShape::Equirect { radius, horizontal_angle, vertical_angles: [lower, upper] }
+            if instance.extensions().khr_composition_layer_equirect2.is_none() =>
+        {
+            // The first version maps the whole sphere to 0..1, from the top left, and then scales that.
+            let (x, y) = (TAU / horizontal_angle, PI / (upper - lower));
+            add!(CompositionLayerEquirectKHR {
+                radius: radius,
+                scale: sys::Vector2f { x, y },
+                bias: sys::Vector2f {
+                    x: (1.0 - x) / 2.0,
+                    y: (upper - FRAC_PI_2) / (upper - lower)
+                },
+            })
+        }
         LayerShape::Equirect { radius, horizontal_angle, vertical_angles: [lower, upper] } => {
             add!(CompositionLayerEquirect2KHR {
                 radius: radius,

@@ -1,7 +1,7 @@
 use crate::{
     Extension, Graphics, Runtime, extensions,
     hooks::Hooks,
-    instance::{InstanceRequest, OpenXrInstance},
+    instance::{ExtensionChoice, InstanceRequest, OpenXrInstance},
 };
 use parking_lot::Mutex;
 use std::sync::{
@@ -20,6 +20,7 @@ pub struct OpenXrFactory<G> {
     runtime: Mutex<Runtime>,
     graphics: Arc<G>,
     extensions: Vec<ExtensionMaker>,
+    choice: ExtensionChoice,
     instances_made: AtomicU64,
 }
 
@@ -32,6 +33,7 @@ impl<G: Graphics> OpenXrFactory<G> {
             runtime: Mutex::new(runtime),
             graphics: Arc::new(graphics),
             extensions: Vec::new(),
+            choice: ExtensionChoice::default(),
             instances_made: AtomicU64::new(0),
         }
     }
@@ -43,6 +45,22 @@ impl<G: Graphics> OpenXrFactory<G> {
         make: impl Fn() -> E + Send + Sync + 'static,
     ) -> Self {
         self.extensions.push(Box::new(move || Box::new(make())));
+        self
+    }
+
+    /// Enables an extension that needs no code, such as a new controller's, where it is offered. A
+    /// user can list more in `XR_ENABLE_EXTENSIONS`.
+    #[must_use]
+    pub fn enable_extension(mut self, name: impl Into<String>) -> Self {
+        self.choice.enabled.push(name.into());
+        self
+    }
+
+    /// Acts as if the runtime did not offer an extension. A user can list more in
+    /// `XR_DENY_EXTENSIONS`.
+    #[must_use]
+    pub fn deny_extension(mut self, name: impl Into<String>) -> Self {
+        self.choice.denied.push(name.into());
         self
     }
 }
@@ -69,7 +87,13 @@ impl<G: Graphics> Factory for OpenXrFactory<G> {
         };
         let added = self.extensions.iter().map(|make| make());
         let hooks = Hooks::new(extensions::built_in(descriptor), added);
-        let request = InstanceRequest { runtime, entry, descriptor, hooks };
+        let request = InstanceRequest {
+            runtime,
+            entry,
+            descriptor,
+            hooks,
+            choice: self.choice.clone().with_environment(),
+        };
         let serial = self.instances_made.fetch_add(1, Ordering::Relaxed);
         Ok(Box::new(OpenXrInstance::new(request, self.graphics.clone(), serial)?))
     }

@@ -3,7 +3,7 @@ use crate::{
     extensions::{hand_tracking::Hands, locate_spaces::Batch},
     input::ActionHandles,
     owners::{ComposingSpaces, SessionOwner},
-    raw::{Blank, is_loss},
+    raw::{Blank, Retried, is_loss},
 };
 use openxr::sys::{self as sys, Handle};
 use std::sync::Arc;
@@ -15,8 +15,8 @@ use xr_interface::{
 
 pub(crate) struct OpenXrSpace {
     base: sys::Space,
-    /// Every space made so far. A target that the runtime refused has a null handle.
-    made: Vec<(Target, sys::Space)>,
+    /// Every space asked for so far.
+    made: Vec<(Target, Retried<sys::Space>)>,
     /// The handles of the targets that are being located.
     handles: Vec<sys::Space>,
     locator: Locator,
@@ -40,7 +40,7 @@ impl OpenXrSpace {
         let _ = session.spaces.set(spaces);
         Ok(Self {
             base: spaces.base,
-            made: vec![(Target::Reference(ReferenceSpace::View), spaces.view)],
+            made: vec![(Target::Reference(ReferenceSpace::View), Retried::Made(spaces.view))],
             handles: Vec::new(),
             locator: session.raw().locator(),
             batch: Batch::new(&session.instance.raw),
@@ -53,25 +53,22 @@ impl OpenXrSpace {
     /// A target's space, or null while the runtime will not make it.
     fn handle(&mut self, target: Target) -> Result<sys::Space> {
         let known = self.made.iter().position(|(made, _)| *made == target);
-        if let Some(handle) =
-            known.map(|index| self.made[index].1).filter(|&handle| handle != sys::Space::NULL)
-        {
-            return Ok(handle);
-        }
-        let handle = match self.create(target) {
+        let index = known.unwrap_or_else(|| {
+            self.made.push((target, Retried::NEW));
+            self.made.len() - 1
+        });
+        let mut space = self.made[index].1;
+        let handle = space.get(|| self.create(target));
+        self.made[index].1 = space;
+        match handle {
             Err(error) if !is_loss(&error) => {
                 if known.is_none() {
                     log::warn!("{target:?} cannot be tracked: {error}");
                 }
-                sys::Space::NULL
+                Ok(sys::Space::NULL)
             }
-            result => result?,
-        };
-        match known {
-            Some(index) => self.made[index].1 = handle,
-            None => self.made.push((target, handle)),
+            handle => Ok(handle?.unwrap_or(sys::Space::NULL)),
         }
-        Ok(handle)
     }
 
     fn create(&self, target: Target) -> Result<sys::Space> {

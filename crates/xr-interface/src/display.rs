@@ -13,7 +13,7 @@ pub trait XRDisplay {
         None
     }
 
-    /// The refresh rates on offer, in hertz. Empty without a session.
+    /// The refresh rates on offer, in hertz. Empty without a session, and on some runtimes with one.
     #[doc(alias = "xrEnumerateDisplayRefreshRatesFB")]
     fn refresh_rates(&self) -> Vec<f32> {
         Vec::new()
@@ -44,6 +44,11 @@ pub trait XRDisplay {
     /// Asks for a blend mode. `None`, or a mode that is not on offer, gives the runtime's favourite.
     fn set_blend_mode(&self, _mode: Option<BlendMode>) {}
 
+    /// Says which primaries the pictures have, where the runtime asks. The default is Rec. 709, which
+    /// matches sRGB on a monitor. `None`, before the session, leaves the runtime's own assumption.
+    #[doc(alias = "xrSetColorSpaceFB")]
+    fn set_color_space(&self, _space: Option<ColorSpace>) {}
+
     /// Sets the strength of the runtime's density maps. It needs
     /// [`SwapchainRequest::density_maps`](crate::SwapchainRequest::density_maps).
     fn set_foveation(&self, _level: Foveation) {}
@@ -61,6 +66,20 @@ pub enum BlendMode {
     Additive,
     /// The picture's premultiplied alpha says how much of the world it hides.
     AlphaBlend,
+}
+
+/// The primaries of the engine's pictures.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[doc(alias = "XrColorSpaceFB")]
+pub enum ColorSpace {
+    /// Those of sRGB.
+    #[default]
+    Rec709,
+    /// Display P3.
+    P3,
+    /// Rec. 2020.
+    Rec2020,
 }
 
 /// How much detail is given up towards the edge of a view.

@@ -1,4 +1,4 @@
-use crate::{Error, FeatureEvent, GraphicsNeed, Pose};
+use crate::{Error, FeatureEvent, GraphicsNeed, Pose, ReferenceSpace};
 
 /// Where XR stands, from off to focused.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -55,6 +55,10 @@ pub enum Event {
         /// The new tracking origin as seen from the old one, where the runtime knows it.
         shift: Option<Pose>,
     },
+    /// A reference space moved, whether or not it is the tracking space: the local ones when the user
+    /// recentres, and the stage when the [play area](crate::XRSpaces::play_area) changes. Sent with
+    /// the first frame that shows it.
+    SpaceChanged(ReferenceSpace),
     /// A hand now holds another kind of controller, or none.
     InteractionProfileChanged,
     /// The hidden area of the view with this index changed.

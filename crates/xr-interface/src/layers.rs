@@ -1,4 +1,4 @@
-use crate::{AcquiredImage, BegunFrame, Error, Format, ImageUsage, Pose, Result, SpaceId};
+use crate::{AcquiredImage, BegunFrame, Error, Format, ImageUsage, Pose, Rect, Result, SpaceId};
 
 /// Pictures that the runtime composes beside the views, sharper than if the engine drew them in.
 ///
@@ -10,7 +10,8 @@ pub trait XRLayers {
         Err(Error::unimplemented("layers"))
     }
 
-    /// Moves, reshapes, reorders or hides a layer.
+    /// Moves, reshapes, reorders or hides a layer, from the frame that was last waited for. An
+    /// earlier frame that another thread is still drawing shows it as it was.
     fn place_layer(&self, _layer: LayerId, _placement: &LayerPlacement) -> Result<()> {
         Err(Error::unimplemented("layers"))
     }
@@ -97,6 +98,24 @@ pub struct LayerPlacement {
     pub transparent: bool,
     /// Whether it is shown.
     pub visible: bool,
+    /// The eyes that see it.
+    pub eyes: Eyes,
+    /// The part of its picture that is shown, or with `None` all of it.
+    pub rect: Option<Rect>,
+}
+
+/// The eyes that see a layer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[doc(alias = "XrEyeVisibility")]
+pub enum Eyes {
+    /// Both.
+    #[default]
+    Both,
+    /// The left alone.
+    Left,
+    /// The right alone.
+    Right,
 }
 
 impl LayerPlacement {
@@ -109,6 +128,8 @@ impl LayerPlacement {
             order: 0,
             transparent: false,
             visible: true,
+            eyes: Eyes::Both,
+            rect: None,
         }
     }
 }

@@ -76,7 +76,8 @@ mod spaces;
 mod system;
 
 pub use display::{
-    BlendMode, Foveation, HiddenAreaMesh, PerformanceDomain, PerformanceLevel, XRDisplay,
+    BlendMode, ColorSpace, Foveation, HiddenAreaMesh, PerformanceDomain, PerformanceLevel,
+    XRDisplay,
 };
 pub use error::{Error, Result, ResultCode};
 pub use event::{Event, SessionState};
@@ -94,9 +95,12 @@ pub use graphics::{
 pub use hands::{Hand, HandJoint, HandJoints, JointLocation};
 pub use input::{
     Action, ActionDescriptor, ActionId, ActionKind, ActionMap, ActionSetDescriptor, ActionSetId,
-    ActionState, ActionType, ActionValue, Actions, Binding, Haptic, Vibration, XRInput,
+    ActionState, ActionType, ActionValue, Actions, Binding, DropReason, DroppedBinding, Haptic,
+    Vibration, XRInput,
 };
-pub use layers::{LayerAnchor, LayerDescriptor, LayerId, LayerPlacement, LayerShape, XRLayers};
+pub use layers::{
+    Eyes, LayerAnchor, LayerDescriptor, LayerId, LayerPlacement, LayerShape, XRLayers,
+};
 pub use math::{ClipSpace, CullingVolume, DepthRange, Fov, Matrix, Pose, WorldOrigin};
 pub use spaces::{Location, ReferenceSpace, SpaceDescriptor, SpaceId, XRSpaces};
 pub use system::{Capabilities, SystemDescriptor, SystemInfo, ViewInfo, XRSystemInterface};

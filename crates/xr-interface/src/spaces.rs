@@ -24,6 +24,7 @@ pub trait XRSpaces {
     }
 
     /// The play area's width (X) and depth (Z) in metres, centred on the stage, where it is known.
+    /// It is no safety boundary: SteamVR moves the stage when the user recentres.
     #[doc(alias = "xrGetReferenceSpaceBoundsRect")]
     fn play_area(&self) -> Option<[f32; 2]> {
         None

@@ -161,7 +161,7 @@ pub struct Capabilities {
     pub local_floor: bool,
     /// Hand joints. Without them [`FrameState::hand`](crate::FrameState::hand) is `None`.
     pub hand_tracking: bool,
-    /// Eye gaze. Without it a gaze space is never valid.
+    /// Eye gaze. Without it a gaze space is never valid, nor is it without the user's permission.
     pub eye_gaze: bool,
     /// Refresh rates can be listed and requested. Without it the list is empty.
     pub refresh_rate: bool,

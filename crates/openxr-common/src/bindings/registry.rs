@@ -11,6 +11,13 @@ use xr_interface::ActionKind;
 /// Longer than any path that OpenXR allows.
 const MAX_PATH_BYTES: usize = 256;
 
+/// Profiles that runtimes ship and the registry lacks, each with its extension. Their paths cannot be
+/// judged here.
+const UNREGISTERED: [(&str, &str); 2] = [
+    ("/interaction_profiles/bytedance/pico4s_controller", "XR_BD_controller_interaction"),
+    ("/interaction_profiles/valve/frame_controller_valve", "XR_VALVE_frame_controller_interaction"),
+];
+
 /// Extensions that must all be enabled.
 type Needs = &'static [&'static str];
 
@@ -51,13 +58,15 @@ pub(crate) enum Verdict {
     Usable,
     /// It is right, but only with this extension, which is not enabled.
     NeedsExtension(&'static str),
+    /// The registry lacks its profile, which a runtime may have all the same. The text says so.
+    Unregistered(String),
     /// It is wrong on every runtime. The text says why, and what would be right.
     Unknown(String),
 }
 
 /// Every extension that adds a profile or a path to one, and those that they depend on.
 pub(crate) fn controller_extensions() -> impl Iterator<Item = &'static str> {
-    EXTENSIONS.iter().copied()
+    EXTENSIONS.iter().copied().chain(UNREGISTERED.map(|(_, extension)| extension))
 }
 
 /// Judges binding an action of type `kind` to `path` in an interaction profile.
@@ -68,13 +77,7 @@ pub(crate) fn check(
     is_enabled: &dyn Fn(&str) -> bool,
 ) -> Verdict {
     let Some(known) = PROFILES.iter().find(|known| known.path == profile) else {
-        let problem = if ONLY_IN_1_1.contains(&profile) {
-            "is a name from OpenXR 1.1, and 1.0 with extensions is in use"
-        } else {
-            "is not an interaction profile"
-        };
-        let profiles = PROFILES.iter().map(|known| known.path.into());
-        return unknown(format!("{profile:?} {problem}"), profile, profiles);
+        return check_unregistered(profile, path, is_enabled);
     };
 
     let fitting = || known.components().filter(|component| component.suits(kind));
@@ -87,6 +90,35 @@ pub(crate) fn check(
         };
         unknown(problem, path, fitting().map(|each| [each.user, each.subpath].concat()))
     })
+}
+
+fn check_unregistered(profile: &str, path: &str, is_enabled: &dyn Fn(&str) -> bool) -> Verdict {
+    let with_nearest = |problem| {
+        let profiles = PROFILES.iter().map(|known| known.path.into());
+        with_nearest(format!("{profile:?} {problem}"), profile, profiles)
+    };
+    if ONLY_IN_1_1.contains(&profile) {
+        Verdict::Unknown(with_nearest(
+            "is a name from OpenXR 1.1, and 1.0 with extensions is in use",
+        ))
+    } else if !(profile.starts_with("/interaction_profiles/") && is_well_formed(profile)) {
+        Verdict::Unknown(with_nearest("is not an interaction profile"))
+    } else if !(path.starts_with("/user/") && is_well_formed(path)) {
+        Verdict::Unknown(format!("{path:?} is not the path of an input or an output"))
+    } else {
+        match UNREGISTERED.iter().find(|(known, _)| *known == profile) {
+            Some((_, extension)) if is_enabled(extension) => Verdict::Usable,
+            Some((_, extension)) => Verdict::NeedsExtension(extension),
+            None => Verdict::Unregistered(with_nearest("is not in the OpenXR registry")),
+        }
+    }
+}
+
+fn is_well_formed(path: &str) -> bool {
+    let is_legal =
+        |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_.".contains(&byte);
+    let is_name = |name: &str| name.bytes().all(is_legal) && name.bytes().any(|byte| byte != b'.');
+    path.len() < MAX_PATH_BYTES && path.split('/').skip(1).all(is_name)
 }
 
 /// Judges a top-level user path of an action. A runtime refuses the whole action over a wrong one.
@@ -116,15 +148,19 @@ fn best(
 }
 
 fn unknown(problem: String, wrong: &str, candidates: impl Iterator<Item = String>) -> Verdict {
+    Verdict::Unknown(with_nearest(problem, wrong, candidates))
+}
+
+fn with_nearest(problem: String, wrong: &str, candidates: impl Iterator<Item = String>) -> String {
     let wrong = wrong[..wrong.floor_char_boundary(MAX_PATH_BYTES)].to_lowercase();
     // Shared letter pairs also find a name whose words were put in another order.
     let nearest = candidates
         .map(|candidate| (strsim::sorensen_dice(&wrong, &candidate), candidate))
         .max_by(|a, b| a.0.total_cmp(&b.0));
-    Verdict::Unknown(match nearest {
+    match nearest {
         Some((_, name)) => format!("{problem}; the nearest right name is {name:?}"),
         None => problem,
-    })
+    }
 }
 
 impl Profile {

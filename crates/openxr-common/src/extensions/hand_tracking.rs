@@ -2,7 +2,10 @@
 //!
 //! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_EXT_hand_tracking>
 
-use crate::{Check, Extension, RawInstance, RawSystem, convert, raw::Blank};
+use crate::{
+    Check, Extension, RawInstance, RawSystem, convert,
+    raw::{Blank, Retried},
+};
 use openxr::sys::{self as sys, Handle, SpaceLocationFlags as Flags};
 use std::ffi::CStr;
 use xr_interface::{Capabilities, Hand, HandJoint, HandJoints, Result};
@@ -30,14 +33,14 @@ unsafe impl Extension for HandTracking {
 /// One session's trackers. Each is made when first used, since that may start cameras.
 pub(crate) struct Hands {
     functions: openxr::raw::HandTrackingEXT,
-    trackers: [Option<sys::HandTrackerEXT>; 2],
+    trackers: [Retried<sys::HandTrackerEXT>; 2],
 }
 
 impl Hands {
     pub(crate) fn new(instance: &RawInstance, capabilities: &Capabilities) -> Option<Self> {
         let functions =
             instance.extensions().ext_hand_tracking.filter(|_| capabilities.hand_tracking)?;
-        Some(Self { functions, trackers: [None; 2] })
+        Some(Self { functions, trackers: [Retried::NEW; 2] })
     }
 
     pub(crate) fn locate(
@@ -47,7 +50,8 @@ impl Hands {
         hand: Hand,
         time: sys::Time,
     ) -> Result<Option<HandJoints>> {
-        let tracker = self.tracker(session, hand)?;
+        let create = || create_tracker(self.functions, session, hand);
+        let Some(tracker) = self.trackers[hand as usize].get(create)? else { return Ok(None) };
         let info = sys::HandJointsLocateInfoEXT { base_space, time, ..Blank::blank() };
         let mut located = [sys::HandJointLocationEXT::default(); HandJoint::COUNT];
         let mut answer = sys::HandJointLocationsEXT {
@@ -59,37 +63,53 @@ impl Hands {
         unsafe { (self.functions.locate_hand_joints)(tracker, &info, &mut answer) }
             .check("xrLocateHandJointsEXT")?;
 
-        let valid = Flags::POSITION_VALID | Flags::ORIENTATION_VALID;
-        if !bool::from(answer.is_active)
-            || !located.iter().all(|joint| joint.location_flags.contains(valid))
-        {
-            return Ok(None);
-        }
-        let mut hand = HandJoints::default();
-        for (joint, located) in hand.joints.iter_mut().zip(located) {
-            joint.pose = convert::pose(located.pose);
-            joint.radius = located.radius;
-            joint.tracked = located.location_flags.contains(Flags::POSITION_TRACKED);
-        }
-        Ok(Some(hand))
+        Ok(bool::from(answer.is_active).then(|| joints(&located)).flatten())
     }
+}
 
-    fn tracker(&mut self, session: sys::Session, hand: Hand) -> Result<sys::HandTrackerEXT> {
-        if let Some(tracker) = self.trackers[hand as usize] {
-            return Ok(tracker);
+/// The joints inside the palm, which Pico's runtime leaves out of a hand that it sees well.
+const INNER_JOINTS: [usize; 5] = [0, 6, 11, 16, 21];
+const WRIST: usize = 1;
+const MIDDLE_PROXIMAL: usize = 12;
+
+/// The hand, if all but its inner joints are valid. Those are placed from their neighbours.
+fn joints(located: &[sys::HandJointLocationEXT; HandJoint::COUNT]) -> Option<HandJoints> {
+    let mut hand = HandJoints::default();
+    for (index, joint) in hand.joints.iter_mut().enumerate() {
+        let is_valid = located[index]
+            .location_flags
+            .contains(Flags::POSITION_VALID | Flags::ORIENTATION_VALID);
+        if !is_valid && !INNER_JOINTS.contains(&index) {
+            return None;
         }
-        let info = sys::HandTrackerCreateInfoEXT {
-            hand: match hand {
-                Hand::Left => sys::HandEXT::LEFT,
-                Hand::Right => sys::HandEXT::RIGHT,
-            },
-            hand_joint_set: sys::HandJointSetEXT::DEFAULT,
-            ..Blank::blank()
-        };
-        let mut tracker = sys::HandTrackerEXT::NULL;
-        // SAFETY: the session is live, and both pointers are to locals.
-        unsafe { (self.functions.create_hand_tracker)(session, &info, &mut tracker) }
-            .check("xrCreateHandTrackerEXT")?;
-        Ok(*self.trackers[hand as usize].insert(tracker))
+        let source = located[if is_valid { index } else { WRIST }];
+        (joint.pose, joint.radius) = (convert::pose(source.pose), source.radius);
+        joint.tracked = is_valid && source.location_flags.contains(Flags::POSITION_TRACKED);
+        if !is_valid && index == 0 {
+            let knuckle = convert::pose(located[MIDDLE_PROXIMAL].pose).position;
+            joint.pose.position =
+                std::array::from_fn(|axis| joint.pose.position[axis].midpoint(knuckle[axis]));
+        }
     }
+    Some(hand)
+}
+
+fn create_tracker(
+    functions: openxr::raw::HandTrackingEXT,
+    session: sys::Session,
+    hand: Hand,
+) -> Result<sys::HandTrackerEXT> {
+    let info = sys::HandTrackerCreateInfoEXT {
+        hand: match hand {
+            Hand::Left => sys::HandEXT::LEFT,
+            Hand::Right => sys::HandEXT::RIGHT,
+        },
+        hand_joint_set: sys::HandJointSetEXT::DEFAULT,
+        ..Blank::blank()
+    };
+    let mut tracker = sys::HandTrackerEXT::NULL;
+    // SAFETY: the session is live, and both pointers are to locals.
+    unsafe { (functions.create_hand_tracker)(session, &info, &mut tracker) }
+        .check("xrCreateHandTrackerEXT")?;
+    Ok(tracker)
 }

@@ -2,6 +2,7 @@
 
 #[cfg(target_os = "android")]
 mod android_threads;
+mod color_space;
 mod debug_utils;
 mod eye_gaze;
 pub(crate) mod flags;
@@ -22,6 +23,7 @@ pub(crate) fn built_in(descriptor: &SystemDescriptor) -> Vec<Box<dyn Extension>>
     let mut all: Vec<Box<dyn Extension>> = vec![
         #[cfg(target_os = "android")]
         Box::new(android_threads::ThreadSettings::default()),
+        Box::new(color_space::Primaries::default()),
         Box::new(debug_utils::DebugUtils::default()),
         Box::new(eye_gaze::EyeGaze),
         Box::new(hand_tracking::HandTracking),

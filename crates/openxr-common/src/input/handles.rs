@@ -1,7 +1,7 @@
 use crate::{
     Check, bindings,
     owners::InstanceOwner,
-    raw::{Blank, fixed_text},
+    raw::{Blank, fixed_text, is_loss},
 };
 use openxr::sys::{self as sys, Handle};
 use std::sync::Arc;
@@ -25,7 +25,8 @@ struct MadeAction {
 
 struct MadeSet {
     handle: sys::ActionSet,
-    actions: Vec<MadeAction>,
+    /// `None` for one that the runtime refused.
+    actions: Vec<Option<MadeAction>>,
 }
 
 /// A map's sets and actions. They belong to the instance, but are frozen once attached, so each
@@ -38,20 +39,32 @@ pub(crate) struct ActionHandles {
 impl ActionHandles {
     pub(super) fn new(instance: Arc<InstanceOwner>, map: &ActionMap) -> Result<Self> {
         let mut handles = Self { sets: Vec::new(), instance };
+        let mut refusal = None;
         for (index, set) in map.sets.iter().enumerate() {
             // Listed at once, so that it is destroyed if an action fails.
             handles.sets.push(MadeSet { handle: handles.create_set(set)?, actions: Vec::new() });
-            let actions = set
-                .actions
-                .iter()
-                .map(|action| handles.create_action(handles.sets[index].handle, action));
-            handles.sets[index].actions = actions.collect::<Result<_>>()?;
+            for action in &set.actions {
+                let made = match handles.create_action(handles.sets[index].handle, action) {
+                    Err(error) if !is_loss(&error) => {
+                        log::warn!(
+                            "the action {}/{} stays inactive: {error}",
+                            set.name,
+                            action.name
+                        );
+                        refusal = Some(error);
+                        None
+                    }
+                    result => Some(result?),
+                };
+                handles.sets[index].actions.push(made);
+            }
         }
-        Ok(handles)
+        // A runtime that makes no action at all is not refusing one, so another session may do better.
+        refusal.filter(|_| handles.actions().all(|it| it.is_none())).map_or(Ok(handles), Err)
     }
 
     pub(crate) fn get(&self, source: ActionSource) -> Option<UserAction> {
-        let action = self.sets.get(source.set)?.actions.get(source.action)?;
+        let action = self.sets.get(source.set)?.actions.get(source.action)?.as_ref()?;
         let user = source.user.map_or(Some(sys::Path::NULL), |user| *action.users.get(user)?)?;
         Some(UserAction { handle: action.handle, kind: action.kind, user })
     }
@@ -61,8 +74,8 @@ impl ActionHandles {
     }
 
     /// Every action's handle, in the map's order.
-    pub(super) fn actions(&self) -> impl Iterator<Item = sys::Action> {
-        self.sets.iter().flat_map(|set| &set.actions).map(|action| action.handle)
+    pub(super) fn actions(&self) -> impl Iterator<Item = Option<sys::Action>> {
+        self.sets.iter().flat_map(|set| &set.actions).map(|action| Some(action.as_ref()?.handle))
     }
 
     fn create_set(&self, set: &ActionSetDescriptor) -> Result<sys::ActionSet> {
@@ -85,7 +98,40 @@ impl ActionHandles {
         let user_path = |user: &String| {
             bindings::is_user_usable(instance, user).then(|| instance.path(user)).transpose()
         };
-        let users: Vec<_> = action.users.iter().map(user_path).collect::<Result<_>>()?;
+        let mut users: Vec<_> = action.users.iter().map(user_path).collect::<Result<_>>()?;
+        let handle = match self.try_action(set, action, &users) {
+            Err(error) if !is_loss(&error) => {
+                // A refusal does not say which user it was for.
+                for (user, name) in
+                    users.iter_mut().zip(&action.users).filter(|(user, _)| user.is_some())
+                {
+                    match self.try_action(set, action, &[*user]) {
+                        // SAFETY: the action is live, and nothing else has its handle.
+                        Ok(probe) => {
+                            _ = unsafe { (instance.core.destroy_action)(probe) }
+                                .check("xrDestroyAction")?
+                        }
+                        Err(error) if is_loss(&error) => return Err(error),
+                        Err(error) => {
+                            log::warn!("the action {:?} goes without {name}: {error}", action.name);
+                            *user = None;
+                        }
+                    }
+                }
+                self.try_action(set, action, &users)
+            }
+            result => result,
+        }?;
+        Ok(MadeAction { handle, kind: action.kind, users })
+    }
+
+    fn try_action(
+        &self,
+        set: sys::ActionSet,
+        action: &ActionDescriptor,
+        users: &[Option<sys::Path>],
+    ) -> Result<sys::Action> {
+        let instance = &self.instance.raw;
         let known: Vec<_> = users.iter().flatten().copied().collect();
         let info = sys::ActionCreateInfo {
             action_name: fixed_text(&action.name),
@@ -99,7 +145,7 @@ impl ActionHandles {
         // SAFETY: the set is live, and `info` and the paths outlive the call.
         unsafe { (instance.core.create_action)(set, &info, &mut handle) }
             .check("xrCreateAction")?;
-        Ok(MadeAction { handle, kind: action.kind, users })
+        Ok(handle)
     }
 }
 

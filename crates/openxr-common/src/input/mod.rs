@@ -10,10 +10,11 @@ use crate::{
 use openxr::sys::{self as sys, InputSourceLocalizedNameFlags as NameParts};
 use std::sync::Arc;
 use xr_core::backend::{ActionSource, Input};
-use xr_interface::{ActionKind, ActionMap, ActionValue, Result, Vibration};
+use xr_interface::{ActionKind, ActionMap, ActionValue, DroppedBinding, Result, Vibration};
 
 pub(crate) struct OpenXrInput {
     pub(crate) handles: Arc<ActionHandles>,
+    dropped: Vec<DroppedBinding>,
     active: Vec<sys::ActiveActionSet>,
     session: Arc<SessionOwner>,
 }
@@ -21,7 +22,7 @@ pub(crate) struct OpenXrInput {
 impl OpenXrInput {
     pub(crate) fn new(session: Arc<SessionOwner>, map: &ActionMap) -> Result<Self> {
         let handles = Arc::new(ActionHandles::new(session.instance.clone(), map)?);
-        bindings::suggest(&session.instance.raw, map, handles.actions())?;
+        let dropped = bindings::suggest(&session.instance.raw, map, handles.actions())?;
         let sets: Vec<_> = handles.sets().collect();
         let info = sys::SessionActionSetsAttachInfo {
             count_action_sets: sets.len() as u32,
@@ -31,7 +32,7 @@ impl OpenXrInput {
         // SAFETY: the session and the sets are live, and `info` outlives the call.
         unsafe { (session.core().attach_session_action_sets)(session.handle, &info) }
             .check("xrAttachSessionActionSets")?;
-        Ok(Self { handles, active: Vec::with_capacity(sets.len()), session })
+        Ok(Self { handles, dropped, active: Vec::with_capacity(sets.len()), session })
     }
 
     fn state<T: Blank>(
@@ -131,6 +132,10 @@ impl Input for OpenXrInput {
         let result =
             unsafe { (core.apply_haptic_feedback)(session, &info, (&raw const pulse).cast()) };
         result.check("xrApplyHapticFeedback").map(drop)
+    }
+
+    fn dropped_bindings(&self) -> Vec<DroppedBinding> {
+        self.dropped.clone()
     }
 
     fn interaction_profile(&mut self, user: &str) -> Result<Option<String>> {

@@ -1,4 +1,4 @@
-use super::refusals;
+use super::{ExtensionChoice, refusals};
 use crate::{
     Check, RawInstance, Runtime, bindings, enumerate,
     hooks::Hooks,
@@ -21,12 +21,14 @@ pub(crate) struct InstanceRequest<'a> {
     pub(crate) entry: Entry,
     pub(crate) descriptor: &'a SystemDescriptor,
     pub(crate) hooks: Hooks,
+    pub(crate) choice: ExtensionChoice,
 }
 
 impl InstanceRequest<'_> {
     /// Makes an instance with the first of `bindings` on offer, and all else that is offered and wanted.
     pub(crate) fn create(mut self, bindings: &[&CStr], serial: u64) -> Result<InstanceOwner> {
-        let offered = self.offered_extensions()?;
+        let mut offered = self.offered_extensions()?;
+        offered.retain(|name| self.choice.allows(name));
         let is_offered = |name: &CStr| contains(&offered, name);
         let binding = bindings.iter().copied().find(|name| is_offered(name)).ok_or_else(|| {
             let api = self.descriptor.graphics_api;
@@ -45,8 +47,13 @@ impl InstanceRequest<'_> {
         self.hooks.retain_within(&is_offered);
         let controllers =
             bindings::controller_extensions().filter_map(|name| CString::new(name).ok());
-        let mut optional: Vec<_> =
-            self.hooks.names().map(CStr::to_owned).chain(controllers).collect();
+        let mut optional: Vec<_> = self
+            .hooks
+            .names()
+            .map(CStr::to_owned)
+            .chain(controllers)
+            .chain(self.choice.wanted())
+            .collect();
         optional.retain(|name| is_offered(name) && !required.contains(name));
         optional.sort();
         optional.dedup();
@@ -56,9 +63,11 @@ impl InstanceRequest<'_> {
             Err(error) if is_refusal(&error) => {
                 let refused =
                     refusals::find(&required, &optional, |names| self.is_accepted(names))?;
-                log::warn!(
-                    "doing without {refused:?}, which the runtime lists but refuses: {error}"
-                );
+                if !refused.is_empty() {
+                    log::warn!(
+                        "doing without {refused:?}, which the runtime lists but refuses: {error}"
+                    );
+                }
                 enabled.retain(|name| !refused.contains(name));
                 self.try_create(&enabled)
             }
@@ -148,6 +157,7 @@ fn contains(names: &[CString], name: &CStr) -> bool {
     names.iter().any(|other| other.as_c_str() == name)
 }
 
+/// Runtimes refuse with any code, but some codes say that there is no runtime to refuse.
 fn is_refusal(error: &Error) -> bool {
-    error.code() == ResultCode::Unimplemented
+    matches!(error.code(), ResultCode::Unimplemented | ResultCode::Fail)
 }

@@ -1,7 +1,9 @@
+mod choice;
 mod create;
 mod events;
 mod refusals;
 
+pub(crate) use choice::ExtensionChoice;
 pub(crate) use create::InstanceRequest;
 
 use crate::{Graphics, device::OpenXrDevice, extensions::time_conversion, owners::InstanceOwner};

@@ -34,5 +34,5 @@ blank! {
     SwapchainStateFoveationFB SystemEyeGazeInteractionPropertiesEXT SystemGetInfo
     SystemHandTrackingPropertiesEXT SystemPassthroughPropertiesFB SystemProperties
     SystemUserPresencePropertiesEXT View ViewConfigurationView ViewLocateInfo ViewState
-    VisibilityMaskKHR
+    VisibilityMaskKHR CompositionLayerEquirectKHR
 }

@@ -18,6 +18,7 @@ mod lists;
 mod loading;
 mod locator;
 mod result;
+mod retried;
 mod system;
 
 pub(crate) use blank::Blank;
@@ -28,4 +29,5 @@ pub(crate) use loading::{load_function, load_tables};
 pub use locator::Locator;
 pub use result::Check;
 pub(crate) use result::{describe, is_loss};
+pub(crate) use retried::Retried;
 pub use system::{RawSession, RawSystem};

@@ -42,10 +42,10 @@ pub(crate) fn describe(result: sys::Result, call: &str) -> Error {
             "no OpenXR runtime is available: start your headset's software (such as SteamVR, Meta Quest Link or \
              Monado) and make it the active runtime, or name a runtime's manifest in XR_RUNTIME_JSON",
         ),
-        // Monado's answer while its service is not running.
+        // Monado's answer while its service is not running, and SteamVR's while it has no headset.
         Xr::ERROR_RUNTIME_FAILURE if call == "xrCreateInstance" => (
             ResultCode::NoRuntime,
-            "the active OpenXR runtime does not answer: start it (for Monado, run monado-service)",
+            "the active OpenXR runtime does not answer: start it (for Monado, run monado-service), and connect the headset",
         ),
         Xr::ERROR_FORM_FACTOR_UNAVAILABLE | Xr::ERROR_FORM_FACTOR_UNSUPPORTED => (
             ResultCode::NoHeadset,

@@ -1,6 +1,8 @@
 use super::Swapchain;
 use std::fmt;
-use xr_interface::{BegunFrame, BlendMode, Fov, ImageRole, LayerId, LayerShape, Pose, Rect, Time};
+use xr_interface::{
+    BegunFrame, BlendMode, Eyes, Fov, ImageRole, LayerId, LayerShape, Pose, Rect, Time,
+};
 
 /// What a frame shows. Lengths are in metres, poses are in the session's [`Space`](super::Space),
 /// and every swapchain has a released image.
@@ -14,7 +16,7 @@ pub struct Composition<'a> {
     /// From back to front: at most [`MAX_LAYERS`](Self::MAX_LAYERS), and at most one projection.
     pub layers: &'a [Layer<'a>],
     /// The frame, for features that add to it. It is `None` when nothing may be added: the frame is
-    /// not drawn, or the runtime has been refusing frames.
+    /// not seen, or the runtime has been refusing frames.
     pub frame: Option<&'a BegunFrame>,
     pub(crate) images: &'a dyn ReleasedImages,
 }
@@ -101,6 +103,8 @@ pub struct Surface<'a> {
     pub shape: LayerShape,
     /// Its centre.
     pub pose: Pose,
+    /// The eyes that see it.
+    pub eyes: Eyes,
     /// The pose is relative to the head instead.
     pub head_locked: bool,
     /// Blend by premultiplied alpha.

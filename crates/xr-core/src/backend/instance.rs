@@ -60,6 +60,8 @@ pub enum RuntimeEvent {
     HiddenAreaChanged(usize),
     /// The refresh rate changed to this many hertz.
     RefreshRateChanged(f32),
+    /// The cameras have stopped for good.
+    PassthroughFailed,
     /// The runtime's queue overflowed.
     EventsLost,
 }

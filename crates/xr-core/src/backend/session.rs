@@ -1,8 +1,8 @@
 use super::{Composition, Input, Services, Space};
 use std::{any::Any, fmt, time::Duration};
 use xr_interface::{
-    ActionMap, Format, Foveation, HiddenAreaMesh, ImageDescriptor, ImageUsage, PerformanceDomain,
-    PerformanceLevel, ReferenceSpace, Result, Time,
+    ActionMap, ColorSpace, Format, Foveation, HiddenAreaMesh, ImageDescriptor, ImageUsage,
+    PerformanceDomain, PerformanceLevel, ReferenceSpace, Result, Time,
 };
 
 /// A session. [`wait_frame`](Self::wait_frame) may overlap the other methods, but never itself,
@@ -29,7 +29,7 @@ pub trait Session: Send + Sync {
     /// The swapchain formats on offer, best first.
     fn formats(&self) -> Result<Vec<Format>>;
 
-    /// Makes a swapchain. `Unimplemented` means that another format or layout may work.
+    /// Makes a swapchain. After any error but a loss, another format, layout or size is tried.
     fn create_swapchain(&self, descriptor: &SwapchainDescriptor) -> Result<Box<dyn Swapchain>>;
 
     /// Commits a checked map with at least one set.
@@ -97,6 +97,8 @@ pub enum Setting {
     Performance(PerformanceDomain, PerformanceLevel),
     /// Starts or pauses the cameras behind [`Layer::Passthrough`](super::Layer::Passthrough).
     Passthrough(bool),
+    /// The primaries of the pictures.
+    ColorSpace(ColorSpace),
     /// What the calling thread does.
     Thread(ThreadRole),
 }

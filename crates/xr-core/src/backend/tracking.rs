@@ -1,5 +1,6 @@
 use xr_interface::{
-    ActionValue, Hand, HandJoints, Location, ReferenceSpace, Result, Time, Vibration, View,
+    ActionValue, DroppedBinding, Hand, HandJoints, Location, ReferenceSpace, Result, Time,
+    Vibration, View,
 };
 
 /// An action of the committed map, by its indices there.
@@ -24,6 +25,11 @@ pub trait Input: Send {
 
     /// Starts a vibration, or with `None` ends it.
     fn vibrate(&mut self, source: ActionSource, vibration: Option<Vibration>) -> Result<()>;
+
+    /// The map's bindings that are not in use.
+    fn dropped_bindings(&self) -> Vec<DroppedBinding> {
+        Vec::new()
+    }
 
     /// The interaction profile of a user path.
     fn interaction_profile(&mut self, _user: &str) -> Result<Option<String>> {
@@ -70,7 +76,7 @@ pub trait Space: Send {
     /// Fills the pose and the field of view of each of the device's views.
     fn locate_views(&mut self, time: Time, views: &mut [View]) -> Result<ViewTracking>;
 
-    /// A hand's joints, if all of them are valid.
+    /// A hand's joints, if the hand is seen.
     fn locate_hand(&mut self, _hand: Hand, _time: Time) -> Result<Option<HandJoints>> {
         Ok(None)
     }

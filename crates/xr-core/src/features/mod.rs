@@ -1,5 +1,6 @@
 //! Features: policy that lives as long as the system, over services that die with the session.
 
+mod color_space;
 mod context;
 mod passthrough;
 mod performance;
@@ -9,6 +10,7 @@ mod resend;
 pub use context::Context;
 pub(crate) use passthrough::Passthrough;
 
+use color_space::Primaries;
 use performance::PerformanceLevels;
 use refresh_rate::RefreshRate;
 use std::any::TypeId;
@@ -60,6 +62,7 @@ pub trait Feature: Send + 'static {
 /// Every feature of a system. Ours are fields, since the interface's own methods reach them.
 #[derive(Default)]
 pub(crate) struct Features {
+    pub(crate) color_space: Primaries,
     pub(crate) performance: PerformanceLevels,
     pub(crate) refresh_rate: RefreshRate,
     pub(crate) passthrough: Passthrough,
@@ -137,6 +140,7 @@ impl Features {
     // Inlined, so that the calls to ours are direct and their empty hooks vanish.
     #[inline(always)]
     fn for_each(&mut self, mut visit: impl FnMut(&mut dyn Feature)) {
+        visit(&mut self.color_space);
         visit(&mut self.performance);
         visit(&mut self.refresh_rate);
         visit(&mut self.passthrough);

@@ -15,9 +15,12 @@ pub(crate) struct Passthrough {
 
 impl Passthrough {
     pub(crate) fn request(&mut self, enabled: bool) {
-        if std::mem::replace(&mut self.wanted, enabled) != enabled {
-            self.resend = Resend::NOW;
-        }
+        self.resend.request(std::mem::replace(&mut self.wanted, enabled) != enabled);
+    }
+
+    /// Has the next frame find out whether the cameras still run.
+    pub(crate) fn check_again(&mut self) {
+        self.resend.restart();
     }
 
     /// The layer that goes behind all others of `frame`.
@@ -28,7 +31,7 @@ impl Passthrough {
 
 impl Feature for Passthrough {
     fn start(&mut self, _: &mut Context<'_>) -> Result<()> {
-        self.resend = Resend::NOW;
+        self.resend.restart();
         Ok(())
     }
 

@@ -8,18 +8,18 @@ pub(crate) struct PerformanceLevels(Vec<(PerformanceDomain, PerformanceLevel, Re
 
 impl PerformanceLevels {
     pub(crate) fn request(&mut self, domain: PerformanceDomain, level: PerformanceLevel) {
-        match self.0.iter_mut().find(|(other, ..)| *other == domain) {
-            // An engine may ask on every frame.
-            Some((_, wanted, _)) if *wanted == level => {}
-            Some(request) => *request = (domain, level, Resend::NOW),
-            None => self.0.push((domain, level, Resend::NOW)),
-        }
+        let index = self.0.iter().position(|(other, ..)| *other == domain).unwrap_or_else(|| {
+            self.0.push((domain, level, Resend::default()));
+            self.0.len() - 1
+        });
+        let (_, wanted, resend) = &mut self.0[index];
+        resend.request(std::mem::replace(wanted, level) != level);
     }
 }
 
 impl Feature for PerformanceLevels {
     fn start(&mut self, _: &mut Context<'_>) -> Result<()> {
-        self.0.iter_mut().for_each(|(.., resend)| *resend = Resend::NOW);
+        self.0.iter_mut().for_each(|(.., resend)| resend.restart());
         Ok(())
     }
 

@@ -1,9 +1,12 @@
-use xr_interface::{FrameId, Time};
+use std::sync::Arc;
+use xr_interface::{FrameId, FrameState, Time};
 
 /// A frame that the runtime has heard of and that has not been ended.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub(crate) struct OpenFrame {
     pub(crate) id: FrameId,
+    /// Kept while the runtime shows frames, so that it can be given one even if the token is dropped.
+    pub(crate) seen_state: Option<Arc<FrameState>>,
     /// `None` if the runtime gave no time that it would take back.
     pub(crate) display_time: Option<Time>,
     /// A call that frames need failed while this one was open.
@@ -37,26 +40,37 @@ impl FrameOrder {
         self.waiting
     }
 
-    pub(crate) fn set_waited(&mut self, id: FrameId, display_time: Option<Time>) {
-        self.waited =
-            Some(OpenFrame { id, display_time, had_error: self.wait_had_error, dropped: false });
+    pub(crate) fn set_waited(
+        &mut self,
+        state: &Arc<FrameState>,
+        display_time: Option<Time>,
+        is_seen: bool,
+    ) {
+        let (id, seen_state) = (state.id, is_seen.then(|| state.clone()));
+        self.waited = Some(OpenFrame {
+            id,
+            seen_state,
+            display_time,
+            had_error: self.wait_had_error,
+            dropped: false,
+        });
     }
 
-    pub(crate) fn waited(&self) -> Option<OpenFrame> {
-        self.waited
+    pub(crate) fn waited(&self) -> Option<&OpenFrame> {
+        self.waited.as_ref()
     }
 
-    pub(crate) fn begun(&self) -> Option<OpenFrame> {
-        self.begun
+    pub(crate) fn begun(&self) -> Option<&OpenFrame> {
+        self.begun.as_ref()
     }
 
     pub(crate) fn waited_was_dropped(&self) -> bool {
-        self.waited.is_some_and(|frame| frame.dropped)
+        self.waited().is_some_and(|frame| frame.dropped)
     }
 
     /// Whether the engine still holds the token of a begun frame.
     pub(crate) fn is_drawing(&self) -> bool {
-        self.begun.is_some_and(|frame| !frame.dropped)
+        self.begun().is_some_and(|frame| !frame.dropped)
     }
 
     /// Whether a dropped frame can be settled now without disturbing one that is being drawn.

@@ -5,10 +5,12 @@ mod frame_order;
 mod retry;
 mod search;
 mod status;
+mod watchdog;
 
 pub(crate) use connection::Connection;
 pub(crate) use frame_order::FrameOrder;
 pub(crate) use status::{LifecycleStep, Status, Teardown};
+pub(crate) use watchdog::{Activity, Watchdog, Watched};
 
 use crate::Config;
 use parking_lot::{Condvar, Mutex, MutexGuard};

@@ -1,3 +1,4 @@
+use super::Activity;
 use crate::{
     Config,
     backend::{Device, Factory, Instance},
@@ -14,11 +15,14 @@ use xr_interface::{Error, Result, ResultCode, SystemDescriptor};
 pub(super) struct Connector {
     pub(super) factory: Arc<dyn Factory>,
     pub(super) descriptor: SystemDescriptor,
+    pub(super) config: Config,
+    pub(super) activity: Activity,
 }
 
 impl Connector {
     /// One attempt. An instance that merely has no headset is kept for the next.
     pub(super) fn attempt(&self, kept: &mut Option<Box<dyn Instance>>) -> Result<Connected> {
+        let _busy = self.activity.start();
         let mut instance =
             kept.take().map_or_else(|| self.factory.create_instance(&self.descriptor), Ok)?;
         match instance.find_device() {
@@ -27,6 +31,32 @@ impl Connector {
                 *kept = (error.code() == ResultCode::NoHeadset).then_some(instance);
                 Err(error)
             }
+        }
+    }
+
+    fn keep_trying(
+        &self,
+        kept: &mut Option<Box<dyn Instance>>,
+        mut delay: Duration,
+        cancelled: &mpsc::Receiver<()>,
+        send: &dyn Fn(Report),
+    ) {
+        let Config { retry_delay, max_retry_delay, max_runtime_tries, .. } = self.config;
+        let (start, mut last_error, mut runtime_tries) = (Instant::now(), None, 0);
+        while cancelled.recv_timeout(delay) == Err(mpsc::RecvTimeoutError::Timeout) {
+            match self.attempt(kept) {
+                Ok(connected) => return send(Report::Connected(connected)),
+                Err(error) if last_error.as_ref() == Some(&error) => {}
+                Err(error) => send(Report::Failed(last_error.insert(error).clone())),
+            }
+            runtime_tries = if kept.is_some() { 0 } else { runtime_tries + 1 };
+            if kept.is_none() && max_runtime_tries.is_some_and(|most| runtime_tries >= most) {
+                return send(Report::GaveUp);
+            }
+            // The wait grows with the outage, so a short one is over quickly. Making an instance
+            // costs far more than asking one for a headset.
+            let longest = max_retry_delay.saturating_mul(if kept.is_some() { 1 } else { 10 });
+            delay = (start.elapsed() / 8).max(retry_delay).max(delay).min(longest);
         }
     }
 }
@@ -49,36 +79,63 @@ pub(super) struct SearchStart {
     pub(super) delay: Duration,
 }
 
-/// A thread that looks until it finds, because making or destroying an instance can take seconds.
+/// How far a search goes.
+pub(super) enum Effort {
+    /// It only destroys what was lost.
+    None,
+    /// One try, whose end drops the sender.
+    Once {
+        _trying: mpsc::Sender<()>,
+    },
+    UntilFound,
+}
+
+/// What a search has to say.
+pub(super) enum Report {
+    Connected(Connected),
+    Failed(Error),
+    /// It made its one try, and another search must go on.
+    Paused,
+    /// It made as many tries as it may.
+    GaveUp,
+    Panicked,
+}
+
+/// A thread that looks, because making or destroying an instance can take seconds, or never end.
 pub(super) struct Search {
-    results: mpsc::Receiver<Result<Connected>>,
+    reports: mpsc::Receiver<Report>,
     cancel: mpsc::Sender<()>,
     /// It ends with the instance that it was asking, if there is one.
     thread: thread::JoinHandle<Option<Box<dyn Instance>>>,
 }
 
 impl Search {
-    pub(super) fn start(connector: Connector, from: SearchStart, config: &Config) -> Result<Self> {
-        let (report, results) = mpsc::channel();
+    pub(super) fn start(connector: Connector, from: SearchStart, effort: Effort) -> Result<Self> {
+        let (report, reports) = mpsc::channel();
         let (cancel, cancelled) = mpsc::channel();
-        let (shortest, longest) = (config.retry_delay, config.max_retry_delay);
         let look = move || {
-            let SearchStart { reusable, lost, cancelled: earlier, mut delay } = from;
-            let mut reusable = earlier.and_then(Self::finish).or(reusable);
-            drop(lost);
-            let start = Instant::now();
-            let mut last_error = None;
-            while cancelled.recv_timeout(delay) == Err(mpsc::RecvTimeoutError::Timeout) {
-                match connector.attempt(&mut reusable) {
-                    Ok(found) => {
-                        drop(report.send(Ok(found)));
-                        break;
-                    }
-                    Err(error) if last_error.as_ref() == Some(&error) => {}
-                    Err(error) => drop(report.send(Err(last_error.insert(error).clone()))),
+            // Dropped last, so that whoever waits for the one try finds its report.
+            let effort = effort;
+            let report = report;
+            connector.config.set_up_thread();
+            let mut reusable = from.cancelled.and_then(Self::finish).or(from.reusable);
+            let destroying = connector.activity.start();
+            drop(from.lost);
+            drop(destroying);
+            let send = |it| drop(report.send(it));
+            match effort {
+                Effort::None => {}
+                Effort::Once { .. } => {
+                    send(
+                        connector
+                            .attempt(&mut reusable)
+                            .map_or_else(Report::Failed, Report::Connected),
+                    );
+                    send(Report::Paused);
                 }
-                // The wait grows with the outage, so a short one is over quickly.
-                delay = (start.elapsed() / 8).max(shortest).max(delay).min(longest);
+                Effort::UntilFound => {
+                    connector.keep_trying(&mut reusable, from.delay, &cancelled, &send)
+                }
             }
             reusable
         };
@@ -89,12 +146,14 @@ impl Search {
                     format!("cannot start a thread to look for a headset: {error}"),
                 )
             })?;
-        Ok(Self { results, cancel, thread })
+        Ok(Self { reports, cancel, thread })
     }
 
-    /// The next outcome. `Disconnected` means that the thread ended without finding: it panicked.
-    pub(super) fn poll(&self) -> Result<Result<Connected>, mpsc::TryRecvError> {
-        self.results.try_recv()
+    pub(super) fn poll(&self) -> Option<Report> {
+        match self.reports.try_recv() {
+            Err(mpsc::TryRecvError::Disconnected) => Some(Report::Panicked),
+            report => report.ok(),
+        }
     }
 
     /// Asks the thread to end, without waiting for it.
@@ -106,6 +165,8 @@ impl Search {
     pub(super) fn finish(self) -> Option<Box<dyn Instance>> {
         self.cancel();
         let kept = self.thread.join().ok().flatten();
-        kept.or_else(|| self.results.try_iter().flatten().next().map(|found| found.instance))
+        let found =
+            |report| if let Report::Connected(it) = report { Some(it.instance) } else { None };
+        kept.or_else(|| self.reports.try_iter().find_map(found))
     }
 }

@@ -31,6 +31,8 @@ pub(crate) enum LifecycleStep {
 struct Requests {
     begin: bool,
     end: bool,
+    /// The session was ended, and the runtime has yet to say that it is idle.
+    end_sent: bool,
     exit_sent: bool,
     exit_deadline: Option<Instant>,
 }
@@ -42,6 +44,8 @@ pub(crate) struct Status {
     pub(crate) frames: FrameOrder,
     state: SessionState,
     events: VecDeque<Event>,
+    /// The events that are left came with the engine's own poll.
+    pub(crate) is_draining: bool,
     /// `Some` while there is a headset.
     pub(crate) info: Option<Arc<SystemInfo>>,
     pub(crate) need: GraphicsNeed,
@@ -54,6 +58,8 @@ pub(crate) struct Status {
     requests: Requests,
     presence: Option<bool>,
     worn: bool,
+    /// Until then, a session that XR itself is remaking does not count as the headset coming off.
+    stays_worn_until: Option<Instant>,
     /// When an idle session was last known to be alive.
     probed_at: Option<Instant>,
     retry: RetryState,
@@ -95,6 +101,13 @@ impl Status {
             log::warn!("the runtime did not finish its exit sequence in time; closing the session");
             self.close(Teardown::Device);
         }
+        // A session that never began cannot be ended, so it would be stopping for ever.
+        if self.state == SessionState::Stopping && !self.running && !self.requests.end_sent {
+            self.close(Teardown::Session);
+        }
+        if self.stays_worn_until.is_some_and(|deadline| Instant::now() >= deadline) {
+            self.trust_worn();
+        }
         if self.is_closing() {
             Some(LifecycleStep::Close)
         } else if self.frames.needs_settling() {
@@ -126,6 +139,10 @@ impl Status {
     }
 
     pub(crate) fn push_event(&mut self, event: Event) {
+        // Some runtimes send it without end, which must not push out the others.
+        if matches!(event, Event::InteractionProfileChanged) && self.events.contains(&event) {
+            return;
+        }
         if self.events.len() == MAX_EVENTS {
             self.events.pop_front();
         }
@@ -200,7 +217,7 @@ impl Status {
     }
 
     pub(crate) fn session_ended(&mut self) {
-        self.requests.end = false;
+        (self.requests.end, self.requests.end_sent) = (false, true);
         self.running = false;
         self.presence = None;
         self.frames.forget_frames();
@@ -220,6 +237,7 @@ impl Status {
         }
         self.requests.end |=
             self.running && matches!(state, SessionState::Stopping | SessionState::Idle);
+        self.requests.end_sent &= state == SessionState::Stopping;
         self.requests.begin = state == SessionState::Ready && (!self.running || self.requests.end);
         self.set_state(state);
     }
@@ -227,7 +245,8 @@ impl Status {
     pub(crate) fn runtime_exiting(&mut self) {
         // After our own request, the engine may already have asked to come back.
         self.wanted &= self.requests.exit_sent;
-        self.close(Teardown::Device);
+        // A runtime that quits by itself may kill a program that still has an instance.
+        self.close(if self.requests.exit_sent { Teardown::Device } else { Teardown::Instance });
     }
 
     pub(crate) fn presence_changed(&mut self, present: bool) {
@@ -237,6 +256,9 @@ impl Status {
 
     pub(crate) fn rebuild_session(&mut self) {
         if self.has_session || self.rebuilding {
+            if self.worn && !self.is_closing() {
+                self.stays_worn_until = Instant::now().checked_add(self.config.exit_timeout);
+            }
             self.close(Teardown::Session);
         }
     }
@@ -247,6 +269,9 @@ impl Status {
         self.frames.forget_frames();
         if self.has_session {
             self.set_state(SessionState::Closing);
+        }
+        if teardown > Teardown::Session {
+            self.trust_worn();
         }
     }
 
@@ -320,9 +345,18 @@ impl Status {
         }
     }
 
+    fn trust_worn(&mut self) {
+        self.stays_worn_until = None;
+        self.update_worn();
+    }
+
     fn update_worn(&mut self) {
         let visible = matches!(self.state, SessionState::Visible | SessionState::Focused);
         let worn = self.gives_frames() && self.presence.unwrap_or(visible);
+        if self.stays_worn_until.is_some() && !worn && self.presence != Some(false) {
+            return;
+        }
+        self.stays_worn_until = None;
         if std::mem::replace(&mut self.worn, worn) != worn {
             self.push_event(Event::WornChanged(worn));
         }

@@ -1,4 +1,4 @@
-use super::{LayerTable, SubmittingSession, layers::LayerEntry};
+use super::{LayerTable, SubmittingSession};
 use crate::{
     backend::{
         Composition, ImageKey, Layer, Projection, ProjectionView, ReleasedImages, SubImage, Surface,
@@ -8,8 +8,8 @@ use crate::{
 use arrayvec::ArrayVec;
 use parking_lot::Mutex;
 use xr_interface::{
-    BegunFrame, Capabilities, ImageRole, LayerAnchor, LayerShape, MAX_VIEWS, Pose, Result, Time,
-    WorldOrigin,
+    BegunFrame, Capabilities, LayerAnchor, LayerId, LayerPlacement, LayerShape, MAX_VIEWS, Pose,
+    Result, Time, WorldOrigin,
 };
 
 type Views<'a> = ArrayVec<ProjectionView<'a>, MAX_VIEWS>;
@@ -28,13 +28,24 @@ impl SubmittingSession {
         })
     }
 
-    /// Ends a frame with whatever of it is complete.
+    /// Ends a frame. While the runtime shows frames, what this one lacks comes from the last that
+    /// had it: a frame without layers would be a black flash.
     pub(crate) fn submit_frame(
         &mut self,
         frame: &BegunFrame,
+        is_seen: bool,
         table: &Mutex<LayerTable>,
     ) -> Result<()> {
-        let with_optional = frame.should_render && self.backoff.allows_optional();
+        self.views.note_rects(frame);
+        let time = frame.display_time;
+        if self
+            .replaced_views
+            .as_ref()
+            .is_some_and(|old| self.views.has_picture() || !old.can_show(time))
+        {
+            self.drop_replaced_views();
+        }
+        let with_optional = is_seen && self.backoff.allows_optional();
         let result = {
             let mut views = Views::new();
             let mut layers = Layers::new();
@@ -43,8 +54,9 @@ impl SubmittingSession {
             } else {
                 0
             };
-            if self.views.all_released() {
-                self.collect_views(frame, &mut views);
+            let chains = self.replaced_views.as_ref().unwrap_or(&self.views);
+            if is_seen && chains.can_show(time) {
+                chains.collect(&mut views);
                 // Depth is all or nothing.
                 let has_depth = with_optional && views.iter().all(|view| view.depth.is_some());
                 let range = frame.depth_range().filter(|_| has_depth);
@@ -78,41 +90,32 @@ impl SubmittingSession {
         table: &LayerTable,
         layers: &mut Layers<'a>,
     ) -> usize {
-        let surfaces = table.shown().filter_map(|entry| self.surface(entry, frame));
-        let room = self.factory.info.max_layers.saturating_sub(1);
-        let mut behind_views = 0;
-        for layer in
-            Passthrough::layer(frame).into_iter().chain(surfaces.map(Layer::Surface)).take(room)
+        layers.extend(Passthrough::layer(frame));
+        let is_behind =
+            |layer: &Layer<'_>, order| !matches!(layer, Layer::Surface(it) if it.order > order);
+        for surface in
+            table.shown(frame.id).filter_map(|(id, placement)| self.surface(id, placement, frame))
         {
-            behind_views +=
-                usize::from(!matches!(layer, Layer::Surface(Surface { order: 0.., .. })));
-            layers.push(layer);
+            layers.insert(
+                layers.partition_point(|it| is_behind(it, surface.order)),
+                Layer::Surface(surface),
+            );
         }
-        behind_views
+        layers.truncate(self.factory.info.max_layers.saturating_sub(1));
+        layers.partition_point(|layer| is_behind(layer, -1))
     }
 
     fn submit(&self, composition: &Composition<'_>) -> Result<()> {
         self.factory.queue.run(|| self.factory.session.end_frame(composition))
     }
 
-    fn collect_views<'a>(&'a self, frame: &BegunFrame, views: &mut Views<'a>) {
-        let mut drawn = frame.views.iter().zip(frame.view_rects());
-        for (chains, group) in self.views.groups.iter().zip(&frame.groups) {
-            for (layer, (view, &rect)) in (0..group.views.len() as u32).zip(&mut drawn) {
-                views.push(ProjectionView {
-                    pose: view.runtime_pose,
-                    fov: view.fov,
-                    color: chains.color.sub_image(layer, rect),
-                    depth: chains
-                        .released(ImageRole::Depth)
-                        .map(|depth| depth.sub_image(layer, rect)),
-                });
-            }
-        }
-    }
-
-    fn surface(&self, entry: &LayerEntry, frame: &BegunFrame) -> Option<Surface<'_>> {
-        let placement = entry.descriptor.placement;
+    fn surface(
+        &self,
+        id: LayerId,
+        placement: &LayerPlacement,
+        frame: &BegunFrame,
+    ) -> Option<Surface<'_>> {
+        let whole = self.released(frame, ImageKey::Layer(id))?;
         let origin = frame.runtime_origin;
         let (shape, shift) =
             supported_shape(placement.shape, origin.scale, &self.factory.info.capabilities)?;
@@ -129,9 +132,10 @@ impl SubmittingSession {
         };
         let pose = Some(pose * shift).filter(|pose| pose.is_sound())?;
         Some(Surface {
-            id: entry.id,
+            id,
+            eyes: placement.eyes,
             order: placement.order,
-            image: self.released(frame, ImageKey::Layer(entry.id))?,
+            image: SubImage { rect: placement.rect.unwrap_or(whole.rect), ..whole },
             shape,
             pose,
             head_locked: placement.anchor == LayerAnchor::Head,

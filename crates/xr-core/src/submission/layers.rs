@@ -1,7 +1,7 @@
 use crate::backend::Composition;
 use std::f32::consts::{FRAC_PI_2, TAU};
 use xr_interface::{
-    Error, LayerDescriptor, LayerId, LayerPlacement, LayerShape, Result, ResultCode,
+    Error, FrameId, LayerDescriptor, LayerId, LayerPlacement, LayerShape, Rect, Result, ResultCode,
 };
 
 /// Every runtime shows 16 layers. The views and passthrough take one each.
@@ -11,11 +11,22 @@ pub(crate) struct LayerEntry {
     pub(crate) id: LayerId,
     pub(crate) descriptor: LayerDescriptor,
     pub(crate) has_content: bool,
-    /// Of two layers of equal order, the one made later is in front.
-    serial: u64,
+    /// No images are made for it before this frame.
+    pub(crate) next_try: FrameId,
+    /// Its placement in the frames before this one, which may still be being drawn.
+    earlier: Option<(FrameId, LayerPlacement)>,
 }
 
-/// The engine's layers, from back to front. It outlives sessions.
+impl LayerEntry {
+    fn placement(&self, frame: FrameId) -> &LayerPlacement {
+        match &self.earlier {
+            Some((until, placement)) if frame < *until => placement,
+            _ => &self.descriptor.placement,
+        }
+    }
+}
+
+/// The engine's layers, oldest first. It outlives sessions.
 #[derive(Default)]
 pub(crate) struct LayerTable {
     entries: Vec<LayerEntry>,
@@ -24,7 +35,7 @@ pub(crate) struct LayerTable {
 
 impl LayerTable {
     pub(crate) fn add(&mut self, descriptor: &LayerDescriptor) -> Result<LayerId> {
-        check_placement(&descriptor.placement)?;
+        check_placement(&descriptor.placement, descriptor.extent)?;
         if descriptor.extent.contains(&0)
             || descriptor.formats.is_empty()
             || descriptor.formats.iter().any(|format| format.is_depth())
@@ -45,16 +56,25 @@ impl LayerTable {
             id,
             descriptor: descriptor.clone(),
             has_content: false,
-            serial: self.layers_made,
+            next_try: FrameId(0),
+            earlier: None,
         });
-        self.sort();
         Ok(id)
     }
 
-    pub(crate) fn place(&mut self, id: LayerId, placement: &LayerPlacement) -> Result<()> {
-        check_placement(placement)?;
-        self.get(id)?.descriptor.placement = *placement;
-        self.sort();
+    /// `waited` is the frame that is being simulated, if one is.
+    pub(crate) fn place(
+        &mut self,
+        id: LayerId,
+        placement: &LayerPlacement,
+        waited: Option<FrameId>,
+    ) -> Result<()> {
+        let entry = self.get(id)?;
+        check_placement(placement, entry.descriptor.extent)?;
+        let old = std::mem::replace(&mut entry.descriptor.placement, *placement);
+        if entry.earlier.is_none_or(|(until, _)| Some(until) != waited) {
+            entry.earlier = waited.map(|frame| (frame, old));
+        }
         Ok(())
     }
 
@@ -72,20 +92,22 @@ impl LayerTable {
     }
 
     pub(crate) fn forget_content(&mut self) {
-        self.entries.iter_mut().for_each(|entry| entry.has_content = false);
+        for entry in &mut self.entries {
+            (entry.has_content, entry.next_try) = (false, FrameId(0));
+        }
     }
 
-    pub(super) fn shown(&self) -> impl Iterator<Item = &LayerEntry> {
-        self.entries.iter().filter(|entry| entry.has_content && entry.descriptor.placement.visible)
-    }
-
-    fn sort(&mut self) {
-        self.entries.sort_unstable_by_key(|entry| (entry.descriptor.placement.order, entry.serial));
+    /// The layers of a frame, oldest first.
+    pub(super) fn shown(&self, frame: FrameId) -> impl Iterator<Item = (LayerId, &LayerPlacement)> {
+        let with_content = self.entries.iter().filter(|entry| entry.has_content);
+        with_content
+            .map(move |entry| (entry.id, entry.placement(frame)))
+            .filter(|(_, it)| it.visible)
     }
 }
 
 /// A layer that the runtime refuses would take the whole frame with it, so it is refused here.
-fn check_placement(placement: &LayerPlacement) -> Result<()> {
+fn check_placement(placement: &LayerPlacement, extent: [u32; 2]) -> Result<()> {
     let is_length = |length: f32| length > 0.0 && length.is_finite();
     let sound_shape = match placement.shape {
         LayerShape::Quad { size } => size.into_iter().all(is_length),
@@ -102,10 +124,16 @@ fn check_placement(placement: &LayerPlacement) -> Result<()> {
         }
         _ => false,
     };
-    if sound_shape && placement.pose.is_sound() {
+    let fits = |rect: Rect| {
+        (0..2).all(|axis| {
+            rect.extent[axis] > 0
+                && rect.offset[axis].saturating_add(rect.extent[axis]) <= extent[axis]
+        })
+    };
+    if placement.rect.is_none_or(fits) && sound_shape && placement.pose.is_sound() {
         return Ok(());
     }
     Err(Error::invalid_argument(format!(
-        "a layer needs a finite pose with a unit quaternion, lengths above zero and angles in range: {placement:?}"
+        "a layer needs a finite pose with a unit quaternion, lengths above zero, angles in range and a rectangle within its picture: {placement:?}"
     )))
 }

@@ -34,6 +34,8 @@ pub(crate) struct Graphics {
 /// A session and all its swapchains. Fields drop in order, children first.
 pub(crate) struct SubmittingSession {
     pub(crate) views: ViewChains,
+    /// Those that `views` replaced, kept to be shown until it has been drawn.
+    replaced_views: Option<ViewChains>,
     pub(crate) layers: Vec<(LayerId, LeasedSwapchain)>,
     /// Swapchains that wait for the engine to let go of them.
     retiring: Vec<LeasedSwapchain>,
@@ -62,6 +64,11 @@ pub(crate) struct Submitter {
     pub(crate) generation: u64,
 }
 
+/// Whether a runtime that would not make a swapchain may make another. They refuse with any code.
+pub(crate) fn is_refusal(error: &Error) -> bool {
+    matches!(error.code(), ResultCode::Unimplemented | ResultCode::Fail)
+}
+
 impl SwapchainFactory {
     /// The formats of `wanted` that are on offer, in the order to try them.
     pub(crate) fn rank(&self, wanted: &[Format]) -> Vec<Format> {
@@ -86,7 +93,7 @@ impl SwapchainFactory {
         for format in self.rank(formats) {
             match self.queue.run(|| self.session.create_swapchain(&describe(format))) {
                 Ok(swapchain) => return Ok(self.lend(swapchain)),
-                Err(error) if error.code() == ResultCode::Unimplemented => refusal = Some(error),
+                Err(error) if is_refusal(&error) => refusal = Some(error),
                 Err(error) => return Err(error),
             }
         }
@@ -112,6 +119,7 @@ impl SubmittingSession {
     pub(crate) fn new(factory: SwapchainFactory, views: ViewChains) -> Self {
         Self {
             views,
+            replaced_views: None,
             layers: Vec::new(),
             retiring: Vec::new(),
             backoff: OptionalLayerBackoff::default(),
@@ -127,7 +135,20 @@ impl SubmittingSession {
         self.retiring.len() > before
     }
 
+    pub(crate) fn replace_views(&mut self, views: ViewChains) {
+        let old = std::mem::replace(&mut self.views, views);
+        old.retire();
+        let unused = if old.has_picture() { self.replaced_views.replace(old) } else { Some(old) };
+        self.retire(unused.into_iter().flat_map(ViewChains::into_chains));
+    }
+
+    fn drop_replaced_views(&mut self) {
+        let replaced = self.replaced_views.take();
+        self.retire(replaced.into_iter().flat_map(ViewChains::into_chains));
+    }
+
     pub(crate) fn retire_all(&mut self) -> bool {
+        self.drop_replaced_views();
         let views = std::mem::take(&mut self.views).into_chains();
         let layers = std::mem::take(&mut self.layers).into_iter().map(|(_, chain)| chain);
         self.retire(views.chain(layers))

@@ -1,9 +1,17 @@
-use super::{Layout, LeasedSwapchain, OnQueue, Queue, SwapchainFactory};
-use crate::{backend::SwapchainDescriptor, lifecycle::Shared};
-use xr_interface::{
-    Error, Foveation, ImageChain, ImageRole, Result, ResultCode, SwapchainRequest, ViewGroup,
-    ViewGrouping, ViewTarget,
+use super::{Layout, LeasedSwapchain, OnQueue, Queue, SwapchainFactory, is_refusal};
+use crate::{
+    backend::{ProjectionView, SwapchainDescriptor},
+    lifecycle::Shared,
 };
+use arrayvec::ArrayVec;
+use xr_interface::{
+    BegunFrame, Error, Foveation, ImageChain, ImageRole, MAX_VIEWS, Result, SwapchainRequest, Time,
+    View, ViewGroup, ViewGrouping, ViewTarget,
+};
+
+/// How long a picture is shown again for want of a new one. The runtime turns it with the head, but
+/// a world that stands still for longer is worse than none.
+const LONGEST_REPEAT_NANOS: u64 = 500_000_000;
 
 /// How far an image has come in the frame that is begun.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,6 +26,10 @@ pub(super) struct GroupChains {
     depth: Option<LeasedSwapchain>,
     color_progress: Progress,
     depth_progress: Progress,
+    /// The display time of the image that was last released.
+    drawn_for: Option<Time>,
+    /// The views in that image.
+    drawn: ArrayVec<View, MAX_VIEWS>,
 }
 
 impl GroupChains {
@@ -55,27 +67,34 @@ impl ViewChains {
         request: &SwapchainRequest,
         shared: &Shared,
     ) -> Result<Self> {
-        match Self::with_grouping(factory, request, request.grouping, shared) {
-            Err(error)
-                if error.code() == ResultCode::Unimplemented
-                    && request.grouping != ViewGrouping::PerView =>
-            {
-                log::warn!(
-                    "the runtime refused an array swapchain, so each view gets its own: {error}"
-                );
-                Self::with_grouping(factory, request, ViewGrouping::PerView, shared)
-            }
-            result => result,
+        let mut tries = vec![
+            (request.grouping, request.render_scale),
+            (ViewGrouping::PerView, request.render_scale),
+        ];
+        if request.render_scale != 1.0 {
+            tries.extend([(request.grouping, 1.0), (ViewGrouping::PerView, 1.0)]);
         }
+        tries.dedup();
+        let mut result = Self::with_layout(factory, request, tries[0], shared);
+        for &(grouping, scale) in &tries[1..] {
+            let Some(error) = result.as_ref().err().filter(|error| is_refusal(error)).cloned()
+            else {
+                break;
+            };
+            result = Self::with_layout(factory, request, (grouping, scale), shared).inspect(|_| {
+                log::warn!("the runtime refused the views' images, so they are {grouping:?} at scale {scale}: {error}");
+            });
+        }
+        result
     }
 
-    fn with_grouping(
+    fn with_layout(
         factory: &mut SwapchainFactory,
         request: &SwapchainRequest,
-        grouping: ViewGrouping,
+        (grouping, render_scale): (ViewGrouping, f32),
         shared: &Shared,
     ) -> Result<Self> {
-        let layout = Layout::new(&factory.info.views, grouping, request.render_scale);
+        let layout = Layout::new(&factory.info.views, grouping, render_scale);
         let mut groups = OnQueue::new(Vec::new(), &factory.queue);
         for group in &layout.groups {
             groups.push(make_group(factory, request, group, shared)?);
@@ -99,13 +118,28 @@ impl ViewChains {
         ViewImages(by_role.collect())
     }
 
-    pub(crate) fn start_frame(&mut self, foveation: Foveation, queue: &Queue, shared: &Shared) {
-        let changed = std::mem::replace(&mut self.foveation, foveation) != foveation;
+    pub(super) fn retire(&self) {
+        self.groups
+            .iter()
+            .flat_map(|group| group.depth.iter().chain([&group.color]))
+            .for_each(LeasedSwapchain::retire);
+    }
+
+    pub(crate) fn forget_progress(&mut self) {
         for group in &mut self.groups {
             (group.color_progress, group.depth_progress) =
                 (Progress::Untouched, Progress::Untouched);
-            if changed {
-                let _ = shared.optional_call(group.color.set_foveation(foveation, queue));
+        }
+    }
+
+    pub(crate) fn forget_pictures(&mut self) {
+        self.groups.iter_mut().for_each(|group| group.drawn_for = None);
+    }
+
+    pub(crate) fn set_foveation(&mut self, level: Foveation, queue: &Queue, shared: &Shared) {
+        if std::mem::replace(&mut self.foveation, level) != level {
+            for group in &mut self.groups {
+                let _ = shared.optional_call(group.color.set_foveation(level, queue));
             }
         }
     }
@@ -135,7 +169,13 @@ impl ViewChains {
         Ok(Some(target))
     }
 
-    pub(crate) fn end_group(&mut self, index: usize, queue: &Queue, shared: &Shared) -> Result<()> {
+    pub(crate) fn end_group(
+        &mut self,
+        frame: &BegunFrame,
+        index: usize,
+        queue: &Queue,
+        shared: &Shared,
+    ) -> Result<()> {
         let Some(group) =
             self.groups.get_mut(index).filter(|group| group.color_progress == Progress::Lent)
         else {
@@ -149,7 +189,10 @@ impl ViewChains {
             group.depth_progress = Progress::Released;
         }
         shared.frame_call(group.color.release(queue))?;
-        group.color_progress = Progress::Released;
+        (group.color_progress, group.drawn_for) = (Progress::Released, Some(frame.display_time));
+        group.drawn.clear();
+        group.drawn.extend(frame.group_views(index).iter().copied().take(MAX_VIEWS));
+        self.note_rects(frame);
         Ok(())
     }
 
@@ -157,9 +200,41 @@ impl ViewChains {
         self.groups.iter().any(|group| group.color_progress == Progress::Released)
     }
 
-    pub(super) fn all_released(&self) -> bool {
+    /// Takes the frame's rectangles for the groups that it has drawn. It may set them at any time.
+    pub(super) fn note_rects(&mut self, frame: &BegunFrame) {
+        for (chains, group) in self.groups.iter_mut().zip(&frame.groups) {
+            if chains.color_progress == Progress::Released {
+                let rects = frame.view_rects().iter().skip(group.views.start);
+                chains.drawn.iter_mut().zip(rects).for_each(|(view, &rect)| view.rect = rect);
+            }
+        }
+    }
+
+    pub(super) fn has_picture(&self) -> bool {
+        !self.groups.is_empty() && self.groups.iter().all(|group| group.drawn_for.is_some())
+    }
+
+    /// Whether every group has a picture that may still be shown at `time`.
+    pub(super) fn can_show(&self, time: Time) -> bool {
+        let is_recent = |drawn: Time| drawn.0.abs_diff(time.0) <= LONGEST_REPEAT_NANOS;
         !self.groups.is_empty()
-            && self.groups.iter().all(|group| group.color_progress == Progress::Released)
+            && self.groups.iter().all(|group| group.drawn_for.is_some_and(is_recent))
+    }
+
+    /// Each view's last picture, with the pose that it was drawn for.
+    pub(super) fn collect<'a>(&'a self, views: &mut ArrayVec<ProjectionView<'a>, MAX_VIEWS>) {
+        for group in &self.groups {
+            for (layer, view) in (0..).zip(&group.drawn) {
+                views.push(ProjectionView {
+                    pose: view.runtime_pose,
+                    fov: view.fov,
+                    color: group.color.sub_image(layer, view.rect),
+                    depth: group
+                        .released(ImageRole::Depth)
+                        .map(|depth| depth.sub_image(layer, view.rect)),
+                });
+            }
+        }
     }
 }
 
@@ -210,5 +285,7 @@ fn make_group(
         depth,
         color_progress: Progress::Untouched,
         depth_progress: Progress::Untouched,
+        drawn_for: None,
+        drawn: ArrayVec::new(),
     })
 }

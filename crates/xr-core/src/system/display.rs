@@ -2,8 +2,8 @@ use super::XRSystem;
 use crate::{backend::Session, tracking::Tracker};
 use std::sync::Arc;
 use xr_interface::{
-    BlendMode, Error, Foveation, HiddenAreaMesh, PerformanceDomain, PerformanceLevel, Result,
-    XRDisplay,
+    BlendMode, ColorSpace, Error, Foveation, HiddenAreaMesh, PerformanceDomain, PerformanceLevel,
+    Result, XRDisplay,
 };
 
 impl XRDisplay for XRSystem {
@@ -41,6 +41,10 @@ impl XRDisplay for XRSystem {
 
     fn set_blend_mode(&self, mode: Option<BlendMode>) {
         self.tracker.lock().settings.blend_mode = mode;
+    }
+
+    fn set_color_space(&self, space: Option<ColorSpace>) {
+        self.tracker.lock().features.color_space.request(space);
     }
 
     fn set_foveation(&self, level: Foveation) {

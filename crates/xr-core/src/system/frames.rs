@@ -28,6 +28,7 @@ impl XRFrames for XRSystem {
         let started = self.config.throttle_idle_frames.then(Instant::now);
         let timing = {
             profiling::scope!("xr wait");
+            let _busy = self.waiting.start();
             self.shared.frame_call(session.wait_frame())?
         };
         drop(session);
@@ -40,7 +41,7 @@ impl XRFrames for XRSystem {
             if status.is_closing() {
                 return Ok(None);
             }
-            status.frames.set_waited(state.id, display_time);
+            status.frames.set_waited(&state, display_time, timing.should_render);
         }
         drop(claim);
 
@@ -61,11 +62,11 @@ impl XRFrames for XRSystem {
                 session.factory.session.apply(Setting::Thread(ThreadRole::Submitting)),
             );
         }
-        self.end_begun_frame_empty(session);
+        self.give_up_begun_frame(session);
         self.begin_waited_frame(session)?;
         // Copied first: its lock must not be held while the queue is waited for.
         let foveation = *self.foveation.lock();
-        session.views.start_frame(foveation, &session.factory.queue, &self.shared);
+        session.views.set_foveation(foveation, &session.factory.queue, &self.shared);
         Ok(FrameTicket::begin(frame))
     }
 
@@ -94,7 +95,7 @@ impl XRFrames for XRSystem {
         profiling::scope!("xr end view");
         let mut submitter = self.submitter.lock();
         let session = self.session_drawing(&mut submitter, frame)?;
-        session.views.end_group(group, &session.factory.queue, &self.shared)
+        session.views.end_group(frame, group, &session.factory.queue, &self.shared)
     }
 
     fn end_frame(&self, frame: BegunFrame) -> Result<()> {
@@ -103,8 +104,9 @@ impl XRFrames for XRSystem {
         let session = self.session_drawing(&mut submitter, &frame)?;
         let open = self.shared.lock().frames.take_begun();
         // A frame with no usable time cannot be ended. The next begin discards it.
-        if open.is_some_and(|open| open.display_time.is_some()) {
-            self.shared.frame_call(session.submit_frame(&frame, &self.layers))?;
+        if let Some(open) = open.as_ref().filter(|open| open.display_time.is_some()) {
+            let is_seen = open.seen_state.is_some();
+            self.shared.frame_call(session.submit_frame(&frame, is_seen, &self.layers))?;
         }
         if open.is_some_and(|open| !open.had_error) {
             self.shared.lock().clean_frame_ended(frame.should_render);

@@ -88,8 +88,7 @@ impl XRGraphics for XRSystem {
                 tracked.layout = views.layout.clone();
             }
             *self.view_images.lock() = views.images();
-            let old = std::mem::replace(&mut session.views, views);
-            session.retire(old.into_chains());
+            session.replace_views(views);
             self.shared.push_event(Event::ImagesRetiring);
         }
         graphics.request = request.clone();

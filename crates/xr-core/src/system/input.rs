@@ -2,8 +2,8 @@ use super::XRSystem;
 use crate::backend::{ActionSource, Input};
 use std::path::Path;
 use xr_interface::{
-    Action, ActionId, ActionKind, ActionMap, ActionSetId, Actions, Error, Haptic, Result,
-    Vibration, XRInput,
+    Action, ActionId, ActionKind, ActionMap, ActionSetId, Actions, DroppedBinding, Error, Haptic,
+    Result, Vibration, XRInput,
 };
 
 impl XRInput for XRSystem {
@@ -14,6 +14,12 @@ impl XRInput for XRSystem {
             self.shared.update(|status| status.rebuild_session());
         }
         Ok(handles)
+    }
+
+    fn dropped_bindings(&self) -> Vec<DroppedBinding> {
+        let tracker = self.tracker.lock();
+        let input = tracker.session.as_ref().and_then(|tracked| tracked.actions.input.as_ref());
+        input.map(|input| input.dropped_bindings()).unwrap_or_default()
     }
 
     fn read_action_map(&self, path: &Path) -> Result<ActionMap> {
@@ -63,7 +69,12 @@ impl XRSystem {
     fn set_vibration(&self, action: Action<Haptic>, vibration: Option<Vibration>) -> Result<()> {
         self.tracker.lock().actions.check(action.id(), ActionKind::Haptic)?;
         self.with_action(action.id(), |input, source| {
-            if self.shared.lock().is_focused() { input.vibrate(source, vibration) } else { Ok(()) }
+            // A stop needs no focus: some runtimes would go on with the vibration when focus returns.
+            let status = self.shared.lock();
+            let is_sent =
+                if vibration.is_some() { status.is_focused() } else { status.gives_frames() };
+            drop(status);
+            if is_sent { input.vibrate(source, vibration) } else { Ok(()) }
         })
     }
 

@@ -1,12 +1,15 @@
 use super::XRSystem;
 use crate::{
     backend::SwapchainDescriptor,
-    submission::{LeasedSwapchain, SubmittingSession, SwapchainFactory},
+    submission::{LeasedSwapchain, SubmittingSession, SwapchainFactory, is_refusal},
 };
 use xr_interface::{
-    AcquiredImage, BegunFrame, Error, Event, LayerDescriptor, LayerId, LayerPlacement, Result,
-    XRLayers,
+    AcquiredImage, BegunFrame, Error, Event, FrameId, LayerDescriptor, LayerId, LayerPlacement,
+    Result, XRLayers,
 };
+
+/// How long a layer whose images the runtime refused goes without.
+const FRAMES_BETWEEN_TRIES: u64 = 32;
 
 impl XRLayers for XRSystem {
     fn create_layer(&self, descriptor: &LayerDescriptor) -> Result<LayerId> {
@@ -14,7 +17,8 @@ impl XRLayers for XRSystem {
     }
 
     fn place_layer(&self, layer: LayerId, placement: &LayerPlacement) -> Result<()> {
-        self.layers.lock().place(layer, placement)
+        let waited = self.shared.lock().frames.waited().map(|frame| frame.id);
+        self.layers.lock().place(layer, placement, waited)
     }
 
     fn destroy_layer(&self, layer: LayerId) {
@@ -38,8 +42,10 @@ impl XRLayers for XRSystem {
                 drop(table);
                 index
             }
+            None if frame.id < entry.next_try => return Ok(None),
             None => {
                 let descriptor = entry.descriptor.clone();
+                entry.next_try = FrameId(frame.id.0 + FRAMES_BETWEEN_TRIES);
                 drop(table);
                 let chain =
                     self.shared.optional_call(make_chain(&mut session.factory, &descriptor))?;
@@ -77,14 +83,21 @@ impl XRSystem {
 }
 
 fn make_chain(factory: &mut SwapchainFactory, layer: &LayerDescriptor) -> Result<LeasedSwapchain> {
-    factory.make(&layer.formats, |format| SwapchainDescriptor {
-        format,
-        extent: layer.extent,
-        layers: 1,
-        samples: 1,
-        usage: layer.usage,
-        view_formats: Vec::new(),
-        is_static: layer.is_static,
-        density_maps: false,
-    })
+    let mut make = |is_static| {
+        factory.make(&layer.formats, |format| SwapchainDescriptor {
+            format,
+            extent: layer.extent,
+            layers: 1,
+            samples: 1,
+            usage: layer.usage,
+            view_formats: Vec::new(),
+            is_static,
+            density_maps: false,
+        })
+    };
+    match make(layer.is_static) {
+        // A runtime need not have static swapchains.
+        Err(error) if layer.is_static && is_refusal(&error) => make(false),
+        result => result,
+    }
 }

@@ -10,7 +10,7 @@ mod steps;
 
 use crate::{
     Config, Feature, Registry, backend_from_args,
-    lifecycle::{Connection, Shared},
+    lifecycle::{Activity, Connection, Shared, Watchdog, Watched},
     recorder::Recorder,
     submission::{LayerTable, Submitter, ViewImages},
     tracking::Tracker,
@@ -20,7 +20,7 @@ use std::{
     any::{Any, TypeId},
     ffi::OsStr,
     fmt,
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 use xr_interface::{
     Error, Event, Foveation, ReferenceSpace, Result, ResultCode, SessionState, SystemDescriptor,
@@ -37,28 +37,32 @@ pub struct XRSystem {
     apis: Vec<(TypeId, Box<dyn Any + Send + Sync>)>,
     // Locks are taken in this order. The engine's queue lock comes after the submitter's and before
     // all others, so a thread that holds the queue can call whatever does not submit.
-    submitter: Mutex<Submitter>,
-    tracker: Mutex<Tracker>,
+    submitter: Watched<Submitter>,
+    tracker: Watched<Tracker>,
     layers: Mutex<LayerTable>,
     foveation: Mutex<Foveation>,
     view_images: Mutex<ViewImages>,
     shared: Arc<Shared>,
+    waiting: Activity,
+    watchdog: OnceLock<Watchdog>,
 }
 
 impl XRSystem {
     /// A system on the backend called `backend`. Nothing is loaded until the engine initialises it.
     pub fn new(registry: Registry, backend: &str, config: Config) -> Result<Self> {
         let backends = registry.named(backend)?;
-        let mut tracker = Tracker::default();
-        tracker.recorder = config.record.as_deref().map(Recorder::create).transpose()?;
+        let mut tracker = Watched::<Tracker>::default();
+        tracker.get_mut().recorder = config.record.as_deref().map(Recorder::create).transpose()?;
         Ok(Self {
             backends,
             shared: Arc::new(Shared::new(config.clone())),
             config,
             apis: Vec::new(),
             view_images: Mutex::default(),
-            submitter: Mutex::default(),
-            tracker: Mutex::new(tracker),
+            submitter: Watched::default(),
+            waiting: Activity::default(),
+            watchdog: OnceLock::new(),
+            tracker,
             layers: Mutex::default(),
             foveation: Mutex::default(),
         })
@@ -102,12 +106,27 @@ impl XRSystemInterface for XRSystem {
             ));
         }
         let factory = self.backends.for_api(descriptor.graphics_api)?;
-        let connection = tracker.connection.insert(Connection::new(
-            factory,
-            descriptor.clone(),
-            self.config.clone(),
-        ));
-        let info = connection.connect_now().map(|device| device.info());
+        let searching = Activity::default();
+        let connection =
+            Connection::new(factory, descriptor.clone(), self.config.clone(), searching.clone());
+        let connection = tracker.connection.insert(connection);
+        let first_try = self
+            .config
+            .first_try_timeout()
+            .and_then(|it| Some((connection.start_first_try().ok()?, it)));
+        drop(tracker);
+        let activities = vec![
+            ("making or destroying an instance", searching),
+            ("waiting for a frame", self.waiting.clone()),
+            ("a call for events, input or poses", self.tracker.activity.clone()),
+            ("a call for sessions, images or submitting", self.submitter.activity.clone()),
+        ];
+        self.watchdog.get_or_init(|| Watchdog::start(activities, self.config.clone()));
+        if let Some((tried, timeout)) = first_try {
+            let _ = tried.recv_timeout(timeout);
+        }
+        let mut tracker = self.tracker.lock();
+        let info = tracker.connection.as_mut().expect("it was just made").first_result();
         self.shared.update(|status| {
             status.enter();
             match &info {
@@ -124,11 +143,16 @@ impl XRSystemInterface for XRSystem {
     }
 
     fn poll_event(&self) -> Option<Event> {
-        if let Some(event) = self.shared.lock().pop_event() {
-            return Some(event);
+        let mut status = self.shared.lock();
+        let event = status.pop_event();
+        // The runtime is asked once for each `None`, so a loop ends even if its events do not.
+        if event.is_some() || std::mem::take(&mut status.is_draining) {
+            return event;
         }
+        drop(status);
         self.tracker.lock().poll_runtime(&self.shared);
-        self.shared.lock().pop_event()
+        let mut status = self.shared.lock();
+        status.pop_event().inspect(|_| status.is_draining = true)
     }
 
     fn session_state(&self) -> SessionState {
@@ -168,7 +192,10 @@ impl Drop for XRSystem {
                 session.leave_to_last_lease();
             }
         }
+        let activity = self.submitter.activity.clone();
+        let destroying = activity.start();
         self.destroy_session(&mut submitter);
+        drop(destroying);
         if let Some(connection) = self.tracker.get_mut().connection.take() {
             connection.shut_down();
         }

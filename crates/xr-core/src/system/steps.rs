@@ -7,7 +7,7 @@ use crate::{
     },
     tracking::{ActionReader, SpaceLocator, TrackedSession},
 };
-use xr_interface::{Error, Event, GraphicsNeed, Result, ResultCode};
+use xr_interface::{Error, Event, GraphicsNeed, Result, ResultCode, provider::FrameTicket};
 
 /// Enough to close a session and open the next in one call, and a bound should a step keep failing.
 const MAX_STEPS: usize = 4;
@@ -45,6 +45,7 @@ impl XRSystem {
             (LifecycleStep::BeginSession, Some(session)) => {
                 self.tracker.lock().session_beginning();
                 session.thread_registered = false;
+                session.views.forget_pictures();
                 self.conclude(
                     session.factory.queue.run(|| session.factory.session.begin()),
                     Status::session_begun,
@@ -75,33 +76,46 @@ impl XRSystem {
         });
     }
 
-    /// Ends, with nothing to show, the frames whose tokens were dropped, or with `all` every open
+    /// Ends, with nothing new to show, the frames whose tokens were dropped, or with `all` every open
     /// frame. Says whether that worked.
-    fn settle_frames(&self, session: &SubmittingSession, all: bool) -> bool {
-        self.end_begun_frame_empty(session);
+    fn settle_frames(&self, session: &mut SubmittingSession, all: bool) -> bool {
+        self.give_up_begun_frame(session);
         let status = self.shared.lock();
         if !(status.frames.waited_was_dropped() || all && status.frames.waited().is_some()) {
             return true;
         }
         drop(status);
         let begun = self.begin_waited_frame(session).is_ok();
-        self.end_begun_frame_empty(session);
+        self.give_up_begun_frame(session);
         begun
     }
 
     /// When this fails the frame stays open, because the runtime's next wait would block on it.
-    pub(super) fn begin_waited_frame(&self, session: &SubmittingSession) -> Result<()> {
+    pub(super) fn begin_waited_frame(&self, session: &mut SubmittingSession) -> Result<()> {
         self.shared
             .frame_call(session.factory.queue.run(|| session.factory.session.begin_frame()))?;
         self.shared.update(|status| status.frames.mark_begun());
+        session.views.forget_progress();
         Ok(())
     }
 
-    pub(super) fn end_begun_frame_empty(&self, session: &SubmittingSession) {
+    pub(super) fn give_up_begun_frame(&self, session: &mut SubmittingSession) {
         let frame = self.shared.lock().frames.take_begun();
-        if let Some(time) = frame.and_then(|frame| frame.display_time) {
-            let _ = self.shared.frame_call(session.submit_empty(time));
-        }
+        let Some((time, state)) = frame.and_then(|it| Some((it.display_time?, it.seen_state)))
+        else {
+            return;
+        };
+        let _ = self.shared.frame_call(match state {
+            Some(state) => {
+                let stand_in =
+                    FrameTicket::begin(FrameTicket::new(state, self.shared.clone()).into_waited());
+                session.views.forget_progress();
+                let result = session.submit_frame(&stand_in, true, &self.layers);
+                FrameTicket::end(stand_in);
+                result
+            }
+            None => session.submit_empty(time),
+        });
     }
 
     /// Makes a session on the engine's graphics, or records why not. An error is one that only the
@@ -214,6 +228,9 @@ impl XRSystem {
         let teardown = self.shared.update(Status::closed);
         if let Some(connection) = &mut tracker.connection {
             connection.disconnect(teardown);
+            if !self.shared.lock().is_wanted() {
+                connection.destroy_lost();
+            }
         }
         true
     }

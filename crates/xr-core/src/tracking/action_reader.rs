@@ -85,10 +85,16 @@ impl ActionReader {
                 focused
             }
         };
-        if std::mem::take(&mut self.needs_combining) {
+        let combines = std::mem::take(&mut self.needs_combining);
+        if combines {
             self.combine_users();
         }
         table.advance(&self.values);
+        if combines {
+            table.inherit_presses(
+                self.reads.iter().filter_map(|read| Some((read.slot, read.combined?))),
+            );
+        }
         has_focus
     }
 
@@ -98,8 +104,8 @@ impl ActionReader {
     }
 
     fn fetch(&mut self, active_sets: &[bool], focused: bool) -> Result<bool> {
-        let Some(input) = self.input.as_mut().filter(|_| focused && active_sets.contains(&true))
-        else {
+        // With no active set too, since Virtual Desktop ends a vibration only in a sync.
+        let Some(input) = self.input.as_mut().filter(|_| focused) else {
             self.clear();
             return Ok(focused);
         };

@@ -134,7 +134,7 @@ impl ActionTable {
         for (index, state) in self.states.iter_mut().enumerate() {
             let reading = values.get(index).copied().flatten();
             let value = reading.unwrap_or_default();
-            state.active = reading.is_some();
+            let was_active = std::mem::replace(&mut state.active, reading.is_some());
             state.changed = value != state.value;
             if !state.changed {
                 (state.just_pressed, state.just_released) = (false, false);
@@ -142,9 +142,21 @@ impl ActionTable {
             }
             let threshold = if state.pressed { RELEASE_AT } else { PRESS_ABOVE };
             let pressed = magnitude_squared(value) > threshold * threshold;
-            state.just_pressed = pressed && !state.pressed;
+            // What is found down when focus, a set or a controller comes back was not just pressed.
+            state.just_pressed = pressed && !state.pressed && was_active;
             state.just_released = !pressed && state.pressed;
             (state.value, state.pressed) = (value, pressed);
+        }
+    }
+
+    /// An action for all users was just pressed only if it was for one of them. `users` gives each
+    /// user's slot, with that of the whole.
+    pub(super) fn inherit_presses(&mut self, users: impl Iterator<Item = (usize, usize)> + Clone) {
+        for (_, whole) in users.clone() {
+            if self.states[whole].just_pressed {
+                self.states[whole].just_pressed =
+                    users.clone().any(|(user, of)| of == whole && self.states[user].just_pressed);
+            }
         }
     }
 

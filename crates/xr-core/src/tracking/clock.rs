@@ -25,6 +25,8 @@ pub(crate) struct FrameClock {
     /// The last good display time, and when it was given.
     last: Option<(Time, Instant)>,
     period: Option<Duration>,
+    /// The time that the previous frame was skipped for.
+    doubted: Option<Time>,
     frames_guessed: u32,
     missed_frames: u64,
 }
@@ -32,7 +34,7 @@ pub(crate) struct FrameClock {
 impl FrameClock {
     /// Forgets the last frame: the gap to a new session is neither drift nor missed frames.
     pub(crate) fn restart(&mut self) {
-        self.last = None;
+        (self.last, self.doubted) = (None, None);
         self.frames_guessed = 0;
     }
 
@@ -57,11 +59,19 @@ impl FrameClock {
             claimed.ok().filter(|period| (MIN_PERIOD..=MAX_STEP).contains(period)).or(self.period);
         let (period, time, now) = (self.period(), timing.display_time, Instant::now());
 
+        // Two frames that agree with each other show that the clock itself has jumped, as it does
+        // over a sleep that the host's clock does not count.
+        let follows =
+            |doubted: Time| 0 < doubted.0 && doubted < time && time <= after(doubted, MAX_DRIFT);
+        if self.doubted.take().is_some_and(follows) {
+            self.restart();
+        }
         let believable = time.0 > 0
             && self.last.is_none_or(|(last, given_at)| {
                 last <= after(time, MAX_DRIFT) && time <= after(last, now - given_at + MAX_DRIFT)
             });
         if !believable {
+            self.doubted = Some(time);
             self.frames_guessed = self.frames_guessed.saturating_add(1);
             let message =
                 "the runtime gave a display time that cannot be right, so a frame was skipped";

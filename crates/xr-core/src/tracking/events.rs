@@ -8,31 +8,6 @@ const MAX_EVENTS_PER_POLL: usize = 128;
 /// The longest that an announced loss delays the search for the runtime.
 const MAX_LOSS_DELAY: Duration = Duration::from_secs(5);
 
-/// Announced moves of the tracking space, merged into one that has not happened yet.
-#[derive(Default)]
-pub(super) struct Recentering {
-    due: Option<Time>,
-    /// The whole move, from when the runtime first described any of it: `Some(None)` if it left a gap.
-    shift: Option<Option<Pose>>,
-}
-
-impl Recentering {
-    fn expect_at(&mut self, time: Time) {
-        self.due = self.due.max(Some(time));
-    }
-
-    fn add_shift(&mut self, shift: Option<Pose>) {
-        let so_far = self.shift.unwrap_or(Some(Pose::IDENTITY));
-        let sound = shift.filter(|shift| shift.is_sound());
-        self.shift = Some(so_far.zip(sound).map(|(so_far, shift)| so_far * shift));
-    }
-
-    pub(super) fn take_due(&mut self, display_time: Time) -> Option<Event> {
-        self.due.take_if(|due| *due <= display_time)?;
-        Some(Event::recentered(self.shift.take().flatten()))
-    }
-}
-
 impl Tracker {
     /// Takes in what the runtime, or the search for one, has to say. It never blocks.
     pub(crate) fn poll_runtime(&mut self, shared: &Shared) {
@@ -86,6 +61,7 @@ impl Tracker {
             }
             RuntimeEvent::InteractionProfileChanged => tell(Event::InteractionProfileChanged),
             RuntimeEvent::RefreshRateChanged(hertz) => tell(Event::RefreshRateChanged(hertz)),
+            RuntimeEvent::PassthroughFailed => self.features.passthrough.check_again(),
             RuntimeEvent::HiddenAreaChanged(view) => {
                 self.hidden_areas.invalidate();
                 tell(Event::HiddenAreaChanged(view));
@@ -109,6 +85,7 @@ impl Tracker {
 
     fn space_changing(&mut self, space: ReferenceSpace, time: Time, shift: Option<Pose>) {
         let Some(locator) = self.session.as_ref().map(|tracked| &tracked.locator) else { return };
+        self.space_changes.expect(space, time);
         if locator.is_base(space) {
             self.recentering.expect_at(time);
             self.recentering.add_shift(shift.map(|shift| locator.tracking_shift(shift)));

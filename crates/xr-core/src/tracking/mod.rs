@@ -7,6 +7,7 @@ mod events;
 mod feature_spaces;
 mod hidden_area;
 mod pool;
+mod recentering;
 mod settings;
 mod spaces;
 mod views;
@@ -24,8 +25,8 @@ use crate::{
     submission::Layout,
 };
 use clock::FrameClock;
-use events::Recentering;
 use hidden_area::HiddenAreas;
+use recentering::{Recentering, SpaceChanges};
 use settings::RequestedSettings;
 use std::sync::Arc;
 use views::ViewTracker;
@@ -67,6 +68,7 @@ pub(crate) struct Tracker {
     thread_registered: bool,
     views: ViewTracker,
     recentering: Recentering,
+    space_changes: SpaceChanges,
     pool: FramePool,
     last_frame: FrameId,
 }
@@ -77,7 +79,7 @@ impl Tracker {
         self.spaces.invalidate_plan();
         self.hidden_areas.invalidate();
         self.clock.restart();
-        self.recentering = Recentering::default();
+        (self.recentering, self.space_changes) = Default::default();
     }
 
     /// A runtime may forget all that it was told while the session was stopped.
@@ -105,6 +107,9 @@ impl Tracker {
         let recentered = time.and_then(|time| self.recentering.take_due(time));
         if let Some(event) = &recentered {
             shared.push_event(event.clone());
+        }
+        while let Some(event) = time.and_then(|time| self.space_changes.take_due(time)) {
+            shared.push_event(event);
         }
         let focused = shared.lock().is_focused();
 

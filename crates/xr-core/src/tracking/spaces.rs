@@ -74,6 +74,15 @@ impl SpaceLocator {
         }
     }
 
+    /// Where a standing user's head is in the runtime's space.
+    pub(super) fn guessed_head(&self) -> Pose {
+        Pose::at([
+            0.0,
+            if self.base.space == ReferenceSpace::Local { 0.0 } else { -GUESSED_FLOOR },
+            0.0,
+        ])
+    }
+
     pub(super) fn is_base(&self, space: ReferenceSpace) -> bool {
         self.base.space == space
     }
@@ -191,8 +200,9 @@ impl SpaceTable {
             return;
         };
         let floor = stage.pose.position[1] - local.pose.position[1];
-        // A floor at eye height is a runtime that has not found it yet.
-        if stage.position_valid && local.position_valid && floor.abs() > 1e-3 {
+        // A floor at eye height is a runtime that has not found it. Even a headset that lies on
+        // the floor has its eyes higher than this.
+        if stage.position_valid && local.position_valid && floor.abs() > 0.02 {
             locator.floor = floor;
         }
     }
@@ -300,6 +310,11 @@ impl SpaceTable {
                 }
             };
             needs_floor |= entry.on_floor;
+            if entry.root == Root::Reference(ReferenceSpace::View)
+                && entry.last_good == Pose::IDENTITY
+            {
+                entry.last_good = locator.guessed_head();
+            }
         }
         self.floor_lookups = (needs_floor && locator.offered.contains(&ReferenceSpace::Stage))
             .then(|| {

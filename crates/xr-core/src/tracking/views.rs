@@ -2,14 +2,20 @@ use super::TrackedSession;
 use crate::{backend::ViewTracking, lifecycle::Shared, submission::Layout};
 use arrayvec::ArrayVec;
 use glam::{Quat, Vec3};
-use xr_interface::{FrameState, MAX_VIEWS, Pose, Time, View};
+use xr_interface::{FrameState, MAX_VIEWS, Pose, Result, Time, View};
 
 type Views = ArrayVec<View, MAX_VIEWS>;
+
+/// Failed calls that are taken for lost tracking, which is how Monado reports a driver's bad pose.
+/// Further ones count against the session.
+const TOLERATED_FAILURES: u32 = 256;
 
 /// The last views that could be trusted, in the runtime's space.
 #[derive(Default)]
 pub(super) struct ViewTracker {
     last_good: Views,
+    position_untracked: bool,
+    failures_in_a_row: u32,
 }
 
 impl ViewTracker {
@@ -20,12 +26,14 @@ impl ViewTracker {
         time: Option<Time>,
         shared: &Shared,
     ) -> bool {
-        let Some((mut views, tracking)) = time.and_then(|time| fetch(tracked, time, shared)) else {
+        let Some((mut views, tracking)) = time.and_then(|time| self.fetch(tracked, time, shared))
+        else {
             return false;
         };
-        if !tracking.position_valid {
+        self.position_untracked = !tracking.position_valid;
+        if self.position_untracked {
             if self.last_good.len() != views.len() {
-                return false;
+                self.last_good = guess(&views, tracked.locator.guessed_head());
             }
             turn_in_place(&mut views, &self.last_good);
         }
@@ -33,7 +41,21 @@ impl ViewTracker {
         true
     }
 
+    fn fetch(
+        &mut self,
+        tracked: &mut TrackedSession,
+        time: Time,
+        shared: &Shared,
+    ) -> Option<(Views, ViewTracking)> {
+        let result = fetch(tracked, time);
+        self.failures_in_a_row =
+            if result.is_ok() { 0 } else { self.failures_in_a_row.saturating_add(1) };
+        let is_tolerated = self.failures_in_a_row <= TOLERATED_FAILURES;
+        if is_tolerated { shared.optional_call(result) } else { shared.frame_call(result) }.ok()?
+    }
+
     pub(super) fn write(&self, layout: &Layout, frame: &mut FrameState) {
+        frame.position_untracked = self.position_untracked;
         frame.views.clear();
         for (index, &rect) in layout.rects.iter().enumerate() {
             let mut view = self.last_good.get(index).copied().unwrap_or_default();
@@ -51,7 +73,10 @@ pub(super) fn relocate(
     frame: &mut FrameState,
     shared: &Shared,
 ) -> bool {
-    let Some((later, tracking)) = fetch(tracked, frame.display_time, shared) else { return false };
+    let Ok(Some((later, tracking))) = shared.optional_call(fetch(tracked, frame.display_time))
+    else {
+        return false;
+    };
     for (view, later) in frame.views.iter_mut().zip(later) {
         view.runtime_pose = later.pose;
         view.pose = frame.runtime_origin.to_world(later.pose);
@@ -60,21 +85,35 @@ pub(super) fn relocate(
 }
 
 /// The views, if at least their orientations and fields of view are what the flags claim.
-fn fetch(
-    tracked: &mut TrackedSession,
-    time: Time,
-    shared: &Shared,
-) -> Option<(Views, ViewTracking)> {
+fn fetch(tracked: &mut TrackedSession, time: Time) -> Result<Option<(Views, ViewTracking)>> {
     let mut views: Views = tracked.layout.rects.iter().map(|_| View::default()).collect();
-    let mut tracking =
-        shared.frame_call(tracked.locator.space.locate_views(time, &mut views)).ok()?;
+    let mut tracking = tracked.locator.space.locate_views(time, &mut views)?;
     for view in &mut views {
-        view.pose.orientation = unit_orientation(view.pose.orientation)?;
+        let Some(orientation) = unit_orientation(view.pose.orientation) else { return Ok(None) };
+        view.pose.orientation = orientation;
         tracking.orientation_valid &= view.fov.is_sound();
         // A position that is flagged valid and is not shows that none of the answer can be trusted.
         tracking.orientation_valid &= !tracking.position_valid || view.pose.is_sound();
     }
-    tracking.orientation_valid.then_some((views, tracking))
+    Ok(tracking.orientation_valid.then_some((views, tracking)))
+}
+
+/// Eyes of the usual distance apart, for a head that has never had a position.
+#[cold]
+fn guess(views: &[View], head: Pose) -> Views {
+    const HALF_EYE_DISTANCE: f32 = 0.0315;
+    // Halfway between the two eyes, so that canted displays get level ones.
+    let [left, right] =
+        [0, 1].map(|eye| Quat::from_array(views[eye % views.len()].pose.orientation));
+    let sideways = left.slerp(right, 0.5) * Vec3::X * HALF_EYE_DISTANCE;
+    let place = |(index, view): (usize, &View)| {
+        let side = if views.len() == 1 { 0.0 } else { [-1.0, 1.0][index % 2] };
+        View::new(
+            Pose::new(Vec3::from(head.position) + sideways * side, view.pose.orientation),
+            view.fov,
+        )
+    };
+    views.iter().enumerate().map(place).collect()
 }
 
 /// With orientation alone, the eyes turn about the point where the head was last seen.

@@ -40,7 +40,7 @@ pub trait XRFrames {
     fn end_xr_view(&self, frame: &mut BegunFrame, group: usize) -> Result<()>;
 
     /// *Submitting half.* Shows the frame, with the poses and fields of view that the token holds.
-    /// The views are left out unless every group was drawn.
+    /// A group that was not drawn shows its last picture, for up to half a second.
     #[doc(alias = "xrEndFrame")]
     fn end_frame(&self, frame: BegunFrame) -> Result<()>;
 

@@ -98,6 +98,9 @@ pub struct FrameState {
     pub runtime_origin: WorldOrigin,
     /// The views. When they cannot be tracked they keep their last good poses.
     pub views: Vec<View>,
+    /// The headset knows only its orientation. The views turn about where the head was last seen, or
+    /// else at a standing user's height.
+    pub position_untracked: bool,
     /// The groups that the views are drawn in.
     pub groups: Vec<ViewGroup>,
     /// Every space. Read it with [`space`](Self::space).

@@ -177,7 +177,7 @@ pub struct ActionState<T> {
     pub changed: bool,
     /// It is held down. A float or vec2 is from when its magnitude passes 0.6 until it falls to 0.4.
     pub pressed: bool,
-    /// It went down with this frame.
+    /// It went down with this frame. One that is already down when it becomes active did not.
     pub just_pressed: bool,
     /// It came up with this frame. Losing focus or the session releases whatever was held.
     pub just_released: bool,

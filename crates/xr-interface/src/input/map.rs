@@ -148,6 +148,35 @@ pub struct Binding {
     pub source: Option<String>,
 }
 
+/// A binding that the session goes without.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DroppedBinding {
+    /// The binding, as it was declared.
+    pub binding: Binding,
+    /// Why.
+    pub reason: DropReason,
+}
+
+impl DroppedBinding {
+    /// For backends.
+    pub fn new(binding: Binding, reason: DropReason) -> Self {
+        Self { binding, reason }
+    }
+}
+
+/// Why a binding was dropped.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DropReason {
+    /// It is wrong on every runtime. The text says why, and what would be right.
+    Invalid(String),
+    /// It needs this extension, which the runtime lacks. That is normal for another vendor's controller.
+    NeedsExtension(String),
+    /// The runtime refused it, its action or its whole profile.
+    Refused,
+}
+
 impl Binding {
     /// A binding made in code.
     pub fn new(

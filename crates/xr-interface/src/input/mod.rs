@@ -5,7 +5,9 @@ mod standard;
 
 pub use action::{Action, ActionId, ActionKind, ActionState, ActionType, ActionValue, Haptic};
 pub use handles::{ActionSetId, Actions};
-pub use map::{ActionDescriptor, ActionMap, ActionSetDescriptor, Binding};
+pub use map::{
+    ActionDescriptor, ActionMap, ActionSetDescriptor, Binding, DropReason, DroppedBinding,
+};
 
 use crate::{Error, Result};
 use std::{path::Path, time::Duration};
@@ -17,9 +19,15 @@ pub trait XRInput {
     ///
     /// A set replaces an earlier one of the same name, bindings and all, and handles to the actions
     /// that it still has stay good. Actions are committed when a session is made, so a change after
-    /// that rebuilds the session. A binding that the runtime cannot use is dropped with a warning.
+    /// that rebuilds the session. A binding that the runtime cannot use is
+    /// [dropped](Self::dropped_bindings).
     #[doc(alias("xrSuggestInteractionProfileBindings", "xrAttachSessionActionSets"))]
     fn declare_actions(&self, map: &ActionMap) -> Result<Actions>;
+
+    /// The declared bindings that the current session goes without.
+    fn dropped_bindings(&self) -> Vec<DroppedBinding> {
+        Vec::new()
+    }
 
     /// Reads an action map from a TOML file. A mistake is reported with its file and line.
     fn read_action_map(&self, _path: &Path) -> Result<ActionMap> {

@@ -202,7 +202,8 @@ pub(super) fn suggest(
     let path = info.interaction_profile;
     let name = instance.paths.text(path)?;
     let Some(profile) = registry::profiles().find(|profile| profile.path == name) else {
-        return Err(violation!(ERROR_PATH_UNSUPPORTED, "{name} is no profile of OpenXR 1.0"));
+        // Runtimes ship profiles that the registry lacks, so asking for one is no mistake.
+        return Err(XrResult::ERROR_PATH_UNSUPPORTED.into());
     };
     let provider = profile.provider;
     require!(instance.provides(provider), ERROR_PATH_UNSUPPORTED, "{name} needs {provider}");

@@ -31,7 +31,7 @@ fn a_token_that_is_dropped_at_any_point_costs_that_frame_alone() {
         abandon(&mut rig);
         rig.frame();
         let views: Vec<_> = rig.sim.take_frames().iter().map(|frame| frame.views().len()).collect();
-        assert_eq!(views, [0, 2]);
+        assert_eq!(views, [2, 2]);
     }
 }
 
@@ -139,8 +139,8 @@ fn an_image_that_is_not_ready_is_kept_and_waited_for_again() {
     let timeout = Fault::result(Call::WaitSwapchainImage, XrResult::TIMEOUT_EXPIRED);
     rig.sim.inject(timeout.on_handle(right_eye).times(3));
     rig.sim.keep_calls(true);
-    let views = [(); 4].map(|()| rig.next_views().len());
-    assert_eq!(views, [0, 0, 0, 2]);
+    let old = rig.shown_views()[1].image;
+    assert_eq!([(); 4].map(|()| rig.next_views()[1].image == old), [true, true, true, false]);
 
     let calls = rig.sim.take_calls().into_iter().filter(|logged| logged.handle == right_eye);
     let expected = [

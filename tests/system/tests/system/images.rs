@@ -158,9 +158,9 @@ fn new_swapchains_retire_the_old_and_are_what_later_sessions_get() {
     let early = rig.wait();
     rig.xr.create_swapchains(&request).unwrap();
     rig.renderer.render(&*rig.xr, early).unwrap();
-    assert_eq!(rig.shown_views(), []);
     for _ in 0..2 {
         rig.run_until_shown();
+        rig.frame();
         let live: Vec<_> = rig.sim.swapchains().iter().map(|it| (it.size, it.samples)).collect();
         assert_eq!(live, [([72, 79], 4)]);
         rig.sim.lose_session(Loss::Sudden);

@@ -233,3 +233,56 @@ fn a_vibration_reaches_its_hand_and_only_with_focus() {
     rig.xr.vibrate(haptic, Vibration::new(1.0, Duration::ZERO)).unwrap();
     assert_eq!(rig.sim.call_count(Call::ApplyHapticFeedback), 3);
 }
+
+#[test]
+fn a_button_that_is_down_when_its_input_comes_back_was_not_pressed_again() {
+    let switches: [fn(&Rig, ActionSetId, bool); 3] = [
+        |rig, _, on| rig.sim.set_focused(on),
+        |rig, _, on| rig.sim.set_connected(SimHand::Right, on),
+        |rig, set, on| rig.xr.set_action_set_active(set, on).unwrap(),
+    ];
+    for switch in switches {
+        let (mut rig, actions) = start_with_actions(quest2());
+        let (set, trigger) =
+            (actions.set("standard").unwrap(), actions.get::<f32>("standard/trigger").unwrap());
+        let own = actions.get_for::<f32>("standard/trigger", Hand::Right).unwrap();
+        rig.sim.press(SimHand::Right, Button::Trigger);
+        assert!(rig.frame().action(trigger).just_pressed);
+        switch(&rig, set, false);
+        rig.turns(3);
+        switch(&rig, set, true);
+        let frames = [(); 3].map(|()| rig.frame());
+        assert!(
+            frames
+                .iter()
+                .all(|it| !it.action(own).just_pressed && !it.action(trigger).just_pressed)
+        );
+        assert!(frames[2].action(trigger).pressed);
+    }
+}
+
+#[test]
+fn a_late_declaration_does_not_look_like_the_headset_coming_off_unless_it_then_does() {
+    for comes_off in [false, true] {
+        let mut rig = quest2()
+            .with(|setup| {
+                setup.config.exit_timeout = Duration::from_secs(if comes_off { 0 } else { 30 })
+            })
+            .start();
+        rig.events.clear();
+        rig.sim.hold_idle(comes_off);
+        rig.xr.declare_actions(&trigger_set("late", 0)).unwrap();
+        rig.run_until("it has settled", |rig| {
+            if comes_off {
+                !rig.xr.is_worn()
+            } else {
+                rig.xr.session_state() == SessionState::Focused
+            }
+        });
+        assert_eq!(
+            rig.count_events(|event| matches!(event, Event::WornChanged(_))),
+            usize::from(comes_off)
+        );
+        rig.skip_audit();
+    }
+}

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
-use std::{collections::HashMap, sync::mpsc, thread};
+use std::{collections::BTreeMap, sync::mpsc, thread};
 use system_tests::Renderer;
 
 /// What the runtime, the user or the game does before a frame is waited for.
@@ -100,7 +100,7 @@ impl Happening {
 }
 
 /// The views that each display time was drawn with.
-type Drawn = HashMap<i64, Vec<View>>;
+type Drawn = BTreeMap<i64, Vec<View>>;
 
 fn render_all(
     renderer: &mut Renderer,
@@ -133,10 +133,13 @@ fn render(
         return xr.begin_xr_view(&mut frame, 0).map(drop);
     }
     renderer.draw(xr, &mut frame)?;
+    if frame.should_render {
+        drawn.insert(frame.display_time.0, frame.views.clone());
+    }
     match fate {
         Fate::DroppedDrawn => return Ok(()),
         Fate::OvertakenByNewImages => xr.create_swapchains(&renderer.request)?,
-        _ => _ = drawn.insert(frame.display_time.0, frame.views.clone()),
+        _ => {}
     }
     xr.end_frame(frame)
 }
@@ -168,10 +171,14 @@ fn play(binding: Binding, script: &[(Happening, Fate)]) -> usize {
     shown.retain(|frame| !frame.views().is_empty());
     for frame in &shown {
         assert_eq!(frame.display_time, frame.predicted_time);
-        for (submitted, drawn) in frame.views().iter().zip(&drawn[&frame.display_time]) {
-            assert!(submitted.was_located);
-            assert_eq!(pose(submitted.pose), drawn.runtime_pose);
-        }
+        // A frame that was not drawn repeats a recent one.
+        let recent = drawn.range(frame.display_time - 500_000_000..=frame.display_time);
+        let mut recent =
+            recent.rev().map(|(&time, views)| (time, views.iter().map(|view| view.runtime_pose)));
+        let source = recent
+            .find(|(_, poses)| poses.clone().eq(frame.views().iter().map(|view| pose(view.pose))));
+        let is_repeat = source.expect("the poses were drawn with").0 < frame.display_time;
+        assert!(is_repeat || frame.views().iter().all(|view| view.was_located));
     }
 
     sim.clear_faults();

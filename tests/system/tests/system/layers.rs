@@ -180,3 +180,37 @@ fn layers_that_the_runtime_keeps_refusing_do_not_take_the_views_with_them() {
     rig.sim.set_quirks(|quirks| quirks.max_layers = 16);
     game.run_until_working(&mut rig);
 }
+
+#[test]
+fn a_layer_that_is_moved_for_the_next_frame_stays_put_in_the_one_being_drawn() {
+    let mut rig = quest2().start();
+    let layer = add(&mut rig, quad_ahead(), RED);
+    let (mut drawing, next) = (rig.begin(), rig.wait());
+    for x in [1.0, 2.0] {
+        rig.xr.place_layer(layer, &LayerPlacement::new(QUAD, Pose::at([x, 0.0, 0.0]))).unwrap();
+    }
+    let shown_at = |rig: &Rig| match rig.sim.last_frame().unwrap().layers[1].shape {
+        Shape::Quad { pose, .. } => pose.position[0],
+        other => panic!("{other:?}"),
+    };
+    rig.renderer.draw(&*rig.xr, &mut drawing).unwrap();
+    rig.xr.end_frame(drawing).unwrap();
+    assert_eq!(shown_at(&rig), 0.0);
+    rig.renderer.render(&*rig.xr, next).unwrap();
+    assert_eq!(shown_at(&rig), 2.0);
+}
+
+#[test]
+fn a_layer_can_show_part_of_its_picture_to_one_eye() {
+    let mut rig = quest2().start();
+    let mut placement = quad_ahead();
+    (placement.eyes, placement.rect) = (Eyes::Right, Some(Rect { offset: [4, 0], extent: [4, 8] }));
+    let layer = add(&mut rig, placement, RED);
+    let Shape::Quad { image, .. } = next_shapes(&mut rig)[1] else { panic!("it is not a quad") };
+    assert_eq!(
+        (image.offset, image.size, rig.sim.last_frame().unwrap().layers[1].eyes),
+        ([4, 0], [4, 8], [false, true])
+    );
+    placement.rect = Some(Rect { offset: [5, 0], extent: [4, 8] });
+    assert_eq!(ResultCode::of(&rig.xr.place_layer(layer, &placement)), ResultCode::InvalidArgument);
+}

@@ -148,7 +148,12 @@ fn leaving_goes_through_the_exit_sequence_and_stays_off_until_asked() {
             rig.xr.enter_xr();
             game.run_until_working(&mut rig);
         }
-        assert_eq!((rig.count_events(is_lost), rig.renderer.rebuilds.len()), (0, 0));
+        assert_eq!(rig.count_events(is_lost), 0);
+        assert_eq!(
+            rig.sim.call_count(Call::CreateInstance),
+            2,
+            "only a runtime that quits loses its instance"
+        );
     }
 }
 

@@ -22,7 +22,8 @@ fn a_bad_head_pose_is_neither_drawn_with_nor_submitted() {
     for tracking in nonsense() {
         rig.sim.set_tracking(Device::Head, tracking);
         let frame = rig.frame();
-        assert!(!frame.should_render && rig.shown_views().is_empty(), "{tracking:?}");
+        assert!(!frame.should_render, "{tracking:?}");
+        assert_eq!(pose(rig.shown_views()[0].pose), good.views[0].runtime_pose, "{tracking:?}");
         assert_eq!(frame.views, good.views);
     }
     rig.sim.set_tracking(Device::Head, Tracking::Inferred);
@@ -92,7 +93,7 @@ fn no_layer_names_a_swapchain_that_has_never_been_drawn() {
     rig.renderer.draw(&*rig.xr, &mut frame).unwrap();
     rig.xr.create_swapchains(&SwapchainRequest::default()).unwrap();
     rig.xr.end_frame(frame).unwrap();
-    assert_eq!([rig.shown_views().len(), rig.next_views().len()], [0, 2]);
+    assert_ne!(rig.shown_views()[0].image.swapchain, rig.next_views()[0].image.swapchain);
 }
 
 #[test]

@@ -124,9 +124,9 @@ fn record_on_the_simulator(path: &Path) -> Run {
 fn a_recording_replays_to_the_same_frames_on_another_headset_and_twice_identically() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let original = record_on_the_simulator(file.path());
-    let presses = [3, 9, 14].map(|frame| (frame, true));
+    let presses = [3, 9].map(|frame| (frame, true));
     assert!(presses.iter().all(|press| original.edges().contains(press)), "{:?}", original.edges());
-    assert_eq!((original.edges().len(), original.recentrings()), (6, 1));
+    assert_eq!((original.edges().len(), original.recentrings()), (5, 1));
     assert!(
         original.frames[5].space(original.grip).is_valid() && original.frames[5].hands[0].is_some()
     );

@@ -243,3 +243,26 @@ fn gaze_follows_the_eyes_where_they_are_tracked_and_is_never_valid_elsewhere() {
         }
     }
 }
+
+#[test]
+fn a_move_of_any_reference_space_is_reported_with_the_frame_that_shows_it() {
+    let mut rig =
+        quest2().with(|setup| setup.descriptor.tracking_space = ReferenceSpace::Stage).start();
+    let moves = [
+        (xr_sim::OriginChange::local(RoomPose::at([1.0; 3])), ReferenceSpace::Local, 0),
+        (xr_sim::OriginChange::stage(RoomPose::at([1.0; 3])), ReferenceSpace::Stage, 1),
+    ];
+    for (change, space, recenterings) in moves {
+        rig.sim.move_origin(change.in_frames(2));
+        let reported = [(); 3].map(|()| {
+            rig.frame();
+            rig.poll();
+            rig.events.contains(&Event::SpaceChanged(space))
+        });
+        assert_eq!(reported, [false, false, true]);
+        assert_eq!(
+            rig.count_events(|event| matches!(event, Event::Recentered { .. })),
+            recenterings
+        );
+    }
+}

@@ -155,6 +155,8 @@ fn a_stop_that_is_polled_while_the_session_is_being_begun_is_not_missed() {
 fn failures_that_persist_are_noticed_in_a_pipeline_too() {
     let mut rig = quest2().start();
     rig.sim.inject(Fault::result(Call::LocateViews, XrResult::ERROR_RUNTIME_FAILURE).forever());
+    // These are taken for lost tracking.
+    rig.turns(256);
     // The waiting half is by turns ahead of the submitting half, and behind it.
     for _ in 0..7 {
         let first = rig.begin();

@@ -67,7 +67,12 @@ fn a_mistake_gets_the_nearest_right_name() {
         "left/input/thumbstick\"",
     );
     assert_unknown(check(TOUCH, &"é".repeat(999), Bool, FULL), "has no");
-    assert_unknown(check(&TOUCH.replace("oculus", "occulus"), &typo, Float, FULL), TOUCH);
+    let misspelt = check(&TOUCH.replace("oculus", "occulus"), &typo, Float, FULL);
+    assert!(
+        matches!(&misspelt, Verdict::Unregistered(text) if text.contains(TOUCH)),
+        "{misspelt:?}"
+    );
+    assert_unknown(check(&TOUCH.replace("oculus", "Oculus"), &typo, Float, FULL), TOUCH);
 
     let renamed = "/interaction_profiles/meta/touch_plus_controller";
     assert_unknown(check(renamed, &typo, Float, FULL), "OpenXR 1.1");

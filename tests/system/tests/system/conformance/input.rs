@@ -41,7 +41,7 @@ fn bindings_are_checked_and_frozen_by_attaching(runtime: &mut Runtime) {
     let set = client.action_set("game", "Game", 0).unwrap();
     let fire = client.action(set, "fire", Type::BOOLEAN_INPUT, &[LEFT]).unwrap();
     let unsupported = XrResult::ERROR_PATH_UNSUPPORTED;
-    runtime.refuses(client.suggest("acme/wand", &[(fire, TRIGGERS[0])]), unsupported);
+    assert_eq!(client.suggest("acme/wand", &[(fire, TRIGGERS[0])]), unsupported);
     for bad in
         ["/user/hand/left/input/x/click", "/user/hand/left/input", "/user/head/input/a/click"]
     {

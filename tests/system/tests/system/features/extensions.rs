@@ -139,7 +139,7 @@ fn an_error_from_a_hook_costs_neither_the_next_extension_nor_passthrough() {
         let (first, second) =
             (Witness { fails_in: Some(hook), ..Witness::default() }, Witness::default());
         let journal = second.journal.clone();
-        let mut rig = quest2().build_with(
+        let mut rig = quest2().with(|setup| setup.config.connect_timeout = None).build_with(
             |factory| {
                 factory.with_extension(move || first.clone()).with_extension(move || second.clone())
             },
@@ -188,6 +188,9 @@ fn an_engine_that_catches_a_hooks_panic_gets_xr_back_with_nothing_leaked() {
             panics(|| rig.run_until("it panics", |_| false)) && witness.panics_in.lock().is_none(),
             "{hook}"
         );
+        rig.xr.exit_xr();
+        rig.run_until_state(SessionState::Off);
+        rig.xr.enter_xr();
         rig.run_until_focused();
     }
 }
@@ -288,7 +291,8 @@ fn an_extension_that_is_listed_and_then_refused_is_named_and_costs_no_other() {
     const REFUSED: &str = "XR_KHR_visibility_mask";
     let mut expected = quest2().start().sim.enabled_extensions();
     expected.retain(|name| name != REFUSED);
-    let mut rig = quest2().build();
+    // On this thread, so that its log is seen.
+    let mut rig = quest2().with(|setup| setup.config.connect_timeout = None).build();
     let withdraw =
         |sim: &Simulator| sim.set_headset(|it| *it = it.clone().without_extension(REFUSED));
     rig.sim.inject(Fault::run(Call::CreateInstance, withdraw));

@@ -190,6 +190,8 @@ fn frame_data_follows_a_late_latch_and_a_steady_frame_allocates_nothing() {
     rig.renderer.latch = Some(LatchMargin::default());
     rig.start();
     rig.turns(10);
+    rig.xr.request_refresh_rate(90.0).unwrap();
+    rig.frame();
     let (before, locates) = (HEAP.count(), rig.sim.call_count(Call::LocateViews));
     for _ in 0..10 {
         rig.xr.request_refresh_rate(90.0).unwrap();

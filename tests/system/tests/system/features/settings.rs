@@ -74,3 +74,15 @@ fn cameras_that_will_not_pause_are_hidden_at_once_and_paused_later() {
     rig.turns(100);
     assert_eq!(rig.sim.call_count(Call::PassthroughPauseFB), 2);
 }
+
+#[test]
+fn an_equal_request_is_passed_on_unless_it_comes_on_every_frame() {
+    let mut rig = quest2().start();
+    for (pause, sent) in [(1, 1), (5, 3), (1, 4)] {
+        for _ in 0..3 {
+            ask_for_all(&rig);
+            rig.turns(pause);
+        }
+        assert_eq!([SENDS[0], SENDS[1]].map(|call| rig.sim.call_count(call)), [sent; 2]);
+    }
+}
