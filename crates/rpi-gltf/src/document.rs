@@ -3,15 +3,19 @@
 //! Only the `gltf` crate's schema is used. Its validation and its readers trust the indices and
 //! lengths in a file, and panic or allocate whatever a damaged one says.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use gltf::json::{self, Index, Root, validation::Checked};
 
 use crate::error::{Context, Error, Result, bail, ensure};
+use crate::json::parse;
 use crate::limits::Limits;
 
-const EXTENSIONS: [&str; 4] = [
+const EXTENSIONS: [&str; 5] = [
+    "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
@@ -20,7 +24,11 @@ const EXTENSIONS: [&str; 4] = [
 
 pub(crate) struct Document {
     pub(crate) root: Root,
+    /// The same, with the extensions that the schema has no types for.
+    pub(crate) plain: serde_json::Value,
     pub(crate) limits: Limits,
+    /// The names of what the model has and is drawn without.
+    pub(crate) omissions: RefCell<BTreeSet<String>>,
     /// Where the files that it names are, if it came from one.
     folder: Option<PathBuf>,
     buffers: Vec<Vec<u8>>,
@@ -40,24 +48,29 @@ impl Document {
     }
 
     fn new(bytes: &[u8], folder: Option<PathBuf>, limits: Limits) -> Result<Self> {
-        let (root, mut blob) = if bytes.starts_with(b"glTF") {
+        let ((root, plain), mut blob) = if bytes.starts_with(b"glTF") {
             let glb = split_glb(bytes)?;
             (parse(&glb.json, &limits)?, glb.bin.map(|bin| bin.into_owned()))
         } else {
             (parse(bytes, &limits)?, None)
         };
-        check_support(&root)?;
-
-        let mut document = Self { root, limits, folder, buffers: Vec::new() };
+        let omissions = check_support(&root)?.into();
+        let mut document = Self { root, plain, limits, omissions, folder, buffers: Vec::new() };
         let buffers = document.root.buffers.iter().enumerate().map(|(index, buffer)| {
             let data = match &buffer.uri {
                 Some(uri) => document.fetch(uri),
-                None => blob.take().context("it has no uri, and no binary chunk is there for it"),
+                // With no binary chunk either, it is an extension's, and no view may need it.
+                None => Ok(blob.take().unwrap_or_default()),
             };
             data.with_context(|| format!("buffer {index}"))
         });
         document.buffers = buffers.collect::<Result<_>>()?;
         Ok(document)
+    }
+
+    /// Notes something that is not drawn. Each name gets one warning.
+    pub(crate) fn omit(&self, what: &str) {
+        self.omissions.borrow_mut().insert(what.to_owned());
     }
 
     /// The item that an index names. `kind` is what glTF calls it.
@@ -144,15 +157,8 @@ fn split_glb(bytes: &[u8]) -> Result<gltf::Glb<'_>> {
     gltf::Glb::from_slice(&bytes[..length]).map_err(Error::damaged).context("damaged chunks")
 }
 
-fn parse(text: &[u8], limits: &Limits) -> Result<Root> {
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-    limits.json_values.spend(text.iter().filter(|&&byte| byte == b',').count() as u64)?;
-    Root::from_slice(text)
-        .map_err(Error::damaged)
-        .context("this is not a glTF 2.0 file (.glb or .gltf)")
-}
-
-fn check_support(root: &Root) -> Result<()> {
+/// The result names the optional extensions that we lack.
+fn check_support(root: &Root) -> Result<BTreeSet<String>> {
     let json::Asset { version, min_version, .. } = &root.asset;
     ensure!(
         version.starts_with("2."),
@@ -169,8 +175,10 @@ fn check_support(root: &Root) -> Result<()> {
             "it requires {name}, which is not supported: export it without that extension"
         );
     }
-    for name in root.extensions_used.iter().filter(is_unknown) {
-        log::warn!("the model is drawn without its extension {name}");
-    }
-    Ok(())
+    Ok(root
+        .extensions_used
+        .iter()
+        .filter(is_unknown)
+        .map(|name| format!("its extension {name}"))
+        .collect())
 }

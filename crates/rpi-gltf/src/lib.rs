@@ -1,4 +1,5 @@
-//! glTF 2.0 models for [`rpi`]: `.glb` and `.gltf`, with textures, skins and animations.
+//! glTF 2.0 models for [`rpi`]: `.glb` and `.gltf`, with textures, skins, morph targets, lights
+//! and animations.
 //!
 //! ```no_run
 //! use xr_interface::Pose;
@@ -21,8 +22,11 @@
 
 mod accessor;
 mod animation;
+mod attributes;
 mod document;
 mod error;
+mod json;
+mod light;
 mod limits;
 mod loader;
 mod material;

@@ -4,11 +4,12 @@ use std::collections::{HashMap, hash_map::Entry};
 use std::ops::Range;
 
 use gltf::json::{self, Index};
-use rpi::Assets;
+use rpi::{Assets, PointLight};
 
 use crate::animation::Animation;
 use crate::document::Document;
 use crate::error::{Context, Result, ensure};
+use crate::light::Light;
 use crate::material::Materials;
 use crate::model::{Model, Part};
 use crate::nodes::{Joint, Nodes};
@@ -16,9 +17,11 @@ use crate::primitive::Primitive;
 
 /// Adds to `assets` only if the whole model loads.
 pub(crate) fn load(document: &Document, assets: &mut Assets) -> Result<Model> {
+    let nodes = Nodes::read(document)?;
     let animations =
-        (0..document.root.animations.len()).map(|index| Animation::read(document, index));
-    let model = Model::new(Nodes::read(document)?, animations.collect::<Result<_>>()?);
+        (0..document.root.animations.len()).map(|index| Animation::read(document, &nodes, index));
+    let animations = animations.collect::<Result<_>>()?;
+    let model = Model::new(nodes, animations);
     let mut grown = assets.clone();
     let loader = Loader {
         document,
@@ -46,25 +49,37 @@ impl Loader<'_> {
         for node in self.model.nodes.shown(self.document)? {
             self.add_parts(node).with_context(|| format!("node {node}"))?;
         }
-        ensure!(!self.model.parts.is_empty(), "its scene has no triangles to draw");
-        let primitives = || self.document.root.meshes.iter().flat_map(|mesh| &mesh.primitives);
-        if primitives().any(|primitive| primitive.targets.is_some()) {
-            log::warn!("the model is drawn without its morph targets");
+        if self.model.lights.len() > PointLight::MAX {
+            self.document.omit(&format!("its lights beyond the first {}", PointLight::MAX));
+            self.model.lights.truncate(PointLight::MAX);
         }
+        let omissions = self.document.omissions.take().into_iter();
+        self.model.warnings =
+            omissions.map(|what| format!("the model is drawn without {what}")).collect();
+        self.model.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         Ok(self.model)
     }
 
     fn add_parts(&mut self, node: usize) -> Result<()> {
         let Document { root, limits, .. } = self.document;
+        self.model.lights.extend(Light::read(self.document, node)?.map(|light| (node, light)));
+        if root.nodes[node].camera.is_some() {
+            self.document.omit("its cameras");
+        }
         let Some(mesh) = root.nodes[node].mesh else { return Ok(()) };
         let skin = root.nodes[node].skin.map(|skin| self.skin(skin)).transpose()?;
         for index in self.mesh(mesh)? {
             let primitive = &self.model.primitives[index];
             limits.parts.spend(1)?;
             limits.drawn_vertices.spend(primitive.drawn_vertices as u64)?;
+            let (own, weights) = (primitive.targets.len(), self.model.nodes.weights_of[node].len());
+            ensure!(
+                own == weights,
+                "the primitives of mesh {mesh} have {weights} and {own} morph targets"
+            );
             let mut first_joint = None;
             if let Some(skin) = &skin
-                && let Some(last) = primitive.last_joint()
+                && let Some(last) = primitive.last_joint
             {
                 let count = skin.len();
                 ensure!(
@@ -86,13 +101,9 @@ impl Loader<'_> {
         };
         let (document, first) = (self.document, self.model.primitives.len());
         for (number, source) in document.get("mesh", index)?.primitives.iter().enumerate() {
-            let primitive = (self.materials.surface(document, source.material, self.assets))
-                .and_then(|surface| Primitive::read(document, source, surface, self.assets))
-                .with_context(|| format!("mesh {index}, primitive {number}"))?;
-            match primitive {
-                Some(primitive) => self.model.primitives.push(primitive),
-                None => log::warn!("mesh {index} is drawn without its points and lines"),
-            }
+            let primitive = Primitive::read(document, source, &mut self.materials, self.assets);
+            let place = || format!("mesh {index}, primitive {number}");
+            self.model.primitives.extend(primitive.with_context(place)?);
         }
         Ok(entry.insert(first..self.model.primitives.len()).clone())
     }

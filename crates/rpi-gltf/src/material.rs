@@ -5,12 +5,19 @@ use std::collections::HashMap;
 use std::io::Cursor;
 
 use glam::{Affine2, Vec3};
-use gltf::json::{self, Index, material::AlphaMode};
+use gltf::json::{
+    self, Index,
+    material::AlphaMode,
+    texture::{Info, MagFilter, Sampler, WrappingMode},
+};
 use image::ImageReader;
-use rpi::{Assets, Material, MaterialId, Texture, TextureId};
+use rpi::{Assets, Filter, Material, MaterialId, Texture, TextureId, Wrap};
+use serde::Deserialize;
 
 use crate::document::{Document, known};
 use crate::error::{Context, Error, Result, bail, ensure};
+
+const PLAIN_COORDINATES: (u32, Affine2) = (0, Affine2::IDENTITY);
 
 /// A material, and how its textures lie on a mesh.
 #[derive(Clone, Copy)]
@@ -21,6 +28,9 @@ pub(crate) struct Surface {
     pub(crate) uv_transform: Affine2,
 }
 
+/// An image, and how it is read.
+type TextureKey = (usize, Encoding, [u8; 3]);
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Encoding {
     Srgb,
@@ -29,86 +39,122 @@ enum Encoding {
 
 #[derive(Default)]
 pub(crate) struct Materials {
-    surfaces: HashMap<Option<usize>, Surface>,
-    textures: HashMap<(usize, Encoding), TextureId>,
+    surfaces: HashMap<(Option<usize>, bool), Surface>,
+    textures: HashMap<TextureKey, TextureId>,
 }
 
 impl Materials {
+    /// Points and lines with no normals cannot be lit, and get an unlit copy of their material.
     pub(crate) fn surface(
         &mut self,
         document: &Document,
         index: Option<Index<json::Material>>,
+        can_be_lit: bool,
         assets: &mut Assets,
     ) -> Result<Surface> {
-        let key = index.map(|index| index.value());
+        let key = (index.map(|index| index.value()), can_be_lit);
         if let Some(&surface) = self.surfaces.get(&key) {
             return Ok(surface);
         }
-        let surface = match index {
-            Some(index) => self
-                .read(document, document.get("material", index)?, assets)
-                .with_context(|| format!("material {index}"))?,
-            None => self.read(document, &json::Material::default(), assets)?,
+        let (mut material, (uv_set, uv_transform)) = match index {
+            Some(index) => {
+                let source = document.get("material", index)?;
+                let plain = &document.plain["materials"][index.value()];
+                self.read(document, source, plain, assets)
+                    .with_context(|| format!("material {index}"))?
+            }
+            None => (factors(&json::Material::default())?, PLAIN_COORDINATES),
         };
-        self.surfaces.insert(key, surface);
-        Ok(surface)
+        material.unlit |= !can_be_lit;
+        let material = assets.add_material(material).map_err(Error::damaged)?;
+        Ok(*self.surfaces.entry(key).or_insert(Surface { material, uv_set, uv_transform }))
     }
 
     fn read(
         &mut self,
         document: &Document,
         source: &json::Material,
+        plain: &serde_json::Value,
         assets: &mut Assets,
-    ) -> Result<Surface> {
-        let pbr = &source.pbr_metallic_roughness;
-        let mut material = factors(source)?;
-        let mut texture = |index: Option<_>, encoding| {
-            index.map(|index| self.texture(document, index, encoding, assets)).transpose()
-        };
-        let [color, finish, emissive] =
-            [&pbr.base_color_texture, &pbr.metallic_roughness_texture, &source.emissive_texture]
-                .map(Option::as_ref);
-        let normal = source.normal_texture.as_ref();
-        material.base_color_texture = texture(color.map(|info| info.index), Encoding::Srgb)?;
-        material.emissive_texture = texture(emissive.map(|info| info.index), Encoding::Srgb)?;
-        material.normal_texture = texture(normal.map(|info| info.index), Encoding::Linear)?;
-        material.metallic_roughness_texture =
-            texture(finish.map(|info| info.index), Encoding::Linear)?;
-        if source.extensions.as_ref().is_some_and(|extensions| extensions.unlit.is_some()) {
-            material = unlit(material);
+    ) -> Result<(Material, (u32, Affine2))> {
+        let (pbr, mut material) = (&source.pbr_metallic_roughness, factors(source)?);
+        // The schema's own type for it has no texture transform.
+        let normal = Info::deserialize(&plain["normalTexture"]).ok();
+        let slots = [
+            (
+                "baseColorTexture",
+                &pbr.base_color_texture,
+                &mut material.base_color_texture,
+                Encoding::Srgb,
+            ),
+            (
+                "emissiveTexture",
+                &source.emissive_texture,
+                &mut material.emissive_texture,
+                Encoding::Srgb,
+            ),
+            (
+                "metallicRoughnessTexture",
+                &pbr.metallic_roughness_texture,
+                &mut material.metallic_roughness_texture,
+                Encoding::Linear,
+            ),
+            ("normalTexture", &normal, &mut material.normal_texture, Encoding::Linear),
+        ];
+        let mut coordinates = None;
+        for (name, info, slot, encoding) in slots {
+            let Some(info) = info else { continue };
+            if *coordinates.get_or_insert(placement(info)) != placement(info) {
+                document.omit(&format!("the separate texture coordinates of a {name}"));
+            }
+            *slot = self.texture(document, info.index, encoding, assets)?;
         }
-
-        let plain = (normal.map_or(0, |info| info.tex_coord), Affine2::IDENTITY);
-        let (uv_set, uv_transform) = color.or(emissive).or(finish).map_or(plain, placement);
-        Ok(Surface {
-            material: assets.add_material(material).map_err(Error::damaged)?,
-            uv_set,
-            uv_transform,
-        })
+        if source.occlusion_texture.is_some() {
+            document.omit("its occlusionTexture");
+        }
+        Ok((material, coordinates.unwrap_or(PLAIN_COORDINATES)))
     }
 
+    /// `None` if only an extension gives its image.
     fn texture(
         &mut self,
         document: &Document,
         index: Index<json::Texture>,
         encoding: Encoding,
         assets: &mut Assets,
-    ) -> Result<TextureId> {
-        let source = document.get("texture", index)?.source;
-        ensure!(
-            source.value() != u32::MAX as usize,
-            Unsupported,
-            "texture {index} has no PNG or JPEG source"
-        );
-        let key = (source.value(), encoding);
+    ) -> Result<Option<TextureId>> {
+        let &json::Texture { source, sampler, .. } = document.get("texture", index)?;
+        if source.value() == u32::MAX as usize {
+            document.omit("its textures that have no PNG or JPEG source");
+            return Ok(None);
+        }
+        let sampler = sampler.map(|sampler| document.get("sampler", sampler)).transpose()?;
+        let (wrap, filter) = sampling(sampler.unwrap_or(&Sampler::default()))
+            .with_context(|| format!("the sampler of texture {index}"))?;
+        let key = (source.value(), encoding, [wrap[0] as u8, wrap[1] as u8, filter as u8]);
         if let Some(&texture) = self.textures.get(&key) {
-            return Ok(texture);
+            return Ok(Some(texture));
         }
         let texture = decode(document, document.get("image", source)?, encoding);
-        let texture = assets.add_texture(texture.with_context(|| format!("image {source}"))?);
+        let texture = texture.with_context(|| format!("image {source}"))?;
+        let texture = assets.add_texture(texture.with_wrap(wrap).with_filter(filter));
         self.textures.insert(key, texture);
-        Ok(texture)
+        Ok(Some(texture))
     }
+}
+
+fn sampling(sampler: &Sampler) -> Result<([Wrap; 2], Filter)> {
+    let wrap =
+        [known("wrapS", sampler.wrap_s)?, known("wrapT", sampler.wrap_t)?].map(|mode| match mode {
+            WrappingMode::ClampToEdge => Wrap::Clamp,
+            WrappingMode::MirroredRepeat => Wrap::Mirror,
+            WrappingMode::Repeat => Wrap::Repeat,
+        });
+    let filter = match sampler.mag_filter.map(|filter| known("magFilter", filter)).transpose()? {
+        Some(MagFilter::Nearest) => Filter::Nearest,
+        Some(MagFilter::Linear) | None => Filter::Linear,
+    };
+    Ok((wrap, filter))
 }
 
 fn factors(source: &json::Material) -> Result<Material> {
@@ -118,28 +164,22 @@ fn factors(source: &json::Material) -> Result<Material> {
     let mut material = Material::new([1.0; 3], pbr.metallic_factor.0, pbr.roughness_factor.0);
     material.base_color = pbr.base_color_factor.0;
     material.emissive = (Vec3::from(source.emissive_factor.0) * strength).into();
+    material.normal_scale = source.normal_texture.as_ref().map_or(1.0, |texture| texture.scale);
     material.double_sided = source.double_sided;
+    if source.extensions.as_ref().is_some_and(|extensions| extensions.unlit.is_some()) {
+        (material.unlit, material.emissive) = (true, [0.0; 3]);
+    }
     material.alpha = match known("alphaMode", source.alpha_mode)? {
         AlphaMode::Opaque => rpi::AlphaMode::Opaque,
         AlphaMode::Mask => rpi::AlphaMode::Mask(source.alpha_cutoff.unwrap_or_default().0),
-        AlphaMode::Blend => rpi::AlphaMode::Blend,
+        AlphaMode::Blend => rpi::AlphaMode::Fade,
     };
     let mut numbers = material.base_color.iter().chain(&material.emissive);
     ensure!(numbers.all(|number| number.is_finite()), "one of its colours is not finite");
     Ok(material)
 }
 
-/// A black surface that gives off the base colour.
-fn unlit(mut material: Material) -> Material {
-    let [red, green, blue, alpha] = material.base_color;
-    material.emissive = [red, green, blue];
-    material.emissive_texture = material.base_color_texture;
-    material.base_color = [0.0, 0.0, 0.0, alpha];
-    (material.metallic, material.roughness) = (1.0, 1.0);
-    material
-}
-
-fn placement(info: &json::texture::Info) -> (u32, Affine2) {
+fn placement(info: &Info) -> (u32, Affine2) {
     match info.extensions.as_ref().and_then(|all| all.texture_transform.as_ref()) {
         Some(moved) => {
             let (scale, offset) = (moved.scale.0.into(), moved.offset.0.into());

@@ -10,6 +10,7 @@ use xr_interface::Matrix;
 use crate::animation::Animation;
 use crate::document::Document;
 use crate::error::{Context, Result, bail, ensure};
+use crate::light::Light;
 use crate::loader;
 use crate::nodes::{Joint, Nodes};
 use crate::primitive::Primitive;
@@ -25,6 +26,9 @@ pub struct Model {
     pub(crate) nodes: Nodes,
     /// Those of every skin, one skin after another.
     pub(crate) joints: Vec<Joint>,
+    /// Each with its node.
+    pub(crate) lights: Vec<(usize, Light)>,
+    pub(crate) warnings: Vec<String>,
     animations: Vec<Animation>,
     playing: Option<usize>,
 }
@@ -59,9 +63,16 @@ impl Model {
             parts: Vec::new(),
             nodes,
             joints: Vec::new(),
+            lights: Vec::new(),
+            warnings: Vec::new(),
             animations,
             playing,
         }
+    }
+
+    /// A line for each thing that the file has and is drawn without. Loading logs them too.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// The names of its animations, which may be empty. The first plays until another is chosen.
@@ -92,8 +103,9 @@ impl Model {
     }
 
     /// The lowest and the highest corner of a box that holds it, at twelve moments of the
-    /// animation that plays. It fails if a transform sends a vertex to infinity.
+    /// animation that plays. It fails if it has no vertex, or one at infinity.
     pub fn bounds(&mut self) -> Result<[[f32; 3]; 2]> {
+        ensure!(!self.parts.is_empty(), NotFound, "its scene has nothing to draw");
         let duration = self.playing.map_or(0.0, |index| self.animations[index].duration);
         let samples = if duration > 0.0 { BOUNDS_SAMPLES } else { 1 };
         let [mut low, mut high] = [Vec3::MAX, Vec3::MIN];
@@ -103,7 +115,8 @@ impl Model {
             for part in &self.parts {
                 let joints = part.first_joint.map(|first| &joints[first..]);
                 let transform = self.transform(part);
-                for point in self.primitives[part.primitive].points(joints) {
+                let weights = &self.nodes.weights[self.nodes.weights_of[part.node].clone()];
+                for point in self.primitives[part.primitive].points(weights, joints) {
                     let point = transform.transform_point3(point);
                     ensure!(point.is_finite(), "node {} is at no finite place", part.node);
                     [low, high] = [low.min(point), high.max(point)];
@@ -113,18 +126,28 @@ impl Model {
         Ok([low.into(), high.into()])
     }
 
-    /// Adds it to `scene` as it is at the scene's time. `placement` puts it in the world.
+    /// Adds it and its lights to `scene`, as it is at the scene's time. `placement` puts it in the world.
     ///
     /// The result is its objects, to tint or to attach to a space.
     pub fn draw<'a>(&mut self, placement: Matrix, scene: &'a mut Scene) -> &'a mut [Object] {
         let (placement, first) = (Mat4::from_cols_array_2d(&placement), scene.objects.len());
         self.pose(scene.time);
-        let earlier_joints = scene.joints.len();
+        let lights = self.lights.iter();
+        scene
+            .lights
+            .extend(lights.map(|(node, light)| light.placed(placement, self.nodes.placed[*node])));
+        let (earlier_joints, earlier_weights) = (scene.joints.len(), scene.morph_weights.len());
+        scene.morph_weights.extend(&self.nodes.weights);
         scene.joints.extend(self.joint_matrices().map(|joint| joint.to_cols_array_2d()));
         scene.objects.extend(self.parts.iter().map(|part| {
             let transform = (placement * self.transform(part)).to_cols_array_2d();
             let mut object = Object::new(self.primitives[part.primitive].model, transform);
             object.first_joint = part.first_joint.map(|first| (earlier_joints + first) as u32);
+            let weights = &self.nodes.weights_of[part.node];
+            let is_morphed =
+                self.nodes.weights[weights.clone()].iter().any(|&weight| weight != 0.0);
+            object.first_morph_weight =
+                is_morphed.then_some((earlier_weights + weights.start) as u32);
             object
         }));
         &mut scene.objects[first..]
@@ -132,7 +155,7 @@ impl Model {
 
     fn pose(&mut self, time: f32) {
         if let Some(index) = self.playing {
-            self.animations[index].apply(time, &mut self.nodes.locals);
+            self.animations[index].apply(time, &mut self.nodes);
         }
         self.nodes.update();
     }

@@ -1,5 +1,7 @@
 //! The node hierarchy, and the joints that follow it.
 
+use std::ops::Range;
+
 use glam::{Mat4, Quat, Vec3, Vec4};
 use gltf::json::{self, Index};
 
@@ -41,7 +43,10 @@ pub(crate) fn unit_rotation(numbers: Vec4) -> Quat {
 pub(crate) struct Nodes {
     pub(crate) locals: Vec<Local>,
     /// As the file has them, before any animation.
-    rest: Vec<Local>,
+    rest: (Vec<Local>, Vec<f32>),
+    /// The morph weights of every node, one node after another.
+    pub(crate) weights: Vec<f32>,
+    pub(crate) weights_of: Vec<Range<usize>>,
     /// From each node to the model's frame, as of the last [`update`](Self::update).
     pub(crate) placed: Vec<Mat4>,
     parents: Vec<Option<usize>>,
@@ -73,10 +78,18 @@ impl Nodes {
         let stranded = nodes.len() - parents_first.len();
         ensure!(stranded == 0, "the nodes form a cycle: {stranded} of them lead to no root");
 
-        let rest: Vec<_> = nodes.iter().map(Local::new).collect();
+        let (mut weights, mut weights_of) = (Vec::new(), Vec::new());
+        for (index, node) in nodes.iter().enumerate() {
+            let first = weights.len();
+            weights.extend(morph_weights(document, node).with_context(|| format!("node {index}"))?);
+            weights_of.push(first..weights.len());
+        }
+        let locals: Vec<_> = nodes.iter().map(Local::new).collect();
         Ok(Self {
-            locals: rest.clone(),
-            rest,
+            rest: (locals.clone(), weights.clone()),
+            locals,
+            weights,
+            weights_of,
             placed: vec![Mat4::IDENTITY; nodes.len()],
             parents,
             parents_first,
@@ -103,7 +116,8 @@ impl Nodes {
     }
 
     pub(crate) fn reset(&mut self) {
-        self.locals.copy_from_slice(&self.rest);
+        self.locals.copy_from_slice(&self.rest.0);
+        self.weights.copy_from_slice(&self.rest.1);
     }
 
     pub(crate) fn update(&mut self) {
@@ -112,6 +126,16 @@ impl Nodes {
             self.placed[node] = parent * self.locals[node].matrix();
         }
     }
+}
+
+/// A weight for each of the morph targets of a node's mesh: the node's own, else the mesh's.
+fn morph_weights(document: &Document, node: &json::Node) -> Result<Vec<f32>> {
+    let Some(mesh) = node.mesh else { return Ok(Vec::new()) };
+    let mesh = document.get("mesh", mesh)?;
+    let count = mesh.primitives.first().and_then(|it| it.targets.as_ref()).map_or(0, Vec::len);
+    document.limits.decoded_bytes.spend_on::<[f32; 2]>(count)?;
+    let given = node.weights.iter().chain(&mesh.weights).next().into_iter().flatten().copied();
+    Ok(given.chain(std::iter::repeat(0.0)).take(count).collect())
 }
 
 pub(crate) struct Joint {

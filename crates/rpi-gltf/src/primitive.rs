@@ -1,161 +1,112 @@
 //! A glTF primitive as a mesh.
 
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec3};
 use gltf::json::mesh::{self, Mode, Semantic};
-use gltf::json::{Accessor, Index, validation::Checked};
-use rpi::{Assets, ModelId, Shape, SkinWeights, Vertex};
+use rpi::{Assets, Mesh, ModelId, MorphDelta, Shape, SkinWeights, Vertex};
 
+use crate::attributes::Attributes;
 use crate::document::{Document, known};
-use crate::error::{Context, Error, Result, bail, ensure};
-use crate::material::Surface;
+use crate::error::{Error, Result};
+use crate::material::Materials;
 
 /// A primitive among the assets, with what it takes to find its bounds in any pose.
 pub(crate) struct Primitive {
     pub(crate) model: ModelId,
     pub(crate) drawn_vertices: usize,
+    /// The highest joint that moves any vertex, if it is skinned.
+    pub(crate) last_joint: Option<u32>,
     positions: Vec<Vec3>,
-    skin: Vec<SkinWeights>,
+    skin: Vec<Vec<SkinWeights>>,
+    pub(crate) targets: Vec<Vec<MorphDelta>>,
 }
 
 impl Primitive {
-    /// `None` for points and lines, which are not drawn.
+    /// `None` if it has no positions, which glTF allows.
     pub(crate) fn read(
         document: &Document,
         source: &mesh::Primitive,
-        surface: Surface,
+        materials: &mut Materials,
         assets: &mut Assets,
     ) -> Result<Option<Self>> {
-        let mode = known("mode", source.mode)?;
-        if !matches!(mode, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan) {
+        let (attributes, mode) = (Attributes { document, source }, known("mode", source.mode)?);
+        if attributes.find(Semantic::Positions).is_none() {
+            document.omit("its primitives that have no POSITION");
             return Ok(None);
         }
-        let attributes = Attributes { document, source };
+        let is_solid = matches!(mode, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan);
+        let has_normals = attributes.find(Semantic::Normals).is_some();
+        let surface =
+            materials.surface(document, source.material, is_solid || has_normals, assets)?;
         let vertices = attributes.vertices(surface)?;
-        let mut skin = attributes.skin(vertices.len())?;
-        let indices = attributes.triangles(mode, vertices.len())?;
-        let mut shape = Shape { vertices, indices };
-        if attributes.find(Semantic::Normals).is_none() {
-            document.limits.decoded_bytes.spend_on::<(Vertex, SkinWeights)>(shape.indices.len())?;
-            if !skin.is_empty() {
-                skin = shape.indices.iter().map(|&index| skin[index as usize]).collect();
-            }
+        let count = vertices.len();
+        let (mut skin, mut targets) = (attributes.skin(count)?, attributes.targets(count)?);
+        let mut shape = Shape { vertices, indices: attributes.indices(mode, count)? };
+        if is_solid && !has_normals {
+            let elements = shape.indices.len().saturating_mul(1 + skin.len() + targets.len());
+            document.limits.decoded_bytes.spend_on::<(Vertex, SkinWeights)>(elements)?;
+            skin.iter_mut().for_each(|set| *set = by_corner(set, &shape));
+            targets.iter_mut().for_each(|target| *target = by_corner(target, &shape));
             shape = shape.faceted();
+            targets.iter_mut().for_each(|target| turn_facets(target, &shape));
         }
 
-        let positions = shape.vertices.iter().map(|vertex| vertex.position.into()).collect();
-        let drawn_vertices = shape.indices.len().max(shape.vertices.len());
-        let mut mesh = shape.into_mesh().map_err(Error::damaged)?;
+        let Shape { vertices, indices } = shape;
+        let positions = vertices.iter().map(|vertex| vertex.position.into()).collect();
+        let drawn_vertices = indices.len().max(vertices.len());
+        let mut mesh = match mode {
+            Mode::Points => Mesh::points(vertices, indices),
+            Mode::Lines | Mode::LineLoop | Mode::LineStrip => Mesh::lines(vertices, indices),
+            Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan => {
+                Mesh::new(vertices, indices)
+            }
+        };
         if !skin.is_empty() {
-            mesh = mesh.with_skin(skin.clone()).map_err(Error::damaged)?;
+            mesh = mesh.and_then(|mesh| mesh.with_skin_sets(skin.clone()));
         }
-        let mesh = assets.add_mesh(mesh);
+        let mesh = mesh.and_then(|mesh| mesh.with_morph_targets(targets.clone()));
+        let mesh = assets.add_mesh(mesh.map_err(Error::damaged)?);
         let model = assets.add_model(mesh, surface.material).map_err(Error::damaged)?;
-        Ok(Some(Self { model, drawn_vertices, positions, skin }))
+        let last_joint = skin.iter().flatten().flat_map(|vertex| vertex.joints).max();
+        Ok(Some(Self { model, drawn_vertices, last_joint, positions, skin, targets }))
     }
 
-    /// The highest joint that moves any vertex, if it is skinned.
-    pub(crate) fn last_joint(&self) -> Option<u32> {
-        self.skin.iter().flat_map(|vertex| vertex.joints).max()
-    }
-
-    /// Where its vertices are, when `joints` move them or, with no joints, as they were made.
-    pub(crate) fn points(&self, joints: Option<&[Mat4]>) -> impl Iterator<Item = Vec3> {
+    /// Where its vertices are, once `weights` have morphed them and any `joints` have moved them.
+    pub(crate) fn points(
+        &self,
+        weights: &[f32],
+        joints: Option<&[Mat4]>,
+    ) -> impl Iterator<Item = Vec3> {
         self.positions.iter().enumerate().map(move |(index, &position)| {
+            let deltas = self.targets.iter().zip(weights);
+            let position = position
+                + deltas
+                    .map(|(target, weight)| Vec3::from(target[index].position) * weight)
+                    .sum::<Vec3>();
             let Some(joints) = joints else { return position };
-            let SkinWeights { joints: chosen, weights } = self.skin[index];
-            let moved = chosen.map(|joint| joints[joint as usize].transform_point3(position));
-            moved.into_iter().zip(weights).map(|(point, weight)| point * weight).sum()
+            let shares = self
+                .skin
+                .iter()
+                .flat_map(|set| set[index].joints.into_iter().zip(set[index].weights));
+            shares
+                .map(|(joint, weight)| joints[joint as usize].transform_point3(position) * weight)
+                .sum()
         })
     }
 }
 
-struct Attributes<'a> {
-    document: &'a Document,
-    source: &'a mesh::Primitive,
+fn by_corner<T: Copy>(by_vertex: &[T], shape: &Shape) -> Vec<T> {
+    shape.indices.iter().map(|&index| by_vertex[index as usize]).collect()
 }
 
-impl Attributes<'_> {
-    fn find(&self, semantic: Semantic) -> Option<Index<Accessor>> {
-        self.source.attributes.get(&Checked::Valid(semantic)).copied()
+/// Gives a target the normals that the facets have once it has moved them.
+fn turn_facets(target: &mut [MorphDelta], facets: &Shape) {
+    let mut moved = facets.clone();
+    for (vertex, delta) in moved.vertices.iter_mut().zip(&*target) {
+        vertex.position = (Vec3::from(vertex.position) + Vec3::from(delta.position)).into();
     }
-
-    /// A value for each of `count` vertices, or none if the primitive lacks the attribute.
-    fn optional<T>(
-        &self,
-        semantic: Semantic,
-        count: usize,
-        read: impl FnOnce(Index<Accessor>) -> Result<Vec<T>>,
-    ) -> Result<Vec<T>> {
-        let name = semantic.to_string();
-        let Some(accessor) = self.find(semantic) else { return Ok(Vec::new()) };
-        let values = read(accessor).with_context(|| name.clone())?;
-        ensure!(values.len() == count, "it has {} {name} for {count} positions", values.len());
-        Ok(values)
+    for ((delta, after), before) in
+        target.iter_mut().zip(moved.faceted().vertices).zip(&facets.vertices)
+    {
+        delta.normal = (Vec3::from(after.normal) - Vec3::from(before.normal)).into();
     }
-
-    fn vertices(&self, surface: Surface) -> Result<Vec<Vertex>> {
-        let document = self.document;
-        let positions = self.find(Semantic::Positions).context("it has no POSITION")?;
-        let positions = document.floats(positions).context("POSITION")?;
-        let count = positions.len();
-        document.limits.decoded_bytes.spend_on::<(Vertex, Vec3)>(count)?;
-        let normals = self.optional(Semantic::Normals, count, |index| document.floats(index))?;
-        let uv_set = Semantic::TexCoords(surface.uv_set);
-        let uvs = self.optional(uv_set, count, |index| document.floats::<2>(index))?;
-        let colors = self.optional(Semantic::Colors(0), count, |index| {
-            if document.width(index)? != 3 {
-                return document.floats(index);
-            }
-            Ok(document.floats(index)?.into_iter().map(|[r, g, b]| [r, g, b, 1.0]).collect())
-        })?;
-
-        let vertices = positions.into_iter().enumerate().map(|(index, position)| {
-            let normal = normals.get(index).copied().unwrap_or_default();
-            let uv = uvs.get(index).copied().unwrap_or_default();
-            let uv = surface.uv_transform.transform_point2(uv.into());
-            let mut vertex = Vertex::new(position, normal, uv.into());
-            if let Some(color) = colors.get(index) {
-                vertex.color = color.map(|channel| (channel * 255.0).round() as u8);
-            }
-            vertex
-        });
-        Ok(vertices.collect())
-    }
-
-    fn skin(&self, count: usize) -> Result<Vec<SkinWeights>> {
-        let document = self.document;
-        let joints = self.optional(Semantic::Joints(0), count, |index| document.integers(index))?;
-        let weights = self.optional(Semantic::Weights(0), count, |index| document.floats(index))?;
-        ensure!(joints.len() == weights.len(), "it needs both JOINTS_0 and WEIGHTS_0, or neither");
-        document.limits.decoded_bytes.spend_on::<SkinWeights>(joints.len())?;
-        Ok(joints.into_iter().zip(weights).map(tidy).collect())
-    }
-
-    fn triangles(&self, mode: Mode, vertices: usize) -> Result<Vec<u32>> {
-        let order: Vec<u32> = match self.source.indices {
-            Some(index) => self.document.integers::<1>(index).context("indices")?.into_flattened(),
-            None => (0..vertices as u32).collect(),
-        };
-        if let Some(index) = order.iter().find(|&&index| index as usize >= vertices) {
-            bail!("it has the index {index} but only {vertices} vertices");
-        }
-        if mode == Mode::Triangles {
-            return Ok(order);
-        }
-        self.document.limits.decoded_bytes.spend_on::<[u32; 3]>(order.len())?;
-        let triangles = order.array_windows().enumerate().map(|(place, &[a, b, c])| match mode {
-            Mode::TriangleFan => [b, c, order[0]],
-            _ if place % 2 == 1 => [a, c, b],
-            _ => [a, b, c],
-        });
-        Ok(triangles.flatten().collect())
-    }
-}
-
-/// Exporters leave weights that do not add up to one, and any index where a weight is zero.
-fn tidy((joints, weights): ([u32; 4], [f32; 4])) -> SkinWeights {
-    let sum: f32 = weights.iter().sum();
-    let weights = if sum > 0.0 { Vec4::from(weights) / sum } else { Vec4::X }.to_array();
-    let joints = std::array::from_fn(|slot| if weights[slot] == 0.0 { 0 } else { joints[slot] });
-    SkinWeights { joints, weights }
 }

@@ -37,7 +37,8 @@ impl Player {
     /// the resource [`StandardControls`].
     pub fn spawn(assets: &mut Assets, world: &mut World, schedule: &mut Schedule) -> Result<Self> {
         let controls = world.get_resource::<StandardControls>();
-        let controls = controls.ok_or_else(|| anyhow!("the world has no StandardControls"))?.clone();
+        let controls =
+            controls.ok_or_else(|| anyhow!("the world has no StandardControls"))?.clone();
         schedule.add_systems(tap_on_grab.in_set(XRSystems::Game));
         let mut light = Material::new([0.0; 3], 0.0, 1.0);
         light.emissive = [1.0; 3];

@@ -52,6 +52,7 @@ impl Set {
             scene.objects.truncate(self.still.objects.len());
             scene.lights.truncate(self.still.lights.len());
             scene.joints.clear();
+            scene.morph_weights.clear();
         } else {
             *scene = self.still.clone();
             scene.objects.reserve_exact(SPARE_OBJECTS);

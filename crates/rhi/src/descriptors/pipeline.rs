@@ -52,6 +52,8 @@ pub enum Topology {
     TriangleStrip,
     /// A line from every two.
     Lines,
+    /// A pixel from each.
+    Points,
 }
 
 /// The faces that are left out. Front faces wind counter-clockwise.

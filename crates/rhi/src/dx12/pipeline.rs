@@ -174,6 +174,10 @@ pub(super) fn render(
     let topology = match descriptor.topology {
         Topology::Triangles => D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST,
         Topology::TriangleStrip => D3D_PRIMITIVE_TOPOLOGY_TRIANGLESTRIP,
+        Topology::Points => {
+            description.PrimitiveTopologyType = D3D12_PRIMITIVE_TOPOLOGY_TYPE_POINT;
+            D3D_PRIMITIVE_TOPOLOGY_POINTLIST
+        }
         Topology::Lines => {
             description.PrimitiveTopologyType = D3D12_PRIMITIVE_TOPOLOGY_TYPE_LINE;
             D3D_PRIMITIVE_TOPOLOGY_LINELIST

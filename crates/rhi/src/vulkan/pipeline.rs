@@ -18,18 +18,17 @@ struct Module {
 }
 
 impl Module {
-    fn new(shared: &Arc<Shared>, pipeline: &str, stage: &Stage) -> Result<Self> {
+    fn new(shared: &Arc<Shared>, pipeline: &str, stage: &Stage, points: bool) -> Result<Self> {
         let checked = shared.adapter.checks_shaders;
         let policy =
             if checked { BoundsCheckPolicy::Restrict } else { BoundsCheckPolicy::Unchecked };
+        // Y is flipped by the viewport, which costs nothing.
+        let mut flags = spv::WriterFlags::empty();
+        flags.set(spv::WriterFlags::DEBUG, shared.debug.is_some());
+        flags.set(spv::WriterFlags::FORCE_POINT_SIZE, points);
         let options = spv::Options {
             lang_version: (1, 3),
-            // Y is flipped by the viewport, which costs nothing.
-            flags: if shared.debug.is_some() {
-                spv::WriterFlags::DEBUG
-            } else {
-                spv::WriterFlags::empty()
-            },
+            flags,
             bounds_check_policies: BoundsCheckPolicies {
                 index: policy,
                 buffer: policy,
@@ -89,8 +88,9 @@ pub(super) fn render(
     let flushes_views = shared.view_flush.is_some() && pass.views > 1;
     let flushing =
         flushes_views.then(|| super::view_flush::collapse_later_draws(vertex)).transpose()?;
-    let vertex = Module::new(shared, name, flushing.as_ref().unwrap_or(vertex))?;
-    let fragment = fragment.map(|stage| Module::new(shared, name, stage)).transpose()?;
+    let points = descriptor.topology == Topology::Points;
+    let vertex = Module::new(shared, name, flushing.as_ref().unwrap_or(vertex), points)?;
+    let fragment = fragment.map(|stage| Module::new(shared, name, stage, false)).transpose()?;
     let mut stages = vec![vertex.stage(vk::ShaderStageFlags::VERTEX)];
     stages.extend(fragment.as_ref().map(|module| module.stage(vk::ShaderStageFlags::FRAGMENT)));
 
@@ -118,6 +118,7 @@ pub(super) fn render(
         vk::PipelineInputAssemblyStateCreateInfo::default().topology(match descriptor.topology {
             Topology::Triangles => vk::PrimitiveTopology::TRIANGLE_LIST,
             Topology::TriangleStrip => vk::PrimitiveTopology::TRIANGLE_STRIP,
+            Topology::Points => vk::PrimitiveTopology::POINT_LIST,
             Topology::Lines => vk::PrimitiveTopology::LINE_LIST,
         });
     let viewport =
@@ -181,7 +182,7 @@ pub(super) fn compute(
     layout: &Layout,
     stage: &Stage,
 ) -> Result<Pipeline> {
-    let module = Module::new(shared, name, stage)?;
+    let module = Module::new(shared, name, stage, false)?;
     let info = vk::ComputePipelineCreateInfo::default()
         .stage(module.stage(vk::ShaderStageFlags::COMPUTE))
         .layout(binding::Layout::of(layout, true));

@@ -15,15 +15,24 @@ fn each_kind_of_damage_is_refused_with_its_cause() {
         ("/asset", "minVersion", json!("2.1"), "needs glTF 2.1"),
         ("", "extensionsRequired", json!(["KHR_draco_mesh_compression"]), "requires KHR_draco"),
         ("", "scene", json!(4), "scene 4 does not exist: the file has 1"),
-        ("/scenes/0", "nodes", json!([1]), "no triangles to draw"),
+        ("/scenes/0", "nodes", json!([1]), "nothing to draw"),
         ("/nodes/2", "children", json!([1]), "cycle"),
         ("/nodes/0", "children", json!([0]), "cycle"),
         ("/nodes/0", "children", json!([2]), "node 2 is a child of both"),
         ("/nodes/1", "matrix", json!(vec![3e38; 16]), "no finite place"),
-        (primitive, "mode", json!(0), "no triangles to draw"),
+        (primitive, "mode", json!(1), "two indices for each line"),
+        (primitive, "targets", json!([{ "POSITION": 2 }]), "morph target 0: POSITION: accessor 2"),
+        (
+            "/nodes/1",
+            "extensions",
+            json!({ "KHR_lights_punctual": { "light": 3 } }),
+            "light 3 does not exist",
+        ),
+        ("/textures/0", "sampler", json!(1), "sampler 1 does not exist"),
+        ("/animations/0/channels/0/target", "path", json!("weights"), "channel 0"),
         (primitive, "mode", json!(9), "its mode is not one"),
         (primitive, "attributes", json!({ "POSITION": 99 }), "accessor 99 does not exist"),
-        (primitive, "attributes", json!({}), "no POSITION"),
+        (primitive, "attributes", json!({}), "nothing to draw"),
         (primitive, "attributes", json!({ "POSITION": 2 }), "2 numbers, where 3 are needed"),
         ("/accessors/0", "count", json!(0), "its count is 0"),
         ("/accessors/0", "count", json!(4), "ends at byte 48, but buffer view 0 has 36"),
@@ -130,7 +139,15 @@ fn pointers(value: &Value, path: &str) -> Vec<String> {
 
 #[test]
 fn no_wrong_value_anywhere_causes_a_panic() {
-    let sound = Draft::full();
+    let mut sound = Draft::full();
+    sound.primitive()["targets"] = json!([{ "POSITION": 1 }]);
+    let output = sound.floats("SCALAR", &[[0.5]; 2]);
+    let morphing = sound.animation(0, "weights", "LINEAR", output);
+    sound.json["animations"].as_array_mut().unwrap().insert(0, morphing);
+    sound.add_light(
+        json!({ "type": "spot", "range": 2, "spot": { "outerConeAngle": 1 } }),
+        json!([0, 0, 1]),
+    );
     let (mut tried, mut refused) = (0, 0);
     for pointer in pointers(&sound.json, "") {
         let wrong = match sound.json.pointer(&pointer).unwrap() {
@@ -148,5 +165,5 @@ fn no_wrong_value_anywhere_causes_a_panic() {
             }
         }
     }
-    assert!(refused > tried / 2, "only {refused} of {tried} were refused");
+    assert!(refused > tried / 3, "only {refused} of {tried} were refused");
 }

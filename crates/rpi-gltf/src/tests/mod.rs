@@ -83,6 +83,15 @@ impl Draft {
         })
     }
 
+    fn add_light(&mut self, light: Value, translation: Value) {
+        self.json["extensions"] = json!({ "KHR_lights_punctual": { "lights": [light] } });
+        self.json["extensionsRequired"] = json!(["KHR_lights_punctual"]);
+        let extensions = json!({ "KHR_lights_punctual": { "light": 0 } });
+        let node =
+            self.push("nodes", json!({ "translation": translation, "extensions": extensions }));
+        self.json["scenes"][0]["nodes"].as_array_mut().unwrap().push(node.into());
+    }
+
     fn primitive(&mut self) -> &mut Value {
         &mut self.json["meshes"][0]["primitives"][0]
     }

@@ -13,7 +13,8 @@ fn corners(model: &mut Model, time: f32) -> Vec<Vec3> {
     let points = scene.objects.iter().flat_map(|object| {
         let primitive = model.primitives.iter().find(|each| each.model == object.model).unwrap();
         let transform = Mat4::from_cols_array_2d(&object.transform);
-        let points = primitive.points(object.first_joint.map(|first| &joints[first as usize..]));
+        let points =
+            primitive.points(&[], object.first_joint.map(|first| &joints[first as usize..]));
         points.map(move |point| transform.transform_point3(point))
     });
     points.collect()
@@ -156,5 +157,73 @@ fn accessors_may_be_interleaved_normalised_and_sparse() -> Result<()> {
     let (document, index) = (draft.open(), |index| gltf::json::Index::new(index as u32));
     assert_eq!(document.floats(index(packed))?, [[1.0, -1.0], [0.0, -1.0]]);
     assert_eq!(document.floats(index(sparse))?, [[0.0; 3], [0.0; 3], [1.0, 0.0, 0.0]]);
+    Ok(())
+}
+
+#[test]
+fn what_the_specification_allows_is_read() -> Result<()> {
+    let pointer = json!({ "path": "pointer", "extensions": { "KHR_animation_pointer": {} } });
+    let triangle = json!({ "attributes": { "POSITION": 0 } });
+    for (object, field, value) in [
+        ("", "extras", json!("hello")),
+        ("/nodes/0", "extras", json!([1, 2])),
+        ("/accessors/0", "count", json!(3.0)),
+        ("", "scenes", json!([{ "nodes": [0] }, { "name": "Empty" }])),
+        ("", "buffers", json!([{ "byteLength": 36 }, { "byteLength": 4 }])),
+        (
+            "",
+            "animations",
+            json!([{ "samplers": [], "channels": [{ "sampler": 0, "target": pointer }] }]),
+        ),
+        ("/meshes/0", "primitives", json!([{ "attributes": { "_OWN": 0 } }, triangle])),
+    ] {
+        let mut draft = Draft::triangle();
+        draft.json.pointer_mut(object).unwrap()[field] = value;
+        assert_near(&corners(&mut draft.load()?, 0.0), &TRIANGLE);
+    }
+    let mut empty =
+        Model::from_bytes(br#"{ "asset": { "version": "2.0" } }"#, &mut Assets::default())?;
+    assert_near(&corners(&mut empty, 0.0), &[]);
+    Ok(())
+}
+
+#[test]
+fn each_thing_that_is_not_drawn_is_named_once() -> Result<()> {
+    let mut draft = Draft::full();
+    assert_eq!(draft.load()?.warnings(), [""; 0]);
+    draft.json["extensionsUsed"] = json!(["KHR_materials_sheen", "KHR_materials_unlit"]);
+    let sourceless = draft.push("textures", json!({}));
+    draft.json["materials"][0]["occlusionTexture"] = json!({ "index": 0 });
+    draft.json["materials"][0]["normalTexture"] = json!({ "index": sourceless, "texCoord": 1 });
+    draft.json["cameras"] = json!([{ "type": "perspective" }]);
+    (draft.json["nodes"][1]["camera"], draft.json["nodes"][2]["camera"]) = (0.into(), 0.into());
+    (0..9).for_each(|_| draft.add_light(json!({ "type": "point" }), json!([0, 0, 0])));
+
+    let names = [
+        "cameras",
+        "KHR_materials_sheen",
+        "lights beyond",
+        "occlusionTexture",
+        "no PNG or JPEG",
+        "normalTexture",
+    ];
+    let model = draft.load()?;
+    let warnings = model.warnings();
+    assert!(
+        warnings.len() == names.len()
+            && warnings.iter().zip(names).all(|(line, name)| line.contains(name)),
+        "{warnings:#?}"
+    );
+    Ok(())
+}
+
+#[test]
+fn a_light_follows_the_placements_scale_and_not_its_nodes() -> Result<()> {
+    let mut draft = Draft::triangle();
+    draft.add_light(json!({ "type": "point", "intensity": 5, "range": 3 }), json!([1, 0, 0]));
+    draft.json["nodes"][1]["scale"] = json!([7, 7, 7]);
+    let mut scene = rpi::Scene::default();
+    draft.load()?.draw(Mat4::from_scale(Vec3::splat(2.0)).to_cols_array_2d(), &mut scene);
+    assert_eq!(scene.lights, [rpi::PointLight::new([2.0, 0.0, 0.0], [20.0; 3], 6.0)]);
     Ok(())
 }

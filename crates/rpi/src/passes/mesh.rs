@@ -94,8 +94,9 @@ impl List {
     fn specialize<'a>(
         self,
         mut descriptor: RenderPipelineDescriptor<'a>,
-        Variant { cull, coverage }: Variant,
+        Variant { topology, cull, coverage }: Variant,
     ) -> RenderPipelineDescriptor<'a> {
+        descriptor.topology = topology;
         descriptor.fragment = Some(match coverage {
             Coverage::Hole => "fragment_hole",
             Coverage::Whole => "fragment",

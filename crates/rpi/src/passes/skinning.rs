@@ -3,14 +3,13 @@ use crate::{
     Pass, PassContext, PassType, Prepare, Result, Scope, Vertex, Work, pass::GrowingBuffer,
 };
 use rhi::{BindGroup, Binding, BindingKind, Buffer, BufferUsage, Encoder, Memory};
-use xr_interface::Matrix;
 
 const GROUP: &[BindingKind] =
     &[BindingKind::Storage, BindingKind::Storage, BindingKind::Storage, BindingKind::StorageMut];
 
 struct SkinningPass {
     kernel: Kernel,
-    joints: GrowingBuffer,
+    poses: GrowingBuffer,
     output: GrowingBuffer,
     /// With the revision of the geometry that it binds.
     group: Option<(BindGroup, u64)>,
@@ -21,7 +20,11 @@ pub(super) fn kind() -> PassType {
         let usage = BufferUsage::STORAGE | BufferUsage::VERTEX;
         Ok(SkinningPass {
             kernel: Kernel::new(setup.shader(include_str!("../shaders/skinning.wgsl"))?, GROUP),
-            joints: GrowingBuffer::new("joints", BufferUsage::STORAGE, Memory::PerFrame),
+            poses: GrowingBuffer::new(
+                "joints and morph weights",
+                BufferUsage::STORAGE,
+                Memory::PerFrame,
+            ),
             output: GrowingBuffer::new(SKINNED_VERTICES, usage, Memory::Device),
             group: None,
         })
@@ -34,24 +37,30 @@ impl Pass for SkinningPass {
         let Some(world) = frame.world.filter(|world| !world.draws.skin_jobs.is_empty()) else {
             return Ok(());
         };
-        let (device, joints) = (frame.encoder.device(), &frame.scene.joints);
+        let (device, columns) = (frame.encoder.device(), frame.scene.joints.as_flattened());
+        let count = columns.len() + frame.scene.morph_weights.len();
         let revision = world.assets.geometry_revision;
         let known = self.group.take().filter(|group| group.1 == revision);
-        let has_grown = self.joints.reserve::<Matrix>(device, joints.len())?
+        let has_grown = self.poses.reserve::<[f32; 4]>(device, count)?
             | self.output.reserve::<Vertex>(device, world.draws.skinned_vertices as usize)?;
         self.group = known.filter(|_| !has_grown);
 
         if self.group.is_none()
             && let Some(geometry) = &world.assets.geometry
-            && let (Some(weights), Some(joints), Some(output)) =
-                (&geometry.weights, self.joints.get(), self.output.get())
+            && let (Some(deformers), Some(poses), Some(output)) =
+                (&geometry.deformers, self.poses.get(), self.output.get())
         {
-            let [vertices, weights, joints] =
-                [&geometry.vertices, weights, joints].map(Binding::Storage);
-            let bindings = [vertices, weights, joints, Binding::StorageMut(output)];
+            let [vertices, deformers, poses] =
+                [&geometry.vertices, deformers, poses].map(Binding::Storage);
+            let bindings = [vertices, deformers, poses, Binding::StorageMut(output)];
             self.group = Some((device.create_bind_group("skinning", &bindings)?, revision));
         }
-        self.joints.map(frame.encoder, joints.len())?.copy_from_slice(joints);
+        let (joints, weights) = self.poses.map(frame.encoder, count)?.split_at_mut(columns.len());
+        joints.copy_from_slice(columns);
+        weights
+            .iter_mut()
+            .zip(&frame.scene.morph_weights)
+            .for_each(|(slot, &weight)| *slot = [weight; 4]);
         Ok(())
     }
 

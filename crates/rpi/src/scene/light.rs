@@ -17,7 +17,7 @@ impl Default for Sun {
     }
 }
 
-/// A light that shines all round.
+/// A light that shines all round, or within a cone.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PointLight {
@@ -25,8 +25,27 @@ pub struct PointLight {
     pub position: [f32; 3],
     /// Its light at a distance of one unit.
     pub color: [f32; 3],
-    /// The distance at which it has faded to nothing.
+    /// The distance at which it has faded to nothing, which may be infinite.
     pub range: f32,
+    /// Makes it a spot light.
+    pub cone: Option<Cone>,
+}
+
+/// Where a spot light shines.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Cone {
+    /// Its axis, of any length.
+    pub direction: [f32; 3],
+    /// The angles from the axis, in radians, at which the light starts to fade and is gone.
+    pub angles: [f32; 2],
+}
+
+impl Cone {
+    /// A cone from its parts.
+    pub fn new(direction: [f32; 3], angles: [f32; 2]) -> Self {
+        Self { direction, angles }
+    }
 }
 
 impl PointLight {
@@ -35,7 +54,7 @@ impl PointLight {
 
     /// A light from its parts.
     pub fn new(position: [f32; 3], color: [f32; 3], range: f32) -> Self {
-        Self { position, color, range }
+        Self { position, color, range, cone: None }
     }
 }
 

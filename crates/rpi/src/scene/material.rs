@@ -1,5 +1,6 @@
 use super::TextureId;
 use crate::{Result, error::ensure};
+use rhi::{Filter, SamplerDescriptor, Wrap};
 
 /// A surface, in glTF's metallic-roughness model. Each texture multiplies its factor.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,6 +18,8 @@ pub struct Material {
     pub metallic_roughness_texture: Option<TextureId>,
     /// A linear tangent-space normal map, with green up. The mesh needs no tangents.
     pub normal_texture: Option<TextureId>,
+    /// What the normal map's slopes are multiplied by.
+    pub normal_scale: f32,
     /// The light that it gives off, which may be above 1.
     pub emissive: [f32; 3],
     /// An sRGB texture.
@@ -25,6 +28,8 @@ pub struct Material {
     pub alpha: AlphaMode,
     /// Whether the backs of triangles show.
     pub double_sided: bool,
+    /// It shows its base colour and its emission, whatever the light.
+    pub unlit: bool,
 }
 
 impl Material {
@@ -37,10 +42,12 @@ impl Material {
             roughness,
             metallic_roughness_texture: None,
             normal_texture: None,
+            normal_scale: 1.0,
             emissive: [0.0; 3],
             emissive_texture: None,
             alpha: AlphaMode::Opaque,
             double_sided: false,
+            unlit: false,
         }
     }
 
@@ -76,11 +83,14 @@ pub enum AlphaMode {
     Opaque,
     /// The surface has holes where alpha is below this.
     Mask(f32),
-    /// The surface is see-through. `TransparentPass` draws it, and it casts no shadow.
+    /// The surface is see-through, and keeps its highlights as glass does. `TransparentPass` draws
+    /// it, and it casts no shadow.
     Blend,
     /// The surface is clear, and yet hides what is behind it in the scene. It casts no shadow, and
     /// is black where the runtime has nothing to show.
     Hole,
+    /// As `Blend`, but highlights fade too, so that at 0 nothing is left. This is glTF's `BLEND`.
+    Fade,
 }
 
 /// An 8-bit RGBA picture. The renderer makes its mip levels.
@@ -89,6 +99,7 @@ pub struct Texture {
     pub(crate) extent: [u32; 2],
     pub(crate) rgba: Vec<u8>,
     pub(crate) is_srgb: bool,
+    pub(crate) sampler: SamplerDescriptor,
 }
 
 impl Texture {
@@ -114,7 +125,20 @@ impl Texture {
             "a texture of {width} x {height} needs {bytes} bytes, not {}",
             rgba.len()
         );
-        Ok(Self { extent, rgba, is_srgb: false })
+        let sampler = SamplerDescriptor::default().wrap([Wrap::Repeat; 2]).anisotropy(4);
+        Ok(Self { extent, rgba, is_srgb: false, sampler })
+    }
+
+    /// Sets what lies beyond its edges, across and down. By default it repeats.
+    #[must_use]
+    pub fn with_wrap(self, wrap: [Wrap; 2]) -> Self {
+        Self { sampler: self.sampler.wrap(wrap), ..self }
+    }
+
+    /// Sets how its texels are blended. The default is linear.
+    #[must_use]
+    pub fn with_filter(self, filter: Filter) -> Self {
+        Self { sampler: self.sampler.filter(filter), ..self }
     }
 
     /// Its width and height.

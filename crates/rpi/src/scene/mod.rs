@@ -9,9 +9,9 @@ mod shape;
 
 pub use assets::{Assets, MaterialId, MeshId, ModelId, TextureId};
 pub use effects::{Emitter, Label, Sign};
-pub use light::{PointLight, Sky, Sun};
+pub use light::{Cone, PointLight, Sky, Sun};
 pub use material::{AlphaMode, Material, Texture};
-pub use mesh::{Mesh, SkinWeights, Vertex};
+pub use mesh::{Mesh, MorphDelta, SkinWeights, Vertex};
 pub use shape::Shape;
 
 use std::sync::Arc;
@@ -38,6 +38,8 @@ pub struct Scene {
     pub objects: Vec<Object>,
     /// The joints of every skinned object, each from the bind pose to its object's own frame.
     pub joints: Vec<Matrix>,
+    /// The weights of every morphed object, one for each of its mesh's targets.
+    pub morph_weights: Vec<f32>,
     /// The light that casts shadows.
     pub sun: Sun,
     /// Lights that cast none. The first [`PointLight::MAX`] shine.
@@ -60,6 +62,7 @@ impl Scene {
         self.cubes.clear();
         self.objects.clear();
         self.joints.clear();
+        self.morph_weights.clear();
         self.lights.clear();
         self.emitters.clear();
         self.labels.clear();
@@ -75,6 +78,7 @@ impl Default for Scene {
             cubes: Vec::new(),
             objects: Vec::new(),
             joints: Vec::new(),
+            morph_weights: Vec::new(),
             sun: Sun::default(),
             lights: Vec::new(),
             sky: Sky::default(),
@@ -131,6 +135,9 @@ pub struct Object {
     pub casts_shadow: bool,
     /// For a skinned mesh: where its joints start in [`Scene::joints`]. `None` is the bind pose.
     pub first_joint: Option<u32>,
+    /// For a mesh with morph targets: where its weights start in [`Scene::morph_weights`]. `None` is
+    /// the mesh as it was made.
+    pub first_morph_weight: Option<u32>,
     /// The space that late latching moves it with.
     pub attached_to: Option<SpaceId>,
 }
@@ -144,6 +151,7 @@ impl Object {
             color: [1.0; 3],
             casts_shadow: true,
             first_joint: None,
+            first_morph_weight: None,
             attached_to: None,
         }
     }

@@ -5,6 +5,8 @@ struct PointLight {
     position: vec3f,
     inverse_square_range: f32,
     color: vec3f,
+    // Its product with the way towards the light rises from 0 to 1 across the cone's edge.
+    cone: vec4f,
 }
 
 struct Lighting {

@@ -25,15 +25,21 @@ struct Material {
     // A bit for each of the four textures that it has.
     textures: u32,
     is_blended: u32,
+    fades: u32,
+    is_unlit: u32,
+    normal_scale: f32,
 }
 
 @group(2) @binding(0) var<uniform> material: Material;
-@group(2) @binding(1) var material_sampler: sampler;
-@group(2) @binding(2) var brdf_table: texture_2d<f32>;
-@group(2) @binding(3) var base_color_texture: texture_2d<f32>;
+@group(2) @binding(1) var brdf_table: texture_2d<f32>;
+@group(2) @binding(2) var base_color_texture: texture_2d<f32>;
+@group(2) @binding(3) var base_color_sampler: sampler;
 @group(2) @binding(4) var metallic_roughness_texture: texture_2d<f32>;
-@group(2) @binding(5) var normal_texture: texture_2d<f32>;
-@group(2) @binding(6) var emissive_texture: texture_2d<f32>;
+@group(2) @binding(5) var metallic_roughness_sampler: sampler;
+@group(2) @binding(6) var normal_texture: texture_2d<f32>;
+@group(2) @binding(7) var normal_sampler: sampler;
+@group(2) @binding(8) var emissive_texture: texture_2d<f32>;
+@group(2) @binding(9) var emissive_sampler: sampler;
 
 fn world_position(position: vec3f, instance: Instance) -> vec3f {
     let local = vec4f(position, 1.0);
@@ -44,7 +50,7 @@ fn world_position(position: vec3f, instance: Instance) -> vec3f {
 fn base_color(uv: vec2f) -> vec4f {
     var color = material.base_color;
     if (material.textures & 1u) != 0u {
-        color *= textureSample(base_color_texture, material_sampler, uv);
+        color *= textureSample(base_color_texture, base_color_sampler, uv);
     }
     return color;
 }

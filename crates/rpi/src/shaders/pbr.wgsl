@@ -43,13 +43,13 @@ fn unit(vector: vec3f) -> vec3f {
 
 // Bends a normal by the normal map, with tangents from how the texture lies on the screen.
 fn mapped_normal(normal: vec3f, world: vec3f, uv: vec2f) -> vec3f {
-    let bend = textureSample(normal_texture, material_sampler, uv).xyz * 2.0 - 1.0;
+    let bend = textureSample(normal_texture, normal_sampler, uv).xyz * 2.0 - 1.0;
     let area = dot(normal, cross(dpdx(world), dpdy(world)));
     let across = cross(dpdy(world), normal) * sign(area);
     let down = cross(normal, dpdx(world)) * sign(area);
     let along_u = unit(across * dpdx(uv).x + down * dpdy(uv).x);
     let along_v = unit(across * dpdx(uv).y + down * dpdy(uv).y);
-    return unit(along_u * bend.x - along_v * bend.y + normal * bend.z);
+    return unit((along_u * bend.x - along_v * bend.y) * material.normal_scale + normal * bend.z);
 }
 
 // GGX and Lambert, times the cosine of the light's angle.
@@ -92,19 +92,39 @@ fn surroundings(surface: Surface) -> vec3f {
     return blurred * vec3f(specular) + scattered;
 }
 
+fn illuminated(surface: Surface, world: vec3f, facing: vec3f) -> vec3f {
+    var light = surroundings(surface);
+    if dot(facing, lighting.to_sun) > 0.0 {
+        light += reflected(surface, real3(lighting.to_sun)) * lighting.sun * sunlit(world, facing);
+    }
+    for (var index = 0u; POINT_LIGHTS && index < lighting.light_count; index++) {
+        let source = lighting.lights[index];
+        let offset = source.position - world;
+        let square = dot(offset, offset);
+        let reach = square * source.inverse_square_range;
+        if reach < 1.0 {
+            let to_light = unit(offset);
+            let window = (1.0 - reach * reach) * saturate(dot(source.cone, vec4f(to_light, 1.0)));
+            let falloff = window * window / (square + 0.01);
+            light += reflected(surface, real3(to_light)) * source.color * falloff;
+        }
+    }
+    return light;
+}
+
 fn shade(in: Varyings, is_front: bool, color: vec4f) -> vec4f {
     let facing = unit(in.normal) * select(-in.tint.w, in.tint.w, is_front);
     var normal = facing;
     var finish = vec2f(material.roughness, material.metallic);
     var light = material.emissive * in.tint.rgb;
     if (material.textures & 2u) != 0u {
-        finish *= textureSample(metallic_roughness_texture, material_sampler, in.uv).gb;
+        finish *= textureSample(metallic_roughness_texture, metallic_roughness_sampler, in.uv).gb;
     }
     if (material.textures & 4u) != 0u {
         normal = mapped_normal(facing, in.world, in.uv);
     }
     if (material.textures & 8u) != 0u {
-        light *= textureSample(emissive_texture, material_sampler, in.uv).rgb;
+        light *= textureSample(emissive_texture, emissive_sampler, in.uv).rgb;
     }
 
     // Alpha thins what a surface scatters. Its highlights stay, as on glass.
@@ -121,20 +141,11 @@ fn shade(in: Varyings, is_front: bool, color: vec4f) -> vec4f {
         real(clamp(dot(normal, to_eye), 0.01, 1.0)),
     );
 
-    light = light * alpha + surroundings(surface);
-    if dot(facing, lighting.to_sun) > 0.0 {
-        light += reflected(surface, real3(lighting.to_sun)) * lighting.sun * sunlit(in.world, facing);
-    }
-    for (var index = 0u; POINT_LIGHTS && index < lighting.light_count; index++) {
-        let source = lighting.lights[index];
-        let offset = source.position - in.world;
-        let square = dot(offset, offset);
-        let reach = square * source.inverse_square_range;
-        if reach < 1.0 {
-            let window = 1.0 - reach * reach;
-            let falloff = window * window / (square + 0.01);
-            light += reflected(surface, real3(unit(offset))) * source.color * falloff;
-        }
+    light *= alpha;
+    if material.is_unlit != 0u {
+        light += vec3f(albedo);
+    } else {
+        light += illuminated(surface, in.world, facing);
     }
 
     let haze = 1.0 - exp(-lighting.haze * distance(in.eye, in.world));
@@ -143,7 +154,8 @@ fn shade(in: Varyings, is_front: bool, color: vec4f) -> vec4f {
     light = min(mix(light, beyond * alpha, haze), vec3f(12.0));
     // The curve is for whole light, and not for a share of it.
     let share = max(alpha, 0.05);
-    return vec4f(displayed(light / share, in.position.xy) * share, alpha);
+    let coverage = select(1.0, color.a, material.fades != 0u);
+    return vec4f(displayed(light / share, in.position.xy) * share, alpha) * coverage;
 }
 
 @fragment

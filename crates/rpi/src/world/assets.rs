@@ -1,21 +1,19 @@
 //! A scene's assets on the GPU.
 
 use super::{Coverage, Variant, brdf};
-use crate::{
-    AlphaMode, Assets, Material, Mesh, Result, SkinWeights, Texture, Vertex, error::ensure,
-};
+use crate::{AlphaMode, Assets, Material, Mesh, Result, Texture, Vertex, error::ensure};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3A;
 use rhi::{
     BindGroup, Binding, BindingKind, Buffer, BufferUsage, Cull, Encoder, Format, ImageUsage,
-    Sampler, SamplerDescriptor, TextureDescriptor, Wrap,
+    Sampler, SamplerDescriptor, TextureDescriptor, Topology,
 };
 use std::{ops::Range, sync::Arc};
 
-/// A material's factors, its sampler, the environment BRDF's table and its four textures.
+/// A material's factors, the environment BRDF's table, and its four textures with their samplers.
 pub(crate) const MATERIAL_GROUP: &[BindingKind] = {
     use BindingKind::{Sampler, Texture, Uniform};
-    &[Uniform, Sampler, Texture, Texture, Texture, Texture, Texture]
+    &[Uniform, Texture, Texture, Sampler, Texture, Sampler, Texture, Sampler, Texture, Sampler]
 };
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -29,6 +27,10 @@ struct MaterialBlock {
     /// A bit for each texture that the material has.
     textures: u32,
     is_blended: u32,
+    fades: u32,
+    is_unlit: u32,
+    normal_scale: f32,
+    padding: u32,
 }
 
 /// Where a mesh lies in the shared buffers.
@@ -36,7 +38,8 @@ struct MaterialBlock {
 pub(crate) struct Placement {
     pub indices: Range<u32>,
     pub vertices: Range<u32>,
-    pub first_weight: u32,
+    /// Where its skin's sets, and then its morph targets, start in [`Geometry::deformers`].
+    pub first_deformer: u32,
 }
 
 /// All that culling and drawing need of a model.
@@ -44,6 +47,9 @@ pub(crate) struct Model {
     pub center: Vec3A,
     pub radius: f32,
     pub joint_count: usize,
+    pub skin_sets: u32,
+    /// By morph target: the farthest that it moves any vertex.
+    pub target_reach: Box<[f32]>,
     pub is_blended: bool,
     pub casts_shadow: bool,
     pub variant: Variant,
@@ -55,14 +61,14 @@ pub(crate) struct Model {
 pub(crate) struct Geometry {
     pub vertices: Buffer,
     pub indices: Buffer,
-    pub weights: Option<Buffer>,
+    /// Skin weights and morph deltas, each as two vectors.
+    pub deformers: Option<Buffer>,
 }
 
 /// What every material binds.
 struct Common {
-    sampler: Sampler,
     brdf: rhi::Texture,
-    white: rhi::Texture,
+    white: (rhi::Texture, Sampler),
 }
 
 #[derive(Default)]
@@ -76,7 +82,8 @@ pub(crate) struct GpuAssets {
     pub models: Vec<Model>,
     source: Arc<Assets>,
     placements: Vec<Placement>,
-    textures: Vec<rhi::Texture>,
+    textures: Vec<(rhi::Texture, Sampler)>,
+    samplers: Vec<(SamplerDescriptor, Sampler)>,
     common: Option<Common>,
 }
 
@@ -102,7 +109,8 @@ impl GpuAssets {
         let kept_textures = shared_prefix(&old.textures, &assets.textures);
         self.textures.truncate(kept_textures);
         for texture in &assets.textures[kept_textures..] {
-            self.textures.push(upload_texture(encoder, texture)?);
+            let sampler = self.sampler(encoder, texture.sampler)?;
+            self.textures.push((upload_texture(encoder, texture)?, sampler));
         }
 
         self.materials.truncate(old.materials.len());
@@ -127,16 +135,21 @@ impl GpuAssets {
             let (mesh, surface) =
                 (&assets.meshes[mesh.0 as usize], &assets.materials[material.0 as usize]);
             let (center, radius) = mesh.bounds();
+            let is_blended = matches!(surface.alpha, AlphaMode::Blend | AlphaMode::Fade);
+            let is_solid = mesh.topology == Topology::Triangles;
             Model {
                 center: center.into(),
                 radius,
                 joint_count: mesh.joint_count,
-                is_blended: surface.alpha == AlphaMode::Blend,
-                casts_shadow: !matches!(surface.alpha, AlphaMode::Blend | AlphaMode::Hole),
+                skin_sets: mesh.skin.len() as u32,
+                target_reach: mesh.target_reach[..].into(),
+                is_blended,
+                casts_shadow: is_solid && !is_blended && surface.alpha != AlphaMode::Hole,
                 variant: Variant {
-                    cull: if surface.double_sided { Cull::None } else { Cull::Back },
+                    topology: mesh.topology,
+                    cull: if surface.double_sided || !is_solid { Cull::None } else { Cull::Back },
                     coverage: match surface.alpha {
-                        AlphaMode::Opaque | AlphaMode::Blend => Coverage::Whole,
+                        AlphaMode::Opaque | AlphaMode::Blend | AlphaMode::Fade => Coverage::Whole,
                         AlphaMode::Mask(_) => Coverage::Masked,
                         AlphaMode::Hole => Coverage::Hole,
                     },
@@ -153,27 +166,41 @@ impl GpuAssets {
 
     fn upload_meshes(&mut self, encoder: &mut Encoder, meshes: &[Arc<Mesh>]) -> Result<()> {
         let (mut vertices, mut indices) = (Vec::<Vertex>::new(), Vec::<u32>::new());
-        let mut weights = Vec::<SkinWeights>::new();
+        let mut deformers = Vec::<[u32; 8]>::new();
         self.placements.clear();
         for mesh in meshes {
-            let first_weight = weights.len() as u32;
-            weights.extend(&mesh.skin);
+            let first_deformer = deformers.len() as u32;
+            deformers
+                .extend(mesh.skin.iter().flatten().map(|&set| bytemuck::cast::<_, [u32; 8]>(set)));
+            deformers.extend(mesh.targets.iter().flatten().map(|delta| {
+                let vectors = [delta.position, delta.normal].map(|[x, y, z]| [x, y, z, 0.0]);
+                bytemuck::cast::<_, [u32; 8]>(vectors)
+            }));
             self.placements.push(Placement {
                 indices: append(&mut indices, &mesh.indices),
                 vertices: append(&mut vertices, &mesh.vertices),
-                first_weight,
+                first_deformer,
             });
         }
         let usage = BufferUsage::VERTEX | BufferUsage::STORAGE;
         self.geometry = Some(Geometry {
             vertices: encoder.create_buffer_with("vertices", usage, &vertices)?,
             indices: encoder.create_buffer_with("indices", BufferUsage::INDEX, &indices)?,
-            weights: (!weights.is_empty())
-                .then(|| encoder.create_buffer_with("skin weights", BufferUsage::STORAGE, &weights))
+            deformers: (!deformers.is_empty())
+                .then(|| encoder.create_buffer_with("deformers", BufferUsage::STORAGE, &deformers))
                 .transpose()?,
         });
         self.geometry_revision += 1;
         Ok(())
+    }
+
+    /// A device allows few samplers, so textures share those that are alike.
+    fn sampler(&mut self, encoder: &Encoder, descriptor: SamplerDescriptor) -> Result<Sampler> {
+        if let Some((_, sampler)) = self.samplers.iter().find(|known| known.0 == descriptor) {
+            return Ok(sampler.clone());
+        }
+        let sampler = encoder.device().create_sampler(&descriptor)?;
+        Ok(self.samplers.push_mut((descriptor, sampler)).1.clone())
     }
 
     fn upload_material(&mut self, encoder: &mut Encoder, material: &Material) -> Result<BindGroup> {
@@ -190,16 +217,17 @@ impl GpuAssets {
             roughness: material.roughness,
             textures: (0..).zip(textures).map(|(bit, id)| u32::from(id.is_some()) << bit).sum(),
             is_blended: (material.alpha == AlphaMode::Blend).into(),
+            fades: (material.alpha == AlphaMode::Fade).into(),
+            is_unlit: material.unlit.into(),
+            normal_scale: material.normal_scale,
+            padding: 0,
         };
         let buffer = encoder.create_buffer_with("material", BufferUsage::UNIFORM, &[block])?;
-        let mut bindings = vec![
-            Binding::Uniform(&buffer),
-            Binding::Sampler(&common.sampler),
-            Binding::Texture(&common.brdf),
-        ];
-        bindings.extend(textures.map(|id| {
-            Binding::Texture(id.map_or(&common.white, |id| &self.textures[id.0 as usize]))
-        }));
+        let mut bindings = vec![Binding::Uniform(&buffer), Binding::Texture(&common.brdf)];
+        for id in textures {
+            let (texture, sampler) = id.map_or(&common.white, |id| &self.textures[id.0 as usize]);
+            bindings.extend([Binding::Texture(texture), Binding::Sampler(sampler)]);
+        }
         Ok(encoder.device().create_bind_group("material", &bindings)?)
     }
 }
@@ -210,12 +238,9 @@ impl Common {
         let table = TextureDescriptor::new("BRDF", Format::Rg8Unorm, [brdf::SIDE; 2], usage);
         let brdf = encoder.device().create_texture(&table)?;
         encoder.write_texture(&brdf, 0, 0, &brdf::table())?;
-        let sampler = SamplerDescriptor::default().wrap([Wrap::Repeat; 2]).anisotropy(4);
-        Ok(Self {
-            sampler: encoder.device().create_sampler(&sampler)?,
-            brdf,
-            white: upload_texture(encoder, &Texture::linear([1, 1], vec![255; 4])?)?,
-        })
+        let white = Texture::linear([1, 1], vec![255; 4])?;
+        let sampler = encoder.device().create_sampler(&white.sampler)?;
+        Ok(Self { brdf, white: (upload_texture(encoder, &white)?, sampler) })
     }
 }
 

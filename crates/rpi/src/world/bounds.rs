@@ -52,24 +52,40 @@ pub(super) fn stretch(transform: &Affine3A) -> f32 {
     (squared.x_axis + squared.y_axis + squared.z_axis).max_element().sqrt()
 }
 
-/// An object's joints, if it is skinned and the scene holds them all.
-#[inline]
-pub(super) fn joints_of<'a>(
-    object: &Object,
-    model: &Model,
-    scene: &'a Scene,
-) -> Option<&'a [Matrix]> {
-    let first = object.first_joint.filter(|_| model.joint_count > 0)?;
-    scene.joints.get(first as usize..)?.get(..model.joint_count)
+/// An object's joints and morph weights. Each is empty unless the scene holds all that it needs.
+pub(super) struct Deformation<'a> {
+    pub(super) joints: &'a [Matrix],
+    pub(super) weights: &'a [f32],
 }
 
-/// A skinned vertex is a mean of where its joints would put it, so a sphere around what every joint
-/// makes of the bind pose's sphere holds it.
-pub(super) fn skinned_bounds(model: &Model, joints: &[Matrix]) -> (Vec3A, f32) {
-    let spheres = joints
-        .iter()
-        .map(affine)
-        .map(|joint| (joint.transform_point3a(model.center), model.radius * stretch(&joint)));
-    let center = spheres.clone().map(|sphere| sphere.0).sum::<Vec3A>() / joints.len() as f32;
-    (center, spheres.map(|(own, radius)| own.distance(center) + radius).fold(0.0, f32::max))
+impl<'a> Deformation<'a> {
+    #[inline]
+    pub(super) fn of(object: &Object, model: &Model, scene: &'a Scene) -> Option<Self> {
+        fn part<T>(all: &[T], first: Option<u32>, count: usize) -> &[T] {
+            first.and_then(|first| all.get(first as usize..)?.get(..count)).unwrap_or_default()
+        }
+        let joints = part(&scene.joints, object.first_joint, model.joint_count);
+        let weights =
+            part(&scene.morph_weights, object.first_morph_weight, model.target_reach.len());
+        (joints.len() + weights.len() > 0).then_some(Self { joints, weights })
+    }
+
+    /// A skinned vertex is a mean of where its joints would put it, so a sphere around what every
+    /// joint makes of the morphed mesh's sphere holds it.
+    pub(super) fn bounds(&self, model: &Model) -> (Vec3A, f32) {
+        let growth = self
+            .weights
+            .iter()
+            .zip(&model.target_reach)
+            .map(|(weight, reach)| weight.abs() * reach);
+        let radius = model.radius + growth.sum::<f32>();
+        if self.joints.is_empty() {
+            return (model.center, radius);
+        }
+        let spheres = (self.joints.iter().map(affine))
+            .map(|joint| (joint.transform_point3a(model.center), radius * stretch(&joint)));
+        let center =
+            spheres.clone().map(|sphere| sphere.0).sum::<Vec3A>() / self.joints.len() as f32;
+        (center, spheres.map(|(own, radius)| own.distance(center) + radius).fold(0.0, f32::max))
+    }
 }

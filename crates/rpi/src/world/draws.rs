@@ -8,12 +8,12 @@
 
 use super::{
     assets::{Model, Placement},
-    bounds::{Volumes, affine, joints_of, skinned_bounds, stretch},
+    bounds::{Deformation, Volumes, affine, stretch},
 };
 use crate::{Object, Result, Scene, pass::GrowingBuffer, renderer::Anchors};
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec4};
-use rhi::{Buffer, Cull, Encoder, VertexFormat, VertexLayout};
+use rhi::{Buffer, Cull, Encoder, Topology, VertexFormat, VertexLayout};
 use std::ops::Range;
 
 const ONLY_SEEN: usize = 0;
@@ -50,6 +50,7 @@ pub(crate) const INSTANCES: VertexLayout<'_> = {
 /// What needs a pipeline of its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Variant {
+    pub topology: Topology,
     pub cull: Cull,
     pub coverage: Coverage,
 }
@@ -82,10 +83,14 @@ pub(crate) struct Draw {
 #[repr(C)]
 pub(crate) struct SkinJob {
     first_vertex: u32,
-    first_weight: u32,
-    first_joint: u32,
-    first_output: u32,
     pub vertex_count: u32,
+    first_output: u32,
+    first_set: u32,
+    sets: u32,
+    first_joint: u32,
+    first_target: u32,
+    targets: u32,
+    first_weight: u32,
 }
 
 pub(crate) struct DrawLists {
@@ -193,9 +198,9 @@ impl DrawLists {
         for (index, object) in (0..).zip(objects) {
             let Some(model) = models.get(object.model.0 as usize) else { continue };
             let transform = affine(&object.transform);
-            let joints = joints_of(object, model, scene);
-            let (center, own_radius) = match joints {
-                Some(joints) => skinned_bounds(model, joints),
+            let deformation = Deformation::of(object, model, scene);
+            let (center, own_radius) = match &deformation {
+                Some(deformation) => deformation.bounds(model),
                 None => (model.center, model.radius),
             };
             let center = transform.transform_point3a(center);
@@ -217,7 +222,7 @@ impl DrawLists {
             let is_mirrored = transform.matrix3.determinant() < 0.0;
             let squared = center.distance_squared(volumes.head);
             let distance = || squared.sqrt() + radius();
-            if joints.is_none() && !model.is_blended {
+            if deformation.is_none() && !model.is_blended {
                 let bucket =
                     (2 * object.model.0 as usize + usize::from(is_mirrored)) * CLASSES + class;
                 self.buckets[bucket] += 1;
@@ -233,8 +238,7 @@ impl DrawLists {
             self.buckets.push(next);
             let mut draw = Draw::new(model, is_mirrored, next..next + 1, distance());
             next += 1;
-            draw.skinned_vertex =
-                joints.and(object.first_joint).map(|first| self.skin(model, first));
+            draw.skinned_vertex = deformation.map(|it| self.skin(object, model, scene, &it));
             self.shadow.extend(casts.then(|| draw.clone()));
             let list = if model.is_blended { &mut self.transparent } else { &mut self.opaque };
             list.extend(is_seen.then_some(draw));
@@ -242,15 +246,20 @@ impl DrawLists {
         next
     }
 
-    fn skin(&mut self, model: &Model, first_joint: u32) -> u32 {
+    fn skin(&mut self, object: &Object, model: &Model, scene: &Scene, by: &Deformation<'_>) -> u32 {
         let (first_output, vertices) = (self.skinned_vertices, &model.mesh.vertices);
         let vertex_count = vertices.len() as u32;
         self.skin_jobs.push(SkinJob {
             first_vertex: vertices.start,
-            first_weight: model.mesh.first_weight,
-            first_joint,
-            first_output,
             vertex_count,
+            first_output,
+            first_set: model.mesh.first_deformer,
+            sets: if by.joints.is_empty() { 0 } else { model.skin_sets },
+            first_joint: object.first_joint.unwrap_or(0),
+            first_target: model.mesh.first_deformer + model.skin_sets * vertex_count,
+            targets: by.weights.len() as u32,
+            first_weight: (4 * scene.joints.len() + object.first_morph_weight.unwrap_or(0) as usize)
+                as u32,
         });
         self.skinned_vertices = first_output.saturating_add(vertex_count);
         first_output
@@ -282,7 +291,13 @@ impl DrawLists {
         for list in [&mut self.opaque, &mut self.shadow] {
             list.sort_unstable_by_key(|Draw { variant, distance, instances, .. }| {
                 // The bits of a positive float sort as it does.
-                (variant.coverage, variant.cull as u8, distance.to_bits(), instances.start)
+                (
+                    variant.coverage,
+                    variant.topology as u8,
+                    variant.cull as u8,
+                    distance.to_bits(),
+                    instances.start,
+                )
             });
         }
         self.transparent.sort_unstable_by(|a, b| {

@@ -1,6 +1,6 @@
 //! The block that `lighting.wgsl` reads, and the box that the shadow map covers.
 
-use crate::{PointLight, Result, Scene, Sun};
+use crate::{Cone, PointLight, Result, Scene, Sun};
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 use rhi::{Buffer, BufferDescriptor, BufferUsage, Device, Encoder, Memory};
@@ -19,7 +19,7 @@ struct Block {
     horizon: [f32; 3],
     haze: f32,
     ground: Vec4,
-    lights: [[Vec4; 2]; PointLight::MAX],
+    lights: [[Vec4; 3]; PointLight::MAX],
 }
 
 pub(crate) struct Lighting {
@@ -50,11 +50,16 @@ impl Lighting {
         let to_sun = Vec3::from(sun.direction).normalize_or(Vec3::Y);
         let shadows = self.shadow_size.map(|size| shadow_box(sun, to_sun, head, size));
         let (shadow_from_world, shadow_texel) = shadows.unwrap_or_default();
-        let mut lights = [[Vec4::ZERO; 2]; PointLight::MAX];
+        let mut lights = [[Vec4::ZERO; 3]; PointLight::MAX];
         for (slot, light) in lights.iter_mut().zip(&scene.lights) {
             let falloff = light.range.max(1e-3).powi(-2);
-            *slot =
-                [Vec3::from(light.position).extend(falloff), Vec3::from(light.color).extend(0.0)];
+            let cone = light.cone.map_or(Vec4::W, |Cone { direction, angles }| {
+                let [inner, outer] = angles.map(f32::cos);
+                (-Vec3::from(direction).normalize_or_zero()).extend(-outer)
+                    / (inner - outer).max(1e-3)
+            });
+            let position = Vec3::from(light.position).extend(falloff);
+            *slot = [position, Vec3::from(light.color).extend(0.0), cone];
         }
         let block = Block {
             shadow_from_world,
