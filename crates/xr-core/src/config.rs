@@ -27,8 +27,9 @@ pub struct Config {
     /// Hold frames that are not drawn to the display's pace, which some runtimes fail to do. The
     /// default is `true`; turn it off on a virtual clock.
     pub throttle_idle_frames: bool,
-    /// A file to save every frame's tracking and input in, for the simulator to replay. It is
-    /// replaced when the system is made. Unlike a steady frame, recording allocates.
+    /// A file to save every frame's tracking and input in, for the simulator to replay. An older
+    /// file stays until [the recording is finished](crate::XRSystem::finish_recording). Unlike a
+    /// steady frame, recording allocates.
     pub record: Option<PathBuf>,
     thread_setup: Option<Callback<dyn Fn() + Send + Sync>>,
     hang_handler: Option<Callback<HangHandler>>,

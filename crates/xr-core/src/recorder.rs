@@ -6,13 +6,12 @@
 use crate::tracking::{ActionTable, Root, SpaceLocator, SpaceTable};
 use serde::Serialize;
 use std::{
-    fs::File,
     io::{self, Write},
     path::{Path, PathBuf},
 };
 use xr_interface::{
-    ActionId, Error, Event, FrameState, HandJoints, Location, Pose, ReferenceSpace, Result,
-    WorldOrigin,
+    ActionId, Error, Event, FrameState, HandJoints, Location, OutputFile, Pose, ReferenceSpace,
+    Result, ResultCode, WorldOrigin,
 };
 
 const HEADER: &[u8] = b"{\"format\":\"xr-recording\",\"version\":1}\n";
@@ -30,26 +29,32 @@ pub(crate) struct Sample<'a> {
 
 pub(crate) struct Recorder {
     path: PathBuf,
-    /// Unbuffered, so that a crash loses at most the line being written. `None` after a failure.
-    file: Option<File>,
+    /// Unbuffered, so that a crash loses at most the line being written. `None` once it has ended.
+    file: Option<OutputFile>,
     line: Vec<u8>,
     written: usize,
+    failure: Option<Error>,
 }
 
 impl Recorder {
     pub(crate) fn create(path: &Path) -> Result<Self> {
-        let file = File::create(path).and_then(|mut file| file.write_all(HEADER).map(|()| file));
-        let file = file.map_err(|cause| {
+        let file = OutputFile::create(path).and_then(|mut it| it.write_all(HEADER).map(|()| it));
+        let file = Some(file.map_err(|cause| {
             Error::invalid_argument(format!("cannot record to {}: {cause}", path.display()))
-        })?;
-        Ok(Self { path: path.into(), file: Some(file), line: Vec::new(), written: HEADER.len() })
+        })?);
+        Ok(Self { path: path.into(), file, line: Vec::new(), written: HEADER.len(), failure: None })
     }
 
     /// A failure ends the recording, and costs the engine nothing else.
     pub(crate) fn record(&mut self, sample: &Sample) {
         if let Err(cause) = self.write(sample) {
-            log::error!("the recording {} ends here: {cause}", self.path.display());
-            self.file = None;
+            let mut message =
+                format!("the recording {} is cut short: {cause}", self.path.display());
+            if let Some(partial) = self.file.take().and_then(OutputFile::keep_unfinished) {
+                message += &format!("; the older file stays, beside {}", partial.display());
+            }
+            log::error!("{message}");
+            self.failure = Some(Error::new(ResultCode::Fail, message));
         }
     }
 
@@ -63,6 +68,28 @@ impl Recorder {
             return Err(io::Error::other("it has reached the limit of 256 MiB"));
         }
         file.write_all(&self.line)
+    }
+
+    pub(crate) fn finish(&mut self) -> Result<()> {
+        let path = self.path.display();
+        match self.file.take() {
+            Some(file) if file.replaces_a_file() && self.written == HEADER.len() => {
+                log::info!("no frame was recorded, so {path} stays as it was");
+                Ok(())
+            }
+            Some(file) => file.finish().map_err(|cause| {
+                Error::new(ResultCode::Fail, format!("cannot record to {path}: {cause}"))
+            }),
+            None => self.failure.take().map_or(Ok(()), Err),
+        }
+    }
+}
+
+impl Drop for Recorder {
+    fn drop(&mut self) {
+        if let (None, Err(error)) = (self.failure.take(), self.finish()) {
+            log::error!("{error}");
+        }
     }
 }
 

@@ -1,15 +1,16 @@
 //! What an entry point hands to its engine, and the flags' effects that need no renderer.
 
-use std::fs::{self, OpenOptions};
 use std::path::Path;
 use std::sync::Arc;
-use std::{fmt, io};
+use std::{fmt, fs, io};
 
 use anyhow::{Context, Result};
 use xr_interface::{
-    ActionMap, PerformanceDomain, PerformanceLevel, ResultCode, SystemDescriptor, XRSystemInterface,
+    ActionMap, OutputFile, PerformanceDomain, PerformanceLevel, ResultCode, SystemDescriptor,
+    XRSystemInterface,
 };
 
+use crate::files::{Files, cannot_write};
 use crate::{Options, Profile, Signals, SimulatedUser};
 
 type ReadFile = dyn Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync;
@@ -33,6 +34,7 @@ pub struct Launch {
     pub prepare_thread: Arc<dyn Fn() + Send + Sync>,
     /// Reads a file that ships with the program, for [`read`](Self::read).
     pub read_packed: Arc<ReadFile>,
+    files: Arc<Files>,
 }
 
 impl Launch {
@@ -46,6 +48,7 @@ impl Launch {
             signals: Arc::default(),
             prepare_thread: Arc::new(|| ()),
             read_packed: Arc::new(|path| fs::read(std::env::current_exe()?.with_file_name(path))),
+            files: Arc::default(),
         }
     }
 
@@ -104,6 +107,7 @@ impl Launch {
     /// folder if it is there, and otherwise from beside the program, or from its APK.
     pub fn read(&self, path: impl AsRef<Path>) -> Result<Vec<u8>> {
         let path = path.as_ref();
+        self.claim_input(path)?;
         let read = fs::read(path).or_else(|error| match error.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied if path.is_relative() => {
                 (self.read_packed)(path).or(Err(error))
@@ -111,6 +115,18 @@ impl Launch {
             _ => Err(error),
         });
         read.with_context(|| format!("cannot read {}", path.display())).map_err(BadInput::error)
+    }
+
+    /// Says that the run reads this file, which no output may then name. The shared flags and
+    /// [`read`](Self::read) do so themselves.
+    pub fn claim_input(&self, path: &Path) -> Result<()> {
+        self.files.add_input(path)
+    }
+
+    /// Says that the run will write the file that `flag` names. If that cannot be written, or is an
+    /// input or another output, it is refused now and not after a long run. No file is changed.
+    pub fn claim_output(&self, flag: &'static str, path: &Path) -> Result<()> {
+        self.files.add_output(flag, path)
     }
 
     /// Saves a picture of 8-bit sRGB and alpha as the PNG file that `--capture` names, if any.
@@ -123,7 +139,7 @@ impl Launch {
         let mut writer = encoder.write_header()?;
         writer.write_image_data(rgba)?;
         writer.finish()?;
-        fs::write(path, file).with_context(|| cannot_write(path))?;
+        OutputFile::save(path, &file).with_context(|| cannot_write(path))?;
         log::info!("wrote {}", path.display());
         Ok(())
     }
@@ -145,17 +161,6 @@ impl BadInput {
     pub fn error(cause: impl fmt::Display) -> anyhow::Error {
         Self(format!("{cause:#}")).into()
     }
-
-    /// Refuses a file that cannot be written now, and not after a long run. No file is changed.
-    pub fn unless_writable(path: &Path) -> Result<()> {
-        let is_new = path.symlink_metadata().is_err();
-        let opened = OpenOptions::new().append(true).create(true).open(path);
-        opened.with_context(|| cannot_write(path)).map_err(Self::error)?;
-        if is_new {
-            fs::remove_file(path)?;
-        }
-        Ok(())
-    }
 }
 
 impl fmt::Display for BadInput {
@@ -165,7 +170,3 @@ impl fmt::Display for BadInput {
 }
 
 impl std::error::Error for BadInput {}
-
-fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
-}

@@ -30,6 +30,7 @@
 #![forbid(unsafe_code)]
 
 mod driver;
+mod files;
 mod graphics;
 mod launch;
 mod options;

@@ -110,6 +110,7 @@ impl Game {
     pub fn load_gltf(&mut self, path: impl AsRef<Path>) -> Result<Model> {
         let (path, assets) = (path.as_ref(), assets(&mut self.world));
         let model = if path.exists() {
+            self.launch.claim_input(path)?;
             rpi_gltf::Model::load(path, assets).map_err(BadInput::error)?
         } else {
             let read = rpi_gltf::Model::from_bytes(&self.launch.read(path)?, assets);

@@ -43,6 +43,6 @@ pub fn run<A: App>(
     options: Options,
     build: impl FnOnce(&mut Setup) -> Result<A> + Send,
 ) -> Result<()> {
-    output::check_paths(&options)?;
+    output::claim_paths(&launch, &options)?;
     xr_window::open(&launch, |window| engine::run(launch.clone(), &options, window, build))
 }

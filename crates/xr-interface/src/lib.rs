@@ -72,6 +72,7 @@ mod hands;
 mod input;
 mod layers;
 mod math;
+mod output;
 mod spaces;
 mod system;
 
@@ -102,6 +103,8 @@ pub use layers::{
     Eyes, LayerAnchor, LayerDescriptor, LayerId, LayerPlacement, LayerShape, XRLayers,
 };
 pub use math::{ClipSpace, CullingVolume, DepthRange, Fov, Matrix, Pose, WorldOrigin};
+#[doc(hidden)]
+pub use output::OutputFile;
 pub use spaces::{Location, ReferenceSpace, SpaceDescriptor, SpaceId, XRSpaces};
 pub use system::{Capabilities, SystemDescriptor, SystemInfo, ViewInfo, XRSystemInterface};
 

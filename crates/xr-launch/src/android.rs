@@ -13,9 +13,8 @@ use android_system_properties::AndroidSystemProperties;
 use anyhow::{Result, bail, ensure};
 use jni::JavaVM;
 use jni::objects::JObject;
-use xr_core::Registry;
-use xr_driver::{Launch, Options};
-use xr_interface::XRSystemInterface;
+use xr_core::{Registry, XRSystem};
+use xr_driver::Launch;
 
 use crate::activity::{self, Activity, Lifecycle};
 use crate::{Modules, parse_arguments, permissions};
@@ -53,7 +52,11 @@ fn launch<A: clap::Args + Send>(
     add_modules: impl FnOnce(&mut Modules, &A),
 ) -> Result<()> {
     let property = AndroidSystemProperties::new().get(&format!("debug.{name}.args"));
-    let (options, own) = parse_arguments(name, activity::arguments(&property.unwrap_or_default()))?;
+    let property = property.unwrap_or_default();
+    let arguments: Vec<_> = activity::arguments(&property).collect();
+    // The property outlives the app, so the flags may be those of an earlier session.
+    log::info!("flags, with those of debug.{name}.args: {}", arguments.join(" "));
+    let (options, own) = parse_arguments(name, arguments)?;
     // Relative paths then name the one folder that both the app and adb can use.
     if let Some(folder) = app.external_data_path()
         && let Err(error) = std::env::set_current_dir(&folder)
@@ -66,15 +69,17 @@ fn launch<A: clap::Args + Send>(
     request_permissions(&vm, app);
     let mut modules = Modules::default();
     add_modules(&mut modules, &own);
-    let mut launch = Launch::new(name, options);
+    let mut launch = crate::flags::new_launch(name, options)?;
     let for_assets = app.clone();
     launch.read_packed = Arc::new(move |path| read_asset(&for_assets, asset_folder, path));
     launch.prepare_thread = Arc::new(move || attach_thread(&vm));
     let (signals, handles) = (launch.signals.clone(), app.clone());
     activity::serve(app, &signals, move || {
         (launch.prepare_thread)();
-        launch.xr = xr_system(handles, &launch.options, modules)?;
-        run(launch, own)
+        let system = xr_system(handles, &launch, modules)?;
+        launch.xr = system.clone().map(|system| system as _);
+        run(launch, own)?;
+        Ok(system.map_or(Ok(()), |system| system.finish_recording())?)
     })
 }
 
@@ -105,11 +110,8 @@ fn attach_thread(vm: &JavaVM) {
     }
 }
 
-fn xr_system(
-    app: AndroidApp,
-    options: &Options,
-    modules: Modules,
-) -> Result<Option<Arc<dyn XRSystemInterface>>> {
+fn xr_system(app: AndroidApp, launch: &Launch, modules: Modules) -> Result<Option<Arc<XRSystem>>> {
+    let options = &launch.options;
     ensure!(options.replay.is_none(), "--replay needs the simulator, which runs on a desktop");
     match options.xr.as_str() {
         "none" => return Ok(None),
@@ -120,7 +122,7 @@ fn xr_system(
     let runtime = unsafe { openxr_vk::Runtime::android(app.vm_as_ptr(), app.activity_as_ptr()) };
     let mut registry = Registry::default();
     modules.register(&mut registry, "openxr", runtime.keep_alive(app));
-    modules.into_system(registry, options).map(Some)
+    modules.into_system(registry, launch).map(Some)
 }
 
 impl Activity for AndroidApp {

@@ -2,16 +2,14 @@
 
 use std::io::Write;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use log::Level;
-use xr_driver::{BadInput, Launch, Options, Signals};
+use xr_driver::{BadInput, Launch, Options};
 
+use crate::interrupt::quit_on_request;
+use crate::wiring::{Wired, wire};
 use crate::{Modules, parse_arguments};
-
-/// What a shell reports for a program that Ctrl-C ended.
-const INTERRUPTED: i32 = 130;
 
 /// The body of the `main` that [`main!`](crate::main) writes.
 pub fn run_main<A: clap::Args>(
@@ -28,7 +26,8 @@ pub fn run_main<A: clap::Args>(
     match launch(name, options, modules, |launch| run(launch, own)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            // The terminal may be gone, at which `eprintln!` would panic.
+            writeln!(std::io::stderr(), "error: {error:#}").ok();
             ExitCode::from(if error.is::<BadInput>() { 2 } else { 1 })
         }
     }
@@ -44,13 +43,15 @@ fn launch(
         log::info!("there is no display, so there is no window");
         options.no_window = true;
     }
-    let (launch, simulator) = crate::connect_with(name, options, modules)?;
-    quit_on_ctrl_c(launch.signals.clone())?;
+    let Wired { launch, simulator, system } = wire(name, options, modules)?;
+    quit_on_request(launch.signals.clone())?;
     let outcome = run(launch);
+    let recorded = system.map_or(Ok(()), |system| system.finish_recording());
 
     let violations = simulator.map(|simulator| simulator.violations()).unwrap_or_default();
     violations.iter().for_each(|violation| log::error!("{violation}"));
     outcome?;
+    recorded?;
     ensure!(violations.is_empty(), "the simulator saw OpenXR's rules broken");
     Ok(())
 }
@@ -58,17 +59,6 @@ fn launch(
 fn has_display() -> bool {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
-}
-
-/// The first Ctrl-C leaves through the runtime's exit sequence, and a second does not wait for it.
-fn quit_on_ctrl_c(signals: Arc<Signals>) -> Result<()> {
-    let mut interrupted = false;
-    Ok(ctrlc::set_handler(move || {
-        if std::mem::replace(&mut interrupted, true) {
-            std::process::exit(INTERRUPTED);
-        }
-        signals.quit();
-    })?)
 }
 
 /// The Khronos loader and Monado would print the same lines at every retry, where XR says it once.

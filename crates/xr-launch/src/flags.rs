@@ -1,7 +1,7 @@
 use std::{ffi::OsString, path::PathBuf};
 
 use clap::{Args, Command, FromArgMatches, ValueEnum};
-use xr_driver::Options;
+use xr_driver::{Launch, Options};
 use xr_interface::GraphicsApi;
 
 /// The flags of a program that has none of its own.
@@ -123,6 +123,19 @@ pub fn parse_arguments<A: Args>(
         .args_override_self(true)
         .try_get_matches_from(arguments.into_iter().map(|argument| respell(argument.into())))?;
     Ok((Flags::from_arg_matches(&matches)?.into_options(), A::from_arg_matches(&matches)?))
+}
+
+/// A launch with no XR yet, whose flags' files are fit to use together.
+pub(crate) fn new_launch(name: &'static str, options: Options) -> anyhow::Result<Launch> {
+    let launch = Launch::new(name, options);
+    let Options { headset, replay, actions, capture, record, .. } = &launch.options;
+    for path in [headset, replay, actions].into_iter().flatten() {
+        launch.claim_input(path)?;
+    }
+    for (flag, path) in [("--capture", capture), ("--record", record)] {
+        path.iter().try_for_each(|path| launch.claim_output(flag, path))?;
+    }
+    Ok(launch)
 }
 
 /// Turns `-xr` and `-rhi`, with one dash or two and in any letter case, into what clap reads.

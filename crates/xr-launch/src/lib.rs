@@ -27,6 +27,8 @@ mod android;
 #[cfg(not(target_os = "android"))]
 mod desktop;
 mod flags;
+#[cfg(not(target_os = "android"))]
+mod interrupt;
 mod modules;
 #[cfg(target_os = "android")]
 mod permissions;
@@ -59,8 +61,9 @@ pub use xr_sim;
 /// `clap::Args`, or [`NoFlags`]. An optional `|modules: &mut Modules, flags: &A|` adds extensions
 /// and features.
 ///
-/// `main` starts the log, which `RUST_LOG` filters. The first Ctrl-C asks the engine to quit, and a
-/// second ends the process. The exit status is 0, 1 for a failed run or a broken rule of OpenXR on
+/// `main` starts the log, which `RUST_LOG` filters. Ctrl-C, `SIGTERM`, `SIGHUP` and closing the
+/// console ask the engine to quit, and a second Ctrl-C ends the process.
+/// The exit status is 0, 1 for a failed run or a broken rule of OpenXR on
 /// the simulator, or 2 for bad usage or a [`BadInput`].
 #[macro_export]
 macro_rules! main {

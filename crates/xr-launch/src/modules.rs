@@ -4,8 +4,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use openxr_common::{Extension, OpenXrFactory, Runtime};
 use xr_core::{Config, Feature, Registry, XRSystem};
-use xr_driver::{BadInput, Options};
-use xr_interface::XRSystemInterface;
+use xr_driver::{BadInput, Launch};
 
 /// The extensions and features that a program adds, to the installed runtime and the simulator alike.
 #[derive(Default)]
@@ -62,11 +61,8 @@ impl Modules {
         registry.register(factories.dx12);
     }
 
-    pub(crate) fn into_system(
-        self,
-        registry: Registry,
-        options: &Options,
-    ) -> Result<Arc<dyn XRSystemInterface>> {
+    pub(crate) fn into_system(self, registry: Registry, launch: &Launch) -> Result<Arc<XRSystem>> {
+        let options = &launch.options;
         let mut config = Config::default();
         config.record = options.record.clone();
         self.into_system_with(registry, &options.xr, config)
@@ -77,7 +73,7 @@ impl Modules {
         registry: Registry,
         backend: &str,
         config: Config,
-    ) -> Result<Arc<dyn XRSystemInterface>> {
+    ) -> Result<Arc<XRSystem>> {
         let system = XRSystem::new(registry, backend, config).map_err(BadInput::error)?;
         Ok(Arc::new(self.features.into_iter().fold(system, |system, add| add(system))))
     }

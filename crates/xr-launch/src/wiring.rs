@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use openxr_common::Runtime;
-use xr_core::Registry;
+use xr_core::{Registry, XRSystem};
 use xr_driver::{BadInput, Launch, Options};
 use xr_interface::GraphicsApi;
 use xr_sim::{Headset, Pacing, Recording, Simulator};
@@ -23,18 +23,28 @@ pub fn connect_with(
     options: Options,
     modules: Modules,
 ) -> Result<(Launch, Option<Simulator>)> {
+    wire(name, options, modules).map(|wired| (wired.launch, wired.simulator))
+}
+
+pub(crate) struct Wired {
+    pub(crate) launch: Launch,
+    pub(crate) simulator: Option<Simulator>,
+    pub(crate) system: Option<Arc<XRSystem>>,
+}
+
+pub(crate) fn wire(name: &'static str, options: Options, modules: Modules) -> Result<Wired> {
     check_combination(&options)?;
-    options.capture.as_deref().map_or(Ok(()), BadInput::unless_writable)?;
-    let simulator = (options.xr == "sim").then(|| simulator(&options)).transpose()?;
-    let mut launch = Launch::new(name, options);
-    if launch.options.xr != "none" {
-        let registry = registry(simulator.as_ref(), &modules);
-        launch.xr = Some(modules.into_system(registry, &launch.options)?);
-    }
+    let mut launch = crate::flags::new_launch(name, options)?;
+    let simulator = (launch.options.xr == "sim").then(|| simulator(&launch.options)).transpose()?;
+    let registry = registry(simulator.as_ref(), &modules);
+    let system = (launch.options.xr != "none")
+        .then(|| modules.into_system(registry, &launch))
+        .transpose()?;
+    launch.xr = system.clone().map(|system| system as _);
     if let (Some(simulator), None) = (&simulator, &launch.options.replay) {
         launch.user = Some(Arc::new(User(simulator.clone())));
     }
-    Ok((launch, simulator))
+    Ok(Wired { launch, simulator, system })
 }
 
 fn check_combination(options: &Options) -> Result<()> {

@@ -56,6 +56,9 @@ pub struct Content {
 impl Content {
     /// Chooses the pipeline and the renderer's settings.
     pub(crate) fn configure(&self, setup: &mut Setup) -> Result<()> {
+        for path in [&self.model, &self.pipeline].into_iter().flatten() {
+            setup.launch.claim_input(path)?;
+        }
         setup.pipeline = match &self.pipeline {
             None if setup.launch.options.profile == Profile::Quest => Pipeline::mobile(),
             None => Pipeline::desktop(),

@@ -106,9 +106,15 @@ impl Process {
     /// Sends the signal of Ctrl-C.
     #[cfg(unix)]
     pub fn interrupt(&mut self) -> Result<()> {
+        self.signal(libc::SIGINT)
+    }
+
+    /// Sends it a signal.
+    #[cfg(unix)]
+    pub fn signal(&mut self, signal: i32) -> Result<()> {
         ensure!(self.child.try_wait()?.is_none(), "{} has already ended", self.name);
         // SAFETY: `kill` takes no pointers, and the id is still ours, as the child is not reaped.
-        let result = unsafe { libc::kill(self.id().cast_signed(), libc::SIGINT) };
+        let result = unsafe { libc::kill(self.id().cast_signed(), signal) };
         ensure!(result == 0, std::io::Error::last_os_error());
         Ok(())
     }

@@ -68,6 +68,16 @@ impl XRSystem {
         })
     }
 
+    /// Ends [the recording](Config::record), if there is one, and fails if it was cut short.
+    /// Dropping the system does the same, but can only log a failure.
+    ///
+    /// An older file of that name is replaced only now, and only by a whole recording of at least
+    /// one frame. Until then the new one is `NAME.partial`.
+    pub fn finish_recording(&self) -> Result<()> {
+        let recorder = self.tracker.lock().recorder.take();
+        recorder.map_or(Ok(()), |mut recorder| recorder.finish())
+    }
+
     /// A system on the backend that a command line [asks for](backend_from_args), or `None` when
     /// it asks for none.
     pub fn from_args(

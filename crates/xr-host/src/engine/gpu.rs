@@ -34,7 +34,7 @@ impl Graphics for Gpu {
         profiling::scope!("make the GPU device");
         let GpuConfig { options, window, setup, validations } = config;
         let Launch { name, options: flags, .. } = &setup.launch;
-        let descriptor = DeviceDescriptor::new(*name, flags.rhi)
+        let descriptor = DeviceDescriptor::new(name, flags.rhi)
             .validation(flags.validate)
             .debug_names(options.debug_names)
             .window(window.is_some())

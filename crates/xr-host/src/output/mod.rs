@@ -7,18 +7,18 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use xr_driver::{BadInput, Launch};
+use xr_driver::Launch;
 use xr_interface::XRSystemInterface;
 
 use self::report::Report;
 pub(crate) use self::trace::Trace;
 use crate::Options;
 
-pub(crate) fn check_paths(options: &Options) -> Result<()> {
-    [&options.report, &options.trace]
-        .into_iter()
-        .flatten()
-        .try_for_each(|path| BadInput::unless_writable(path))
+pub(crate) fn claim_paths(launch: &Launch, options: &Options) -> Result<()> {
+    for (flag, path) in [("--report", &options.report), ("--trace", &options.trace)] {
+        path.iter().try_for_each(|path| launch.claim_output(flag, path))?;
+    }
+    Ok(())
 }
 
 fn cannot_write(path: &Path) -> String {

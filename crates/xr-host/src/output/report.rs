@@ -7,7 +7,7 @@ use anyhow::Result;
 use rpi::FrameStats;
 use serde::{Serialize, Serializer};
 use std::collections::BTreeMap;
-use xr_interface::XRSystemInterface;
+use xr_interface::{OutputFile, XRSystemInterface};
 
 use super::Drawn;
 use crate::options::stereo_name;
@@ -127,7 +127,7 @@ impl Report {
     }
 
     pub(super) fn save(self, path: &Path) -> Result<()> {
-        Ok(std::fs::write(path, serde_json::to_string_pretty(&self)? + "\n")?)
+        Ok(OutputFile::save(path, (serde_json::to_string_pretty(&self)? + "\n").as_bytes())?)
     }
 }
 

@@ -1,8 +1,7 @@
 //! `--trace`: `profiling` scopes and GPU times in Chrome's trace format, written as they happen.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IntoInnerError, Write};
 use std::path::Path;
 use std::sync::Arc;
 use std::thread::{self, ThreadId};
@@ -14,6 +13,7 @@ use serde::Serialize;
 use tracing::span::{Attributes, Id, Record};
 use tracing::subscriber::DefaultGuard;
 use tracing::{Metadata, Subscriber};
+use xr_interface::OutputFile;
 
 /// A trace file that any thread can add to.
 #[derive(Clone)]
@@ -21,7 +21,7 @@ pub(crate) struct Trace(Arc<Mutex<Writer>>);
 
 struct Writer {
     /// `None` once the trace is complete.
-    file: Option<BufWriter<File>>,
+    file: Option<BufWriter<OutputFile>>,
     error: Option<io::Error>,
     start: Instant,
     threads: HashMap<ThreadId, usize>,
@@ -47,7 +47,7 @@ fn microseconds(time: Duration) -> f64 {
 impl Trace {
     pub(crate) fn create(path: &Path, process: &str) -> Result<Self> {
         let mut file =
-            BufWriter::new(File::create(path).with_context(|| super::cannot_write(path))?);
+            BufWriter::new(OutputFile::create(path).with_context(|| super::cannot_write(path))?);
         write!(file, r#"{{"traceEvents":[{{"name":"process_name","ph":"M","pid":1,"#)?;
         write!(file, r#""args":{{"name":{}}}}}"#, serde_json::to_string(process)?)?;
         Ok(Self(Arc::new(Mutex::new(Writer {
@@ -80,7 +80,7 @@ impl Trace {
         writer.error.take().map_or(Ok(()), Err)?;
         if let Some(mut file) = writer.file.take() {
             file.write_all(b"\n]}\n")?;
-            file.flush()?;
+            file.into_inner().map_err(IntoInnerError::into_error)?.finish()?;
         }
         Ok(())
     }

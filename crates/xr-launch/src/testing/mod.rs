@@ -33,5 +33,5 @@ fn system_on(sim: &Simulator, modules: Modules) -> Result<Arc<dyn XRSystemInterf
     let mut config = Config::default();
     // The simulator's clock is virtual.
     config.throttle_idle_frames = false;
-    modules.into_system_with(registry, "sim", config)
+    Ok(modules.into_system_with(registry, "sim", config)?)
 }

@@ -141,17 +141,4 @@ mod linux {
         assert!(output.contains("no display"), "{output}");
         Ok(())
     }
-
-    #[test]
-    fn ctrl_c_leaves_through_the_exit_sequence_and_keeps_the_last_frame() -> Result<()> {
-        let (program, command) = (Program::new()?, Program::command());
-        let mut process = program.spawn(command, "--capture last.png --report last.json")?;
-        process.wait_for_output("Focused")?;
-        process.interrupt()?;
-        let output = process.finish()?;
-        assert!(output.contains("Stopping"), "{output}");
-        assert_eq!(program.picture("last.png")?.width(), 2 * 216);
-        assert!(program.json("last.json")?["frames"].as_u64() > Some(0));
-        Ok(())
-    }
 }

@@ -6,6 +6,8 @@ mod command_line;
 mod input;
 #[cfg(target_os = "linux")]
 mod monado;
+#[cfg(target_os = "linux")]
+mod outputs;
 mod pictures;
 mod recovery;
 mod support;
