@@ -6,7 +6,7 @@ use anyhow::Result;
 use parking_lot::Mutex;
 use rpi::{LayerSource, Scene, Sign, Texture};
 use xr_interface::{
-    BegunFrame, LayerAnchor, LayerDescriptor, LayerId, LayerPlacement, LayerShape, View,
+    BegunFrame, Eyes, LayerAnchor, LayerDescriptor, LayerId, LayerPlacement, LayerShape, View,
     XRSystemInterface,
 };
 
@@ -137,6 +137,7 @@ impl Layer {
     pub(crate) fn stand_in(&self) -> Option<rpi::Label> {
         let State { content, placement, .. } = &*self.state.lock();
         let covers = placement.visible && !placement.transparent && placement.order >= 0;
+        let covers = covers && placement.eyes == Eyes::default() && placement.rect.is_none();
         match (content, placement.shape, placement.anchor) {
             (LayerContent::Sign(sign), LayerShape::Quad { size }, LayerAnchor::World) if covers => {
                 Some(sign.label(placement.pose, size))

@@ -20,7 +20,7 @@
 //!
 //! ```no_run
 //! # use std::{thread, time::Duration};
-//! # use xr_interface::{GraphicsNeed, Result, View, ViewTarget, XRSystemInterface};
+//! # use xr_interface::{Event, GraphicsNeed, Result, View, ViewTarget, XRSystemInterface};
 //! # struct Painter;
 //! # impl Painter {
 //! #     fn new(_: Option<&dyn XRSystemInterface>) -> Result<Self> { Ok(Self) }
@@ -42,7 +42,9 @@
 //! let mut painter = Painter::new(None)?; // the engine's device, flat until XR asks for another
 //! while !should_quit() {
 //!     while let Some(event) = xr.poll_event() {
-//!         println!("{event:?}");
+//!         if event == Event::Exited {
+//!             return Ok(()); // the user has quit, in the runtime's menu
+//!         }
 //!     }
 //!     painter.release_retiring_images()?;
 //!     if xr.maintain() != GraphicsNeed::Keep {

@@ -26,7 +26,8 @@ struct Flags {
     /// Open no desktop window. The simulator then runs on its virtual clock
     #[arg(long)]
     no_window: bool,
-    /// The simulated headset: quest2 (the default), quest3, index, pimax5k, quad, or a file
+    /// The simulated headset: quest2 (the default), quest3, quest-link, pico4, steamvr, index,
+    /// pimax5k, quad, bare, or a file
     #[arg(long, value_name = "NAME|FILE.toml")]
     headset: Option<PathBuf>,
     /// Save tracking and input as they happen
@@ -41,8 +42,7 @@ struct Flags {
     /// Turn on the graphics API's validation, and fail the run on any message from it
     #[arg(long)]
     validate: bool,
-    /// An action map in place of the program's own. It joins the standard one, or replaces its set
-    /// "standard"
+    /// An action map in place of the program's own
     #[arg(long, value_name = "FILE.toml")]
     actions: Option<PathBuf>,
     /// The kind of machine that the defaults suit

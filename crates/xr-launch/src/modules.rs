@@ -65,6 +65,8 @@ impl Modules {
         let options = &launch.options;
         let mut config = Config::default();
         config.record = options.record.clone();
+        let prepare_thread = launch.prepare_thread.clone();
+        config.set_thread_setup(move || prepare_thread());
         self.into_system_with(registry, &options.xr, config)
     }
 

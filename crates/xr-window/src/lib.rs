@@ -93,6 +93,8 @@ struct State {
     shows_one_view: bool,
     hides_keys: bool,
     headset_is_off: bool,
+    /// The program's own choice, while the user has switched XR off.
+    outlived_xr: Option<bool>,
     requests: VecDeque<Request>,
 }
 
@@ -130,9 +132,13 @@ impl Window {
                 (Request::SetWorn(worn), Some(user), _) => user.set_worn(worn),
                 (Request::Recenter, Some(user), _) => user.recenter(),
                 (Request::ToggleXR, _, Some(xr)) if xr.session_state() == SessionState::Off => {
+                    if let Some(outlives) = self.state.lock().outlived_xr.take() {
+                        launch.signals.set_outlives_xr(outlives);
+                    }
                     xr.enter_xr();
                 }
                 (Request::ToggleXR, _, Some(xr)) => {
+                    self.state.lock().outlived_xr.get_or_insert(launch.signals.outlives_xr());
                     launch.signals.set_outlives_xr(true);
                     xr.exit_xr();
                 }

@@ -7,7 +7,7 @@ use rpi::{FrameOptions, Pipeline, Renderer, Scene, Settings};
 use xr_driver::{Driver, Failure, Graphics, Launch, Options, XRFrame};
 use xr_host::failure;
 use xr_interface::{
-    ActionMap, Fov, GraphicsNeed, Hand, ImageChain, Pose, ResultCode, View, ViewTarget,
+    ActionMap, Event, Fov, GraphicsNeed, Hand, ImageChain, Pose, ResultCode, View, ViewTarget,
     XRSystemInterface,
 };
 use xr_sim::{Call, Fault, Loss, XrResult};
@@ -69,11 +69,11 @@ impl Graphics for Painter {
 type MyGpu = Painter;
 
 /// Fails unless `program` goes on showing views after each trouble, and ends when XR does.
-fn survives(program: impl FnOnce(Launch) -> Result<()> + Send + 'static) -> Result<()> {
+pub(crate) fn survives(program: impl FnOnce(Launch) -> Result<()> + Send + 'static) -> Result<()> {
     let mut options = Options::default();
     options.no_window = true;
     let (launch, sim) = xr_launch::connect("manual", options)?;
-    let (sim, signals) = (sim.context("no simulator")?, launch.signals.clone());
+    let sim = sim.context("no simulator")?;
     sim.set_headset(|headset| *headset = headset.clone().scaled(0.02));
     let mut program = Some(thread::spawn(move || program(launch)));
     let mut until = |what: &str, holds: &dyn Fn() -> bool| {
@@ -100,9 +100,9 @@ fn survives(program: impl FnOnce(Launch) -> Result<()> + Send + 'static) -> Resu
     until("views from the new runtime", &|| shows_views_from(next))?;
 
     sim.request_exit();
-    xr_lab::wait_until("the end of XR", || Ok(sim.session_state().is_none().then_some(())))?;
-    signals.quit();
-    program.context("no loop")?.join().expect("the loop does not panic")?;
+    let program = program.context("no loop")?;
+    xr_lab::wait_until("the loop to end", || Ok(program.is_finished().then_some(())))?;
+    program.join().expect("the loop does not panic")?;
     sim.assert_no_violations();
     Ok(())
 }

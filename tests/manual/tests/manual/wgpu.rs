@@ -16,9 +16,13 @@ impl MyRenderer {
     fn draw(&mut self, _: &mut Target) {}
 }
 
-fn own_loop(launch: xr_driver::Launch, camera: Pose) -> Result<()> {
-    wgpu_your_own_loop!();
-    Ok(())
+#[test]
+fn its_loop_survives_a_lost_runtime() -> Result<()> {
+    crate::loops::survives(|launch| {
+        let camera = Pose::IDENTITY;
+        wgpu_your_own_loop!();
+        Ok(())
+    })
 }
 
 fn own_frames(xr: &dyn XRSystemInterface, mut frame: BegunFrame, group: usize) -> Result<()> {
