@@ -170,6 +170,7 @@ fn copy(from: &Scene, to: &mut Scene) {
     to.cubes.clone_from(&from.cubes);
     to.objects.clone_from(&from.objects);
     to.joints.clone_from(&from.joints);
+    to.morph_weights.clone_from(&from.morph_weights);
     to.lights.clone_from(&from.lights);
     to.emitters.clone_from(&from.emitters);
     to.labels.clone_from(&from.labels);

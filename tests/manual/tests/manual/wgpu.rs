@@ -1,6 +1,6 @@
 //! What surrounds the blocks of the page on wgpu.
 
-#![expect(dead_code, reason = "these are only compiled")]
+#![expect(dead_code, reason = "some are only compiled")]
 
 use anyhow::Result;
 use xr_interface::{BegunFrame, GraphicsApi, Pose, SwapchainRequest, XRSystemInterface};
