@@ -46,7 +46,12 @@ pub fn open(
         api: descriptor.api,
         adapter,
         validation,
-        labels: descriptor.debug_names || descriptor.validation,
+        // The Direct3D 12 debug layer reports a label that is not in PIX's own encoding as corruption.
+        labels: if descriptor.validation {
+            descriptor.api != GraphicsApi::D3D12
+        } else {
+            descriptor.debug_names
+        },
         lost: AtomicBool::new(false),
         takes_unbound_chains: xr.is_some_and(|xr| !xr.chains_have_bindings()).into(),
         deletions: DeletionQueue::new(),

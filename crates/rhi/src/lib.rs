@@ -10,7 +10,8 @@
 //!   [`Encoder::submit`] to latch poses late.
 //! - **An unchanged frame is not recorded again.** On Vulkan, a submission that equals one of its
 //!   frame slot's last eight reuses its command buffer, so keep what changes in buffers. It may have
-//!   512 commands, 8 KiB of constants and no copies. Making any GPU object starts the count again.
+//!   512 commands, 8 KiB of constants, no copies and no density map. Making any GPU object starts
+//!   the count again.
 //! - **One set of shaders.** They are WGSL, with +Y up in clip space and depth from 0 to 1. A pass
 //!   draws a view to each layer of its attachments: by multiview on Vulkan, and by instancing on
 //!   Direct3D 12.

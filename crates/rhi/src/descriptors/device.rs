@@ -9,7 +9,8 @@ pub struct DeviceDescriptor<'a> {
     /// The graphics API.
     pub api: GraphicsApi,
     /// Turn on Vulkan validation with its synchronisation checks, or the Direct3D 12 debug layer,
-    /// where installed. See [`Validation`](crate::Validation). It implies `debug_names`.
+    /// where installed. See [`Validation`](crate::Validation). It implies `debug_names`, but
+    /// for the labels of Direct3D 12's passes, which its debug layer refuses.
     pub validation: bool,
     /// Give names and labels to tools such as RenderDoc.
     pub debug_names: bool,

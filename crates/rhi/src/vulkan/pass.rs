@@ -47,8 +47,12 @@ pub(super) struct Key {
 }
 
 impl Key {
+    /// Loads and stores do not affect compatibility. But Mesa's turnip compiles pipelines for no
+    /// density map if this pass loads or stores a multisampled attachment.
     pub(super) fn compatible_with(layout: PassLayout) -> Self {
-        Self { layout, color: Operations::default(), depth: Operations::default() }
+        let (load, store) = (vk::AttachmentLoadOp::DONT_CARE, vk::AttachmentStoreOp::DONT_CARE);
+        let neither = Operations { load, store, resolve: false };
+        Self { layout, color: neither, depth: neither }
     }
 }
 
@@ -198,6 +202,10 @@ impl Passes {
         }
         if let Some(Attachment { load: Load::Clear(value), .. }) = depth {
             clears[usize::from(color.is_some())][0] = *value;
+        }
+        // The driver may read a density map while it records, and would then miss a later change.
+        if key.layout.foveation == Some(TextureKind::DensityMap) {
+            recorder.forgo_reuse();
         }
         let command = Command::BeginPass(pass, framebuffer, area);
         recorder.push_with(command, bytemuck::bytes_of(&clears));

@@ -60,6 +60,10 @@ impl Recorder {
         });
     }
 
+    pub(super) fn forgo_reuse(&mut self) {
+        self.directly(|_, _, _| ());
+    }
+
     /// Has `record` add to a command buffer that holds all commands so far. It is not reused.
     #[inline]
     pub(super) fn directly(

@@ -61,6 +61,7 @@ fn a_draw_reaches_the_last_vertex_and_instance_and_no_further() {
     });
 }
 
+/// lavapipe bounds vertex reads even without `robustBufferAccess`, so this bites only on a GPU.
 #[test]
 fn indices_beyond_the_vertices_do_no_harm() {
     with_gpu(|gpu| {
