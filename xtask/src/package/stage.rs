@@ -87,13 +87,18 @@ fn free_name(name: &str) -> Option<&'static str> {
     RENAMES.iter().find(|(taken, _)| *taken == name).map(|&(_, free)| free)
 }
 
-/// The library keeps its name, so that users' code does.
+/// The library and the program keep their names, so that users' code and commands do.
 fn rename_package(manifest: &mut Table) -> Option<()> {
     let name = manifest.get_mut("package")?.get_mut("name")?;
-    let library = name.as_str()?.replace('-', "_");
-    *name = free_name(name.as_str()?)?.into();
+    let taken = name.as_str()?.to_owned();
+    *name = free_name(&taken)?.into();
     let lib = manifest.entry("lib").or_insert(Table::new().into());
-    lib.as_table_mut()?.entry("name").or_insert(library.into());
+    lib.as_table_mut()?.entry("name").or_insert(taken.replace('-', "_").into());
+
+    // Cargo takes src/main.rs only for a program with the package's name.
+    let mut programs = manifest.get_mut("bin")?.as_array_mut()?.iter_mut();
+    let main = programs.find(|program| program["name"].as_str() == Some(&taken))?;
+    main.as_table_mut()?.entry("path").or_insert("src/main.rs".into());
     Some(())
 }
 
