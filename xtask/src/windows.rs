@@ -25,6 +25,7 @@ pub(crate) fn provide_toolchain() -> Result<Vec<(&'static str, OsString)>> {
 /// Makes `cargo` build for Windows.
 pub(crate) fn aim(cargo: &mut Command) -> Result<()> {
     cargo.env("CARGO_BUILD_TARGET", CROSS_TARGET).envs(provide_toolchain()?);
+    cargo.envs([loader::mingw_flags()]);
     Ok(())
 }
 

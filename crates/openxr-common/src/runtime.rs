@@ -12,6 +12,11 @@ const LOADER: [&str; 2] = ["libopenxr_loader.so", "pack Khronos's Android loader
 const LOADER: [&str; 2] =
     ["libopenxr_loader.so.1", "install it (on Debian and Ubuntu: apt install libopenxr-loader1)"];
 
+// The loader is C++, and openxr-sys names its standard library on every system but MinGW.
+#[cfg(all(feature = "static-loader", windows, target_env = "gnu"))]
+#[link(name = "stdc++", kind = "static", modifiers = "-bundle")]
+unsafe extern "C" {}
+
 /// Where OpenXR's functions come from. Nothing is loaded until a system is initialised.
 #[derive(Clone)]
 pub struct Runtime {

@@ -1,5 +1,6 @@
 //! Khronos's OpenXR loader, which Windows does not have.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,10 +10,13 @@ use anyhow::{Context, Result, ensure};
 use crate::android::loader::ENTRY_POINT;
 use crate::cache::CACHE;
 use crate::cargo::{self, Build};
-use crate::shell::{Run, announce};
+use crate::shell::{Run, announce, setting};
 
 pub(crate) const FILE_NAME: &str = "openxr_loader.dll";
 pub(super) const LICENCE: &str = "openxr_loader.LICENSE.txt";
+
+/// MinGW's headers lack this macro, and the SDK makes an error of that.
+const MINGW_FLAG: &str = "-DWINAPI_PARTITION_SYSTEM=0";
 
 const SETTINGS: &[&str] =
     &["-DCMAKE_BUILD_TYPE=MinSizeRel", "-DDYNAMIC_LOADER=ON", "-DBUILD_WITH_SYSTEM_JSONCPP=OFF"];
@@ -20,11 +24,17 @@ const MINGW_SETTINGS: &[&str] = &[
     "-DCMAKE_SYSTEM_NAME=Windows",
     "-DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc",
     "-DCMAKE_CXX_COMPILER=x86_64-w64-mingw32-g++",
-    // MinGW's headers lack this macro, and the SDK makes an error of that.
-    "-DCMAKE_CXX_FLAGS=-DWINAPI_PARTITION_SYSTEM=0",
     // The DLL then needs nothing that Windows does not have.
     "-DCMAKE_SHARED_LINKER_FLAGS=-static -s",
 ];
+
+/// The variable with which MinGW compiles the loader for the `static-loader` feature.
+pub fn mingw_flags() -> (&'static str, OsString) {
+    let name = "CXXFLAGS_x86_64_pc_windows_gnu";
+    let mut flags = setting(name).unwrap_or_default();
+    flags.push(format!(" {MINGW_FLAG}"));
+    (name, flags)
+}
 
 /// `file`, if it is a loader for Windows.
 pub(super) fn checked(file: &Path) -> Result<PathBuf> {
@@ -54,6 +64,7 @@ fn compile(sdk: &Path, settings: &[&str], folder: &Path) -> Result<()> {
     let output = scratch.path().join("output");
     Command::new("cmake")
         .args(settings)
+        .args((!cfg!(windows)).then(|| format!("-DCMAKE_CXX_FLAGS={MINGW_FLAG}")))
         .arg(format!("-DCMAKE_RUNTIME_OUTPUT_DIRECTORY_MINSIZEREL={}", output.display()))
         .arg(sdk)
         .current_dir(&scratch)

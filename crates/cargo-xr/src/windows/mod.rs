@@ -49,7 +49,7 @@ pub fn run(build: &Build, options: &Options) -> Result<PathBuf> {
     let mut rustc = build.rustc(&app);
     rustc.args(["--bin", program]);
     if !cfg!(windows) {
-        rustc.args(["--target", CROSS_TARGET]);
+        rustc.args(["--target", CROSS_TARGET]).envs([loader::mingw_flags()]);
     }
     let built = fs::read(cargo::artifact(&rustc.read()?, ".exe")?)?;
     let described = resources::describe(&built, &app).context("cannot set the icon and label")?;
