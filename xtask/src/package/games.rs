@@ -38,7 +38,7 @@ pub(super) fn check(tools: &[(&str, PathBuf)], url: &str, scratch: &Path) -> Res
                 cargo::artifact(cargo_in(&folder)?.arg("build"), &format!("/{name}"))
             })?;
             step(&what("testing"), || run_tests(&folder))?;
-            step(&what("running"), || check_drawing(&program, &name))?;
+            step(&what("running"), || check_drawing(&program, &name, tool))?;
             step(&what("packing"), || {
                 let apk = target.join("apk").join(format!("{name}.apk"));
                 fs::remove_file(&apk).ok();
@@ -62,17 +62,22 @@ fn run_tests(folder: &Path) -> Result<()> {
 }
 
 /// Leaves the pictures in `target/package-check`, to be looked at.
-fn check_drawing(program: &Path, name: &str) -> Result<()> {
+fn check_drawing(program: &Path, name: &str, tool: &Path) -> Result<()> {
     let pictures = cargo::output_folder("package-check")?;
     let draw = |command: &mut Command, runtime: &str| {
         let picture = pictures.join(format!("{name}-{runtime}.png"));
         fs::remove_file(&picture).ok();
-        command.arg(format!("-xr={runtime}")).args(["--no-window", "--frames=10", "--capture"]);
+        command.arg(format!("-xr={runtime}")).args(["--no-window", "--frames=3", "--capture"]);
         let output = Process::run(command.arg(&picture).env_remove("DISPLAY"))?;
         check_eyes(&picture).with_context(|| format!("{}:\n{output}", picture.display()))?;
         anyhow::Ok(output)
     };
-    draw(&mut Command::new(program), "sim")?;
+    // The simulator stands in for Monado's headset, whose images are small enough to draw quickly.
+    let folder = tempfile::tempdir()?;
+    let headset = folder.path().join("monado.toml");
+    let mut info = monado::command(tool.as_os_str(), false)?;
+    Process::run(info.args(["info", "--save"]).arg(&headset).env_remove("DISPLAY"))?;
+    draw(Command::new(program).arg("--headset").arg(headset), "sim")?;
     let output = draw(&mut monado::command(program.as_os_str(), true)?, "openxr")?;
     // Without a runtime the game would go on flat.
     ensure!(output.contains("Monado"), "it did not find Monado:\n{output}");
