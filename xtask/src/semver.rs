@@ -125,7 +125,7 @@ fn document(workspace: &Path, selection: &[String], target: &Path) -> Result<()>
     })?;
     let doc = || {
         let mut doc = cargo::cargo();
-        doc.args(["doc", "--no-deps", "--lib", "--target-dir"]).arg(target).current_dir(workspace);
+        doc.args(["doc", "--no-deps", "--target-dir"]).arg(target).current_dir(workspace);
         doc.env("RUSTDOC", wrapper.join("rustdoc")).env("RUSTDOCFLAGS", RUSTDOC_FLAGS);
         doc
     };

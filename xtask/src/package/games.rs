@@ -69,6 +69,7 @@ fn check_drawing(program: &Path, name: &str, tool: &Path) -> Result<()> {
         fs::remove_file(&picture).ok();
         command.arg(format!("-xr={runtime}")).args(["--no-window", "--frames=3", "--capture"]);
         let output = Process::run(command.arg(&picture).env_remove("DISPLAY"))?;
+        ensure!(!output.contains("running flat"), "it ran without XR:\n{output}");
         check_eyes(&picture).with_context(|| format!("{}:\n{output}", picture.display()))?;
         anyhow::Ok(output)
     };
@@ -79,7 +80,6 @@ fn check_drawing(program: &Path, name: &str, tool: &Path) -> Result<()> {
     Process::run(info.args(["info", "--save"]).arg(&headset).env_remove("DISPLAY"))?;
     draw(Command::new(program).arg("--headset").arg(headset), "sim")?;
     let output = draw(&mut monado::command(program.as_os_str(), true)?, "openxr")?;
-    // Without a runtime the game would go on flat.
     ensure!(output.contains("Monado"), "it did not find Monado:\n{output}");
     validation::ensure_clean(&output)
 }

@@ -46,6 +46,7 @@ const BASE: &[(Headset, Entry)] = &[
     (Quest, Category("com.oculus.intent.category.VR")),
     (Pico, MetaData("pvr.app.type", "vr")),
     (ViveFocus, MetaData("minWaveSDKVersion", "1")),
+    (ViveFocus, Category("com.htc.intent.category.VRAPP")),
     (AndroidXr, Library("libopenxr.google.so")),
     (
         AndroidXr,

@@ -75,7 +75,7 @@ fn each_headset_gets_its_own_entries_and_no_others_with_android_sdk() -> Result<
     let entries = [
         ("quest", ["com.oculus.intent.category.VR", "com.oculus.permission.EYE_TRACKING"]),
         ("pico", ["pvr.app.type", "com.picovr.permission.EYE_TRACKING"]),
-        ("vive-focus", ["minWaveSDKVersion", "wave.feature.eyetracking"]),
+        ("vive-focus", ["com.htc.intent.category.VRAPP", "wave.feature.eyetracking"]),
         ("android-xr", ["FULL_SPACE_UNMANAGED", "android.permission.EYE_TRACKING_FINE"]),
     ];
     for (headset, _) in entries {
