@@ -6,19 +6,12 @@ use crate::window::letterbox;
 
 pub(super) struct Blit {
     pipeline: wgpu::RenderPipeline,
-    sampler: wgpu::Sampler,
 }
 
 impl Blit {
     pub(super) fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let source = include_str!("blit.wgsl");
-        let pipeline = create_pipeline(gpu.device(), source, &[], format, None, None);
-        let sampler = gpu.device().create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            ..Default::default()
-        });
-        Self { pipeline, sampler }
+        Self { pipeline: create_pipeline(gpu.device(), source, &[], format, None, None) }
     }
 
     /// Draws `picture` as large as it fits in `target`, on black.
@@ -28,14 +21,11 @@ impl Blit {
         picture: &wgpu::TextureView,
         target: &wgpu::Texture,
     ) -> wgpu::CommandEncoder {
-        let entry = |binding, resource| wgpu::BindGroupEntry { binding, resource };
+        let resource = wgpu::BindingResource::TextureView(picture);
         let bindings = gpu.device().create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &self.pipeline.get_bind_group_layout(0),
-            entries: &[
-                entry(0, wgpu::BindingResource::TextureView(picture)),
-                entry(1, wgpu::BindingResource::Sampler(&self.sampler)),
-            ],
+            entries: &[wgpu::BindGroupEntry { binding: 0, resource }],
         });
         let extent = |texture: &wgpu::Texture| [texture.width(), texture.height()];
         let [x, y, width, height] = letterbox(extent(picture.texture()), extent(target));

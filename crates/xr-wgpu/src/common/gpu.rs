@@ -117,6 +117,8 @@ struct Shared {
     /// The XR system does not say which device its images belong to.
     trusts_unbound_chains: bool,
     leases: Mutex<Vec<ImageChain>>,
+    /// On Direct3D 12, threads that wait for the queue would share one event.
+    waiting: Mutex<()>,
 }
 
 impl Gpu {
@@ -154,7 +156,8 @@ impl Gpu {
     }
 
     fn new(parts: Parts, trusts_unbound_chains: bool) -> Self {
-        Self(Arc::new(Shared { parts, trusts_unbound_chains, leases: Mutex::default() }))
+        let (leases, waiting) = Default::default();
+        Self(Arc::new(Shared { parts, trusts_unbound_chains, leases, waiting }))
     }
 
     /// The instance.
@@ -213,7 +216,12 @@ impl Gpu {
     /// Runs wgpu's callbacks. wgpu panics if this is the call that finds the device lost, after it
     /// has run the callback for the loss.
     pub(super) fn poll(&self) {
-        panic::catch_unwind(AssertUnwindSafe(|| self.device().poll(wgpu::PollType::Poll))).ok();
+        let poll = AssertUnwindSafe(|| self.device().poll(wgpu::PollType::Poll));
+        if let Err(cause) = panic::catch_unwind(poll)
+            && self.wait_until_idle()
+        {
+            panic::resume_unwind(cause);
+        }
     }
 }
 
@@ -229,9 +237,10 @@ impl Shared {
 
     fn wait_until_idle(&self) -> bool {
         fn wait<A: hal::Api>(queue: &wgpu::Queue) -> Option<bool> {
-            // SAFETY: on Vulkan the call takes the queue lock, and Direct3D 12 needs none.
+            // SAFETY: on Vulkan the call takes the queue lock, and no other thread is waiting.
             unsafe { Some(queue.as_hal::<A>()?.wait_for_idle().is_ok()) }
         }
+        let _alone = self.waiting.lock();
         #[cfg(windows)]
         if let Some(is_alive) = wait::<hal::api::Dx12>(&self.parts.queue) {
             return is_alive;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use xr_driver::{Driver, Failure, Launch, XRFrame};
+use xr_driver::{Driver, Failure, Launch, Profile, XRFrame};
 use xr_window::Window;
 
 use super::{Config, Graphics, Target};
@@ -33,6 +33,9 @@ pub fn run<A: App>(
 ) -> Result<()> {
     config.gpu.api = launch.options.rhi;
     config.captures |= launch.options.capture.is_some();
+    if launch.options.profile == Profile::Quest {
+        config.swapchains.depth_formats.clear();
+    }
     let validation = launch.options.validate.then(Validation::default);
     if validation.is_some() {
         config.gpu.validation = validation.clone();

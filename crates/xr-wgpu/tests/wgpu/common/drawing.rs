@@ -5,7 +5,7 @@ use xr_driver::{Driver, Graphics as _};
 use xr_interface::{DepthRange, Format, LatchMargin, Pose, ViewGrouping};
 use xr_sim::{Device, Headset};
 
-use super::rig::{API, BLUE, RED, Renderer, Rig, SQUARE, assert_color};
+use super::rig::{API, BLUE, RED, Renderer, Rig, SQUARE, assert_color, descriptor};
 use super::version::{Config, Gpu, GpuDescriptor, Graphics, wgpu};
 
 fn check_depth(rig: &Rig) -> Result<()> {
@@ -87,7 +87,7 @@ fn a_head_that_moves_during_recording_is_drawn_where_it_then_is() -> Result<()> 
 #[test]
 fn the_flat_view_needs_no_xr() -> Result<()> {
     let mut config = Config::new(|_| Ok(Renderer::default()));
-    (config.gpu.api, config.captures) = (API, true);
+    (config.gpu, config.captures) = (descriptor(), true);
     let mut driver = Driver::<Graphics<_>>::new(None, config)?;
     let graphics = driver.graphics().context("no device")?;
     assert!(graphics.capture().is_err_and(|error| error.to_string().contains("no frame")));

@@ -22,6 +22,15 @@ pub(super) const RED: [u8; 3] = [188, 0, 0];
 pub(super) const GREEN: [u8; 3] = [0, 255, 0];
 pub(super) const BLUE: [u8; 3] = [0, 0, 255];
 
+pub(super) fn descriptor() -> GpuDescriptor {
+    let mut descriptor = GpuDescriptor::new(API);
+    if cfg!(windows) {
+        // Wine cannot compile the shader with which wgpu checks indirect draws.
+        descriptor.flags -= wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL;
+    }
+    descriptor
+}
+
 #[track_caller]
 pub(super) fn assert_color(found: Option<[u8; 3]>, wanted: [u8; 3]) {
     let is_near =
@@ -71,7 +80,7 @@ impl Connection {
         sim.set_headset(|own| *own = headset.scaled(0.08));
         sim.set_quirks(|quirks| quirks.shuffles_images = true);
         sim.keep_pictures(true);
-        let mut descriptor = GpuDescriptor::new(API);
+        let mut descriptor = descriptor();
         descriptor.validation = (API == GraphicsApi::Vulkan).then(Validation::default);
         Ok(Self {
             xr: launch.start_xr_with(|system| system.max_views = 4)?.context("no XR")?,
