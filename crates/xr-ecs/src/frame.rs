@@ -40,6 +40,11 @@ impl XRFrame {
         self.state.as_deref()
     }
 
+    /// Whether this is the first flat frame after an XR one.
+    pub(crate) fn has_just_ended(&self) -> bool {
+        self.ended.is_some()
+    }
+
     /// How far to step the simulation.
     pub fn delta(&self) -> Duration {
         self.delta

@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use xr_interface::{Hand, ReferenceSpace, Result, SpaceDescriptor, WorldOrigin};
 
 /// Where the camera starts above the origin, until a headset moves it.
-const STANDING_EYE_HEIGHT: f32 = 1.6;
+pub(crate) const STANDING_EYE_HEIGHT: f32 = 1.6;
 
 /// Places the user's floor in the world, by the entity's [`WorldPose`]. A world has one.
 ///
@@ -55,15 +55,17 @@ impl Rig {
     pub fn spawn(world: &mut World, controls: &StandardControls) -> Result<Self> {
         let [left, right] = Hand::BOTH.map(|hand| controls.hand(hand));
         let eyes = WorldPose::at([0.0, STANDING_EYE_HEIGHT, 0.0]);
+        let turn = SnapTurn::new(right.thumbstick).with_pad_click(Hand::Right, right.primary);
+        let teleporter = Teleporter::new(left.thumbstick).with_pad_click(Hand::Left, left.primary);
         let rig = Self {
-            origin: world.spawn((XROrigin::default(), SnapTurn::new(right.thumbstick))).id(),
+            origin: world.spawn((XROrigin::default(), turn)).id(),
             camera: world.spawn((XRCamera::default(), eyes, Tracking::default())).id(),
             grips: Hand::BOTH.map(|hand| {
                 world.spawn((Controller { hand }, Grabber::new(controls.hand(hand).squeeze))).id()
             }),
             aims: [left, right].map(|hand| world.spawn(Pointer::new(hand.trigger)).id()),
         };
-        world.entity_mut(rig.aims[0]).insert(Teleporter::new(left.thumbstick));
+        world.entity_mut(rig.aims[0]).insert(teleporter);
 
         let poses = [left.grip, right.grip, left.aim, right.aim].map(|pose| pose.map(Into::into));
         let spaces = [Some(ReferenceSpace::View.into())].into_iter().chain(poses);

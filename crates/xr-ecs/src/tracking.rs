@@ -1,5 +1,6 @@
-use crate::{WorldPose, XRFrame, XRSystem};
+use crate::{WorldPose, XRCamera, XRFrame, XRSystem};
 use bevy_ecs::prelude::*;
+use glam::{EulerRot, Quat};
 use std::ops::Deref;
 use xr_interface::{Hand, HandJoints, Location, SpaceId};
 
@@ -57,11 +58,18 @@ impl TrackedHand {
     }
 }
 
-pub(crate) type Spaces<'w, 's> =
-    Query<'w, 's, (&'static TrackedSpace, &'static mut WorldPose, &'static mut Tracking)>;
+pub(crate) type Spaces<'w, 's> = Query<
+    'w,
+    's,
+    (&'static TrackedSpace, &'static mut WorldPose, &'static mut Tracking, Has<XRCamera>),
+>;
 
 pub(crate) fn track_spaces(frame: &XRFrame, mut spaces: Spaces) {
-    for (space, mut pose, mut tracking) in &mut spaces {
+    for (space, mut pose, mut tracking, is_camera) in &mut spaces {
+        if is_camera && frame.has_just_ended() {
+            // A window's horizon is level, however the head was held at the end.
+            pose.rotation = Quat::from_rotation_y(pose.rotation.to_euler(EulerRot::YXZ).0);
+        }
         let location = frame.state().map(|state| state.space(space.0)).unwrap_or_default();
         let located = WorldPose::from(location.pose);
         if location.position_valid {

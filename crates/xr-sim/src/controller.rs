@@ -4,13 +4,13 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Button {
-    /// `trigger`, or the simple controller's `select`.
+    /// `trigger`, the simple controller's `select`, or a hand's `aim_activate_ext`.
     Trigger,
-    /// `squeeze`.
+    /// `squeeze`, or a hand's `grasp_ext`.
     Squeeze,
-    /// `a` or `x`.
+    /// `a`, `x` or `primary`.
     Primary,
-    /// `b` or `y`.
+    /// `b`, `y` or `secondary`.
     Secondary,
     /// `menu` or `back`.
     Menu,
@@ -29,10 +29,10 @@ impl Button {
 
     pub(crate) fn from_identifier(identifier: &str) -> Option<Self> {
         Some(match identifier {
-            "trigger" | "select" => Self::Trigger,
-            "squeeze" => Self::Squeeze,
-            "a" | "x" => Self::Primary,
-            "b" | "y" => Self::Secondary,
+            "trigger" | "select" | "aim_activate_ext" => Self::Trigger,
+            "squeeze" | "grasp_ext" => Self::Squeeze,
+            "a" | "x" | "primary" => Self::Primary,
+            "b" | "y" | "secondary" => Self::Secondary,
             "menu" | "back" => Self::Menu,
             "system" | "home" => Self::System,
             "thumbstick" => Self::Thumbstick,

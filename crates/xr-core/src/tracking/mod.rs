@@ -31,7 +31,8 @@ use settings::RequestedSettings;
 use std::sync::Arc;
 use views::ViewTracker;
 use xr_interface::{
-    BlendMode, FrameId, FrameState, Hand, LatchMargin, SystemInfo, Time, WorldOrigin,
+    BlendMode, FrameId, FrameState, Hand, LatchMargin, ReferenceSpace, SystemInfo, Time,
+    WorldOrigin,
 };
 
 /// The tracking side of a session. Fields drop in order, children first.
@@ -130,6 +131,7 @@ impl Tracker {
             self.spaces.measure_floor(&mut tracked.locator);
             frame.origin = self.origin;
             frame.runtime_origin = tracked.locator.runtime_origin(self.origin);
+            frame.seated = tracked.locator.tracking_space() == ReferenceSpace::Local;
             self.spaces.write_all(&tracked.locator, frame);
 
             let drawable = self.views.locate(tracked, time, shared);

@@ -66,9 +66,33 @@ impl Bounds {
 
 pub(super) type Solid = (Entity, &'static Bounds, &'static WorldPose, Option<&'static Grabbable>);
 
+type SolidItem<'a> = (Entity, &'a Bounds, &'a WorldPose, Option<&'a Grabbable>);
+
+/// Those that are part of the scenery, and so cannot be moved out of the way.
+pub(super) fn fixed<'a>(
+    solids: impl IntoIterator<Item = SolidItem<'a>>,
+) -> impl Iterator<Item = SolidItem<'a>> {
+    solids.into_iter().filter(|(.., grabbable)| grabbable.is_none())
+}
+
+/// The wall that a hand has gone into or through to reach `hit`: it hides both from the head.
+pub(super) fn wall_before<'a>(
+    solids: impl IntoIterator<Item = SolidItem<'a>>,
+    [head, hand]: [Vec3; 2],
+    hit: Hit,
+) -> Option<Hit> {
+    let hides = |solid, point: Vec3| {
+        let (direction, length) = (point - head).normalize_and_length();
+        cast([solid], head, direction, length)
+    };
+    let others = fixed(solids).filter(|(entity, ..)| *entity != hit.entity);
+    let walls = others.filter_map(|it| hides(it, hand).filter(|_| hides(it, hit.point).is_some()));
+    walls.min_by(|a, b| a.distance.total_cmp(&b.distance)).map(|wall| Hit { distance: 0.0, ..wall })
+}
+
 /// The first solid that a ray of unit `direction` enters within `length`.
 pub(super) fn cast<'a>(
-    solids: impl IntoIterator<Item = (Entity, &'a Bounds, &'a WorldPose, Option<&'a Grabbable>)>,
+    solids: impl IntoIterator<Item = SolidItem<'a>>,
     start: Vec3,
     direction: Vec3,
     length: f32,

@@ -2,7 +2,11 @@ use super::{Bounds, Interaction};
 use crate::{Tracking, WorldPose, XRFrame};
 use bevy_ecs::prelude::*;
 use glam::{Quat, Vec3};
+use std::time::Duration;
 use xr_interface::{Action, WorldOrigin};
+
+/// A controller that drops out for less than this keeps what it holds.
+const LONGEST_DROPOUT: Duration = Duration::from_millis(250);
 
 /// Lets a tracked entity pick up the nearest [`Grabbable`] while an action is held.
 #[derive(Component, Clone, Debug)]
@@ -16,12 +20,20 @@ pub struct Grabber {
     held: Option<(Entity, WorldPose)>,
     /// The previous frame's pose in the tracking space, where a teleport is no movement.
     previous: Option<WorldPose>,
+    /// How long its action has been inactive while it holds something.
+    dropout: Duration,
 }
 
 impl Grabber {
     /// A hand that grabs with this action.
     pub fn new(action: impl Into<Option<Action<f32>>>) -> Self {
-        Self { action: action.into(), reach: 0.05, held: None, previous: None }
+        Self {
+            action: action.into(),
+            reach: 0.05,
+            held: None,
+            previous: None,
+            dropout: Duration::ZERO,
+        }
     }
 
     /// The object in the hand.
@@ -86,8 +98,10 @@ pub(super) fn grab(
     mut hands: Query<(Entity, &mut Grabber, &WorldPose, &Tracking)>,
     mut objects: Query<Object, Without<Grabber>>,
     mut messages: MessageWriter<Interaction>,
+    mut history: Local<OriginHistory>,
 ) {
     let origin = frame.state().map(|state| state.origin).unwrap_or_default();
+    history.note(&frame);
     for (hand, mut grabber, &hand_pose, tracking) in &mut hands {
         let action = frame.action(grabber.action);
         if action.just_pressed && tracking.is_valid() && grabber.held.is_none() {
@@ -113,14 +127,23 @@ pub(super) fn grab(
             continue;
         };
         *pose = hand_pose * offset;
+        let dropout = std::mem::take(&mut grabber.dropout);
         if action.pressed {
             let tracked = || origin.to_tracking(hand_pose.into()).into();
             grabber.previous = tracking.is_valid().then(tracked);
             continue;
         }
+        let is_focused = frame.state().is_some_and(|state| state.focused);
+        if !action.active && is_focused && dropout < LONGEST_DROPOUT {
+            (grabber.dropout, grabber.previous) = (dropout + frame.delta(), None);
+            continue;
+        }
         // Losing focus or tracking is not a throw.
-        if action.active && tracking.is_valid() {
+        if action.active && tracking.is_valid() && dropout.is_zero() {
             *velocity = hand_velocity(&frame, origin, grabber.previous, hand_pose, tracking);
+            let carried = history.velocity_at(hand_pose);
+            velocity.linear += carried.linear;
+            velocity.angular += carried.angular;
             let swing = velocity.angular.cross(pose.position - hand_pose.position);
             velocity.linear += swing;
         }
@@ -151,20 +174,45 @@ fn hand_velocity(
     now: WorldPose,
     tracking: &Tracking,
 ) -> Velocity {
-    let seconds = frame.delta().as_secs_f32();
-    let step = previous.filter(|_| seconds > 0.0).map(|previous| {
-        let before = WorldPose::from(origin.to_world(previous.into()));
-        let turn = now.rotation * before.rotation.conjugate();
-        let short_way = if turn.w < 0.0 { -turn } else { turn };
-        Velocity {
-            linear: (now.position - before.position) / seconds,
-            angular: short_way.to_scaled_axis() / seconds,
-        }
-    });
-    let step = step.unwrap_or_default();
+    let before = previous.map(|previous| origin.to_world(previous.into()).into());
+    let step = before.map(|before| step(before, now, frame.delta())).unwrap_or_default();
     Velocity {
         linear: tracking.linear_velocity.map_or(step.linear, Vec3::from),
         angular: tracking.angular_velocity.map_or(step.angular, Vec3::from),
+    }
+}
+
+/// The velocity that takes one pose to the other in `time`.
+fn step(before: WorldPose, now: WorldPose, time: Duration) -> Velocity {
+    if time.is_zero() {
+        return Velocity::default();
+    }
+    let turn = now.rotation * before.rotation.conjugate();
+    let short_way = if turn.w < 0.0 { -turn } else { turn };
+    Velocity {
+        linear: (now.position - before.position) / time.as_secs_f32(),
+        angular: short_way.to_scaled_axis() / time.as_secs_f32(),
+    }
+}
+
+/// The origin and the time step of the last three frames, newest first.
+#[derive(Default)]
+pub(super) struct OriginHistory([Option<(WorldOrigin, Duration)>; 3]);
+
+impl OriginHistory {
+    fn note(&mut self, frame: &XRFrame) {
+        self.0 = [frame.state().map(|state| (state.origin, state.delta)), self.0[0], self.0[1]];
+    }
+
+    /// How the origin carries a pose along, as on a vehicle. It takes the slower of the last two
+    /// steps, because a teleport or a snap turn is one fast step and no movement.
+    fn velocity_at(&self, pose: WorldPose) -> Velocity {
+        let [Some(now), Some(last), Some(first)] = self.0 else { return Velocity::default() };
+        let under = |origin: WorldOrigin| origin.to_world(now.0.to_tracking(pose.into())).into();
+        let [a, b] =
+            [(last, now), (first, last)].map(|(from, to)| step(under(from.0), under(to.0), to.1));
+        let slower = |a: Vec3, b: Vec3| if a.length_squared() < b.length_squared() { a } else { b };
+        Velocity { linear: slower(a.linear, b.linear), angular: slower(a.angular, b.angular) }
     }
 }
 

@@ -1,11 +1,13 @@
 use super::{
     Hit, Interaction,
-    bounds::{Solid, cast},
+    bounds::{Solid, cast, fixed, wall_before},
+    head,
+    stick::PadClick,
 };
-use crate::{Tracking, WorldPose, XRFrame, XROrigin};
+use crate::{Tracking, WorldPose, XRFrame, XROrigin, XRSystem, rig::STANDING_EYE_HEIGHT};
 use bevy_ecs::prelude::*;
 use glam::{Quat, Vec2, Vec3};
-use xr_interface::{Action, FrameState, WorldOrigin};
+use xr_interface::{Action, FrameState, Hand, WorldOrigin};
 
 /// A stick counts as pushed from the first deflection until it is back within the second.
 const PUSHED: f32 = 0.7;
@@ -14,6 +16,8 @@ const CENTRED: f32 = 0.3;
 const ARC_SEGMENTS: usize = 24;
 /// The least upward part of a normal that can be stood on: a slope of 45 degrees.
 const LEVEL_ENOUGH: f32 = std::f32::consts::FRAC_1_SQRT_2;
+/// The room that a teleport leaves above the eyes, in real metres.
+const HEADROOM: f32 = 0.1;
 
 /// Marks [`Bounds`](super::Bounds) whose level parts can be teleported to.
 #[derive(Component, Clone, Copy, Debug, Default)]
@@ -32,13 +36,27 @@ pub struct Teleporter {
     arc: [Vec3; ARC_SEGMENTS + 1],
     points: usize,
     target: Option<Vec3>,
+    pad: PadClick,
 }
 
 impl Teleporter {
     /// A teleporter on this stick.
     pub fn new(stick: impl Into<Option<Action<[f32; 2]>>>) -> Self {
         let arc = [Vec3::ZERO; ARC_SEGMENTS + 1];
-        Self { stick: stick.into(), range: 6.0, arc, points: 0, target: None }
+        Self {
+            stick: stick.into(),
+            range: 6.0,
+            arc,
+            points: 0,
+            target: None,
+            pad: PadClick::default(),
+        }
+    }
+
+    /// Where `hand`'s controller has a trackpad and no stick, the pad counts only during `click`.
+    #[must_use]
+    pub fn with_pad_click(self, hand: Hand, click: impl Into<Option<Action<bool>>>) -> Self {
+        Self { pad: PadClick::new(hand, click.into()), ..self }
     }
 
     /// The points to draw the arc through. Empty unless the user is aiming.
@@ -46,7 +64,7 @@ impl Teleporter {
         &self.arc[..self.points]
     }
 
-    /// Where the user would land, if the arc ends on a [`TeleportSurface`].
+    /// Where the user would land, if the arc ends on a [`TeleportSurface`] with room to stand.
     pub fn target(&self) -> Option<Vec3> {
         self.target
     }
@@ -85,33 +103,58 @@ pub struct SnapTurn {
     /// Radians for each push. The default is 30 degrees.
     pub angle: f32,
     pushed: bool,
+    pad: PadClick,
 }
 
 impl SnapTurn {
     /// A snap turn on this stick.
     pub fn new(stick: impl Into<Option<Action<[f32; 2]>>>) -> Self {
-        Self { stick: stick.into(), angle: 30f32.to_radians(), pushed: false }
+        Self {
+            stick: stick.into(),
+            angle: 30f32.to_radians(),
+            pushed: false,
+            pad: PadClick::default(),
+        }
+    }
+
+    /// Where `hand`'s controller has a trackpad and no stick, the pad counts only during `click`.
+    #[must_use]
+    pub fn with_pad_click(self, hand: Hand, click: impl Into<Option<Action<bool>>>) -> Self {
+        Self { pad: PadClick::new(hand, click.into()), ..self }
     }
 }
 
-/// The point of the floor below the head, under an origin that may have moved since the frame.
-fn feet(state: &FrameState, origin: &XROrigin, pose: WorldPose) -> Vec3 {
-    let eyes = state.views.iter().map(|view| state.origin.to_tracking(view.pose).position);
-    let head = eyes.map(Vec3::from).sum::<Vec3>() / state.views.len().max(1) as f32;
+/// The head, and the point below it at the tracking space's height, under an origin that may have
+/// moved since the frame.
+fn head_and_base(state: &FrameState, origin: &XROrigin, pose: WorldPose) -> [Vec3; 2] {
+    let head = Vec3::from(state.origin.to_tracking(WorldPose::at(head(state)).into()).position);
     let origin = WorldOrigin { pose: pose.into(), scale: origin.scale };
-    origin.to_world(WorldPose::at(head.with_y(0.0)).into()).position.into()
+    [head, head.with_y(0.0)]
+        .map(|point| origin.to_world(WorldPose::at(point).into()).position.into())
 }
 
 pub(super) fn teleport(
-    frame: Res<XRFrame>,
+    (xr, frame): (Res<XRSystem>, Res<XRFrame>),
     mut teleporters: Query<(&mut Teleporter, &WorldPose, &Tracking), Without<XROrigin>>,
     mut origins: Query<(&XROrigin, &mut WorldPose)>,
     solids: Query<Solid, Without<XROrigin>>,
     surfaces: Query<(), With<TeleportSurface>>,
     mut messages: MessageWriter<Interaction>,
 ) {
+    let head_and_feet = |state: &FrameState, origin: &XROrigin, pose| {
+        let [head, base] = head_and_base(state, origin, pose);
+        if !state.seated {
+            return [head, base];
+        }
+        // The origin is at the eyes, so only the world knows where the floor is.
+        let floors = solids.iter().filter(|(entity, ..)| surfaces.contains(*entity));
+        let guess = base - Vec3::Y * STANDING_EYE_HEIGHT * origin.scale;
+        [head, cast(floors, head, Vec3::NEG_Y, f32::INFINITY).map_or(guess, |floor| floor.point)]
+    };
+
     for (mut teleporter, &pose, tracking) in &mut teleporters {
-        let stick = frame.action(teleporter.stick);
+        let action = teleporter.stick;
+        let stick = teleporter.bypass_change_detection().pad.read((&xr, &frame), action);
         let was_aiming = teleporter.points > 0;
         // Losing focus or tracking cancels.
         let state = frame.state().filter(|_| stick.active && tracking.is_valid());
@@ -119,18 +162,28 @@ pub(super) fn teleport(
             stick.value[1] > PUSHED || was_aiming && Vec2::from(stick.value).length() > CENTRED;
 
         if aiming && let Some(state) = state {
-            let range = teleporter.range * state.origin.scale;
+            let scale = state.origin.scale;
+            let height = origins.single().map_or(0.0, |(origin, &pose)| {
+                let [head, feet] = head_and_feet(state, origin, pose);
+                head.y - feet.y + HEADROOM * scale
+            });
+            let has_room = |hit: &Hit| {
+                let others = fixed(solids).filter(|(entity, ..)| *entity != hit.entity);
+                cast(others, hit.point + Vec3::Y * 0.01 * scale, Vec3::Y, height).is_none()
+            };
+            let range = teleporter.range * scale;
             let hit = teleporter
                 .trace(pose, range, |start, way, length| cast(solids, start, way, length))
-                .filter(|hit| surfaces.contains(hit.entity) && hit.normal.y >= LEVEL_ENOUGH);
-            teleporter.target = hit.map(|hit| hit.point);
+                .filter(|hit| surfaces.contains(hit.entity) && hit.normal.y >= LEVEL_ENOUGH)
+                .filter(|&hit| wall_before(solids, [head(state), pose.position], hit).is_none());
+            teleporter.target = hit.filter(has_room).map(|hit| hit.point);
         } else if was_aiming {
             teleporter.points = 0;
             if let (Some(target), Some(state)) = (teleporter.target.take(), state)
                 && let Ok((origin, mut pose)) = origins.single_mut()
             {
-                let step = target - feet(state, origin, *pose);
-                pose.position += step;
+                let [_, feet] = head_and_feet(state, origin, *pose);
+                pose.position += target - feet;
                 messages.write(Interaction::Teleported(target));
             }
         }
@@ -138,19 +191,24 @@ pub(super) fn teleport(
 }
 
 pub(super) fn snap_turn(
-    frame: Res<XRFrame>,
+    (xr, frame): (Res<XRSystem>, Res<XRFrame>),
     mut origins: Query<(&mut SnapTurn, &XROrigin, &mut WorldPose)>,
     mut messages: MessageWriter<Interaction>,
 ) {
     let Some(state) = frame.state() else { return };
     for (mut turn, origin, mut pose) in &mut origins {
-        let [sideways, _] = frame.action(turn.stick).value;
-        if turn.pushed {
+        let action = turn.stick;
+        let stick = turn.bypass_change_detection().pad.read((&xr, &frame), action);
+        let [sideways, _] = stick.value;
+        if !stick.active {
+            // A stick that is found pushed when focus returns must be centred first.
+            turn.bypass_change_detection().pushed = true;
+        } else if turn.pushed {
             turn.pushed = sideways.abs() > CENTRED;
         } else if sideways.abs() > PUSHED {
             turn.pushed = true;
             let angle = -turn.angle * sideways.signum();
-            let pivot = feet(state, origin, *pose);
+            let [_, pivot] = head_and_base(state, origin, *pose);
             let rotation = Quat::from_rotation_y(angle);
             pose.position = pivot + rotation * (pose.position - pivot);
             pose.rotation = (rotation * pose.rotation).normalize();

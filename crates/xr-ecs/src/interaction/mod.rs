@@ -4,6 +4,7 @@ mod bounds;
 mod grab;
 mod locomotion;
 mod pointing;
+mod stick;
 
 pub use bounds::{Bounds, Hit};
 pub use grab::{Ballistic, Grabbable, Grabber, Velocity};
@@ -13,6 +14,7 @@ pub use pointing::Pointer;
 use crate::{XRSystems, age};
 use bevy_ecs::prelude::*;
 use glam::Vec3;
+use xr_interface::FrameState;
 
 /// A message that tells what the user did.
 #[derive(Message, Clone, Copy, Debug, PartialEq)]
@@ -58,4 +60,10 @@ pub fn install_interactions(world: &mut World, schedule: &mut Schedule) {
         locomotion::snap_turn,
     );
     schedule.add_systems(systems.chain().in_set(XRSystems::Interact));
+}
+
+/// The point between the eyes, in the world.
+fn head(state: &FrameState) -> Vec3 {
+    let eyes = state.views.iter().map(|view| Vec3::from(view.pose.position));
+    eyes.sum::<Vec3>() / state.views.len().max(1) as f32
 }

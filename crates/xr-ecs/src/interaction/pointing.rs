@@ -1,6 +1,7 @@
 use super::{
     Hit, Interaction,
-    bounds::{Solid, cast},
+    bounds::{Solid, cast, wall_before},
+    head,
 };
 use crate::{Tracking, WorldPose, XRFrame};
 use bevy_ecs::prelude::*;
@@ -23,7 +24,8 @@ impl Pointer {
         Self { select: select.into(), range: 10.0, hit: None }
     }
 
-    /// What the ray meets in this frame.
+    /// What the ray meets in this frame. A hand that reaches into or through a wall for something
+    /// that the wall hides meets the wall.
     pub fn hit(&self) -> Option<Hit> {
         self.hit
     }
@@ -37,7 +39,10 @@ pub(super) fn point(
 ) {
     for (entity, mut pointer, pose, tracking) in &mut pointers {
         let ray = || cast(solids, pose.position, pose.forward(), pointer.range);
-        let hit = tracking.is_valid().then(ray).flatten();
+        let hit = frame.state().filter(|_| tracking.is_valid()).and_then(|state| {
+            let hit = ray()?;
+            Some(wall_before(solids, [head(state), pose.position], hit).unwrap_or(hit))
+        });
         if pointer.hit != hit {
             pointer.hit = hit;
         }

@@ -121,3 +121,36 @@ fn a_ray_selects_the_nearest_thing_that_is_not_in_the_hand() {
     stage.step_flat();
     assert_eq!(stage.get::<Pointer>(pointer).hit(), None);
 }
+
+#[test]
+fn a_throw_has_the_origins_steady_motion_and_none_of_its_jumps() {
+    for (steps, speed) in [([0.03; 3], 3.0), ([0.0, 0.0, 5.0], 0.0), ([0.0, 5.0, 0.0], 0.0)] {
+        let (mut stage, hand, object) = holding();
+        for (index, step) in steps.into_iter().enumerate() {
+            stage.next.origin.pose.position[0] += step;
+            stage.location(hand).pose.position[0] += step;
+            if index == 2 {
+                let_go(&mut stage)
+            } else {
+                stage.step()
+            };
+        }
+        assert_near(stage.get::<Velocity>(object).linear, [speed, 0.0, 0.0]);
+    }
+}
+
+#[test]
+fn a_controller_keeps_its_object_through_a_short_dropout_only() {
+    let (mut stage, hand, object) = holding();
+    stage.next.focused = true;
+    let mut stay_away = |frames| {
+        stage.next.actions.fill(Default::default());
+        let away: Vec<_> = (0..frames).flat_map(|_| stage.step()).collect();
+        stage.input(stage.hands[0].squeeze, [1.0, 0.0]);
+        stage.step();
+        away
+    };
+    assert_eq!(stay_away(20), []);
+    assert_eq!(stay_away(20), []);
+    assert_eq!(stay_away(30), [Released { hand, object }]);
+}

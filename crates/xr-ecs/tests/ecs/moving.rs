@@ -59,3 +59,55 @@ fn each_push_turns_the_user_once_about_their_head() {
     assert_near(origin.forward(), Vec3::X);
     assert_near(origin.transform_point(Vec3::new(1.0, 1.6, 0.0)), [1.0, 1.6, 0.0]);
 }
+
+#[test]
+fn a_stick_that_is_still_pushed_when_focus_returns_does_not_turn_again() {
+    let mut stage = Stage::new();
+    let push = |stage: &mut Stage, sideways| {
+        stage.input(stage.hands[1].thumbstick, [sideways, 0.0]);
+        stage.step().len()
+    };
+    assert_eq!(push(&mut stage, 1.0), 1);
+    stage.lose_focus();
+    stage.step();
+    assert_eq!([1.0, 0.0, 1.0].map(|sideways| push(&mut stage, sideways)), [0, 0, 1]);
+}
+
+fn has_target(stage: &mut Stage) -> bool {
+    stage.step();
+    stage.get::<Teleporter>(stage.rig.aims[0]).target().is_some()
+}
+
+#[test]
+fn a_hand_in_or_beyond_a_wall_neither_teleports_nor_points_past_it() {
+    for depth in [-0.5, -0.7] {
+        let mut stage = aiming();
+        let (hand, thin) = (stage.rig.aims[0], Bounds::Box(Vec3::new(5.0, 5.0, 0.1)));
+        let wall = stage.spawn([0.0, 0.0, -0.5], thin);
+        stage.spawn([0.0, 0.0, -9.0], thin);
+        stage.place(hand, [1.0, 1.5, depth]);
+        assert!(!has_target(&mut stage));
+        assert_eq!(stage.get::<Pointer>(hand).hit().map(|hit| hit.entity), Some(wall));
+    }
+}
+
+#[test]
+fn a_hand_under_a_table_still_reaches_what_the_eyes_can_see() {
+    let mut stage = aiming();
+    let hand = stage.rig.aims[0];
+    stage.spawn([1.0, 1.2, -0.2], Bounds::Box(Vec3::new(0.5, 0.02, 0.3)));
+    let panel = stage.spawn([1.0, 1.0, -9.0], Bounds::Box(Vec3::ONE));
+    stage.place(hand, [1.0, 1.0, -0.3]);
+    assert!(has_target(&mut stage));
+    assert_eq!(stage.get::<Pointer>(hand).hit().map(|hit| hit.entity), Some(panel));
+}
+
+#[test]
+fn a_target_needs_room_for_the_head() {
+    // The floor is at 0.5, and the eyes will be 1.6 above it.
+    for (ceiling, has_room) in [(2.1, false), (2.3, true)] {
+        let mut stage = aiming();
+        stage.spawn([1.0, ceiling + 1.0, -4.0], Bounds::Box(Vec3::ONE));
+        assert_eq!(has_target(&mut stage), has_room);
+    }
+}

@@ -75,3 +75,20 @@ fn an_event_is_read_once_and_then_forgotten() {
     assert_eq!(stage.world.resource::<Seen>().0, 1);
     assert!(stage.world.resource::<Messages<XREvent>>().is_empty());
 }
+
+#[test]
+fn the_camera_is_levelled_when_xr_ends_and_keeps_its_heading() {
+    let mut stage = Stage::new();
+    let (camera, head) = (stage.rig.camera, stage.rig.grips[0]);
+    let space = *stage.get::<TrackedSpace>(head);
+    stage.world.entity_mut(camera).insert(space);
+    stage.place(head, [0.0; 3]);
+    let tilted = glam::Quat::from_euler(glam::EulerRot::YXZ, 90f32.to_radians(), 0.4, 0.7);
+    stage.location(head).pose.orientation = tilted.to_array();
+    stage.step();
+
+    stage.step_flat();
+    let view = stage.get::<XRCamera>(camera).views()[0];
+    assert_near(view.pose.forward().into(), [-1.0, 0.0, 0.0]);
+    assert_near(view.pose.rotate([0.0, 1.0, 0.0]).into(), [0.0, 1.0, 0.0]);
+}

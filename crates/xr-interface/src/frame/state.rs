@@ -92,6 +92,9 @@ pub struct FrameState {
     pub see_through: bool,
     /// Changes whenever a [hidden area](crate::XRDisplay::hidden_area) may have.
     pub hidden_area_revision: u64,
+    /// The tracking space is [`Local`](crate::ReferenceSpace::Local), whose origin is at the head and
+    /// not on the floor.
+    pub seated: bool,
     /// The world origin that the frame was located with.
     pub origin: WorldOrigin,
     /// Takes the runtime's own poses to the world: `origin`, plus the height of an emulated floor.

@@ -22,8 +22,12 @@ pub(crate) struct Game {
 impl Game {
     /// Runs until it has focus. The world's origin is the stage's, as in both runtimes' scripts.
     pub(crate) fn start(xr: XR, map: Option<&ActionMap>) -> Result<Self> {
+        Self::start_in(ReferenceSpace::Stage, xr, map)
+    }
+
+    pub(crate) fn start_in(space: ReferenceSpace, xr: XR, map: Option<&ActionMap>) -> Result<Self> {
         let mut descriptor = SystemDescriptor::new("test", GraphicsApi::Vulkan);
-        descriptor.tracking_space = ReferenceSpace::Stage;
+        descriptor.tracking_space = space;
         xr.initialize_system(&descriptor)?;
 
         let (mut world, mut schedule) = (World::new(), Schedule::default());

@@ -3,5 +3,6 @@
 mod drawing;
 mod game;
 mod input;
+mod locomotion;
 mod running;
 mod systems;

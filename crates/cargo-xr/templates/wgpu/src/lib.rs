@@ -1,4 +1,5 @@
-//! Squeeze near the cube to pick it up. The sign lights up while you hold it.
+//! Squeeze near the cube to pick it up. The sign lights up while you hold it. It is a layer,
+//! which the headset shows and the window does not.
 
 mod renderer;
 

@@ -16,12 +16,15 @@ fn assert_unknown(verdict: Verdict, words: &str) {
 }
 
 #[test]
-fn the_standard_map_needs_no_extension() {
+fn the_standard_map_is_right_and_its_core_profiles_need_no_extension() {
     let map = ActionMap::standard();
     for binding in &map.bindings {
         let name = binding.action.strip_prefix("standard/").unwrap();
         let action = map.sets[0].actions.iter().find(|action| action.name == name).unwrap();
-        assert_eq!(check(&binding.profile, &binding.path, action.kind, BARE), Usable);
+        let core = ["/touch_", "/index_", "/vive_controller", "/motion_", "/simple_"];
+        let is_core = core.iter().any(|name| binding.profile.contains(name));
+        let enabled = if is_core { BARE } else { FULL };
+        assert_eq!(check(&binding.profile, &binding.path, action.kind, enabled), Usable);
     }
 }
 
