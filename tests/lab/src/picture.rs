@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 pub use image::RgbaImage;
 use image::imageops::crop_imm;
+pub use image::imageops::thumbnail;
 
 /// Reads a picture file.
 pub fn load(path: impl AsRef<Path>) -> Result<RgbaImage> {

@@ -10,7 +10,7 @@ use xr_launch::activity::{self, Activity, Lifecycle};
 use xr_sim::openxr_sys::PerfSettingsLevelEXT;
 use xr_sim::{Call, Fault, SessionState};
 
-use crate::support::{Prepared, RHI, Room, Running};
+use crate::support::{Prepared, RHI, Room, Running, check_every_cube};
 
 struct Scripted {
     events: Receiver<Lifecycle>,
@@ -37,30 +37,30 @@ impl App {
         Prepared::from_arguments(activity::arguments(&property))
     }
 
-    fn launch(prepared: Prepared) -> Self {
+    fn launch(prepared: Prepared) -> Result<Self> {
         let (android, events) = mpsc::channel();
         let (rounds, signals) = (Arc::<AtomicU64>::default(), prepared.launch.signals.clone());
         let mut scripted = Scripted { events, rounds: rounds.clone() };
-        let run =
-            prepared.start_within(move |engine| activity::serve(&mut scripted, &signals, engine));
-        Self { run, android, rounds }
+        let run = prepared
+            .start_within(move |engine| activity::serve(&mut scripted, &signals, engine))?;
+        Ok(Self { run, android, rounds })
     }
 
     fn wait_for_queues_to_be_served(&mut self) -> Result<()> {
         let goal = self.rounds.load(Relaxed) + 3;
-        self.run.wait("the queues to be served", |_| self.rounds.load(Relaxed) >= goal)
+        self.run.step_until("the queues to be served", |_| self.rounds.load(Relaxed) >= goal)
     }
 
     fn wait_for(&mut self, state: SessionState) -> Result<()> {
-        self.run.wait(&format!("{state:?}"), |run| run.sim.session_state() == Some(state))
+        self.run.step_until(&format!("{state:?}"), |sim| sim.session_state() == Some(state))
     }
 }
 
 #[test]
 fn the_quest_defaults_draw_every_cube_on_the_quest_2_floor() -> Result<()> {
-    let mut app = App::launch(App::prepare("")?);
+    let mut app = App::launch(App::prepare("")?)?;
     app.android.send(Lifecycle::Resume)?;
-    app.run.check_every_cube(&Room::with_every_cube_in_view())?;
+    check_every_cube(&mut app.run, &Room::with_every_cube_in_view())?;
 
     let sim = &app.run.sim;
     let swapchains = sim.swapchains();
@@ -72,7 +72,7 @@ fn the_quest_defaults_draw_every_cube_on_the_quest_2_floor() -> Result<()> {
 
 #[test]
 fn the_property_overrides_the_defaults() -> Result<()> {
-    let mut app = App::launch(App::prepare("--refresh-rate 90  --stereo per-view")?);
+    let mut app = App::launch(App::prepare("--refresh-rate 90  --stereo per-view")?)?;
     app.run.run_headset_frames(3)?;
     assert_eq!(app.run.sim.refresh_rate(), 90.0);
     assert_eq!(app.run.sim.swapchains().len(), 2);
@@ -83,7 +83,7 @@ fn the_property_overrides_the_defaults() -> Result<()> {
 fn only_the_runtime_begins_and_stops_the_session_and_the_queues_are_always_served() -> Result<()> {
     let prepared = App::prepare("--pipelined")?;
     prepared.sim.take_off();
-    let mut app = App::launch(prepared);
+    let mut app = App::launch(prepared)?;
     app.android.send(Lifecycle::Resume)?;
     app.wait_for(SessionState::IDLE)?;
     app.wait_for_queues_to_be_served()?;
@@ -109,8 +109,8 @@ fn the_queues_are_served_while_the_runtime_blocks_the_engine() -> Result<()> {
     let (prepared, gate) = (App::prepare("")?, Arc::new(std::sync::Mutex::new(())));
     let (closed, in_runtime) = (gate.lock().unwrap(), gate.clone());
     prepared.sim.inject(Fault::run(Call::CreateSession, move |_| drop(in_runtime.lock())));
-    let mut app = App::launch(prepared);
-    app.run.wait("the engine to block", |run| run.sim.faults_struck() == 1)?;
+    let mut app = App::launch(prepared)?;
+    app.run.step_until("the engine to block", |sim| sim.faults_struck() == 1)?;
     app.wait_for_queues_to_be_served()?;
     drop(closed);
     app.run.run_headset_frames(3)?;
@@ -124,7 +124,7 @@ fn the_activity_finishes_when_xr_exits_and_can_be_launched_again() -> Result<()>
         let attached = Arc::new(AtomicU64::new(0));
         let counter = attached.clone();
         prepared.launch.prepare_thread = Arc::new(move || _ = counter.fetch_add(1, Relaxed));
-        let mut app = App::launch(prepared);
+        let mut app = App::launch(prepared)?;
         app.android.send(Lifecycle::Resume)?;
         app.run.run_headset_frames(3)?;
         app.run.sim.request_exit();

@@ -4,15 +4,15 @@ use anyhow::Result;
 use xr_lab::picture::ensure_alike;
 use xr_sim::{Button, Call, Hand, Tracking};
 
-use crate::support::{Eye, Program, Room, Running, SAME_PICTURE};
+use crate::support::{Eye, Program, Room, Running, SAME_PICTURE, check_every_cube, look};
 
 #[test]
 fn squeezing_shrinks_that_hands_cube_and_vibrates_it() -> Result<()> {
     let (mut run, relaxed) = (Running::start("")?, Room::with_every_cube_in_view());
-    run.check_every_cube(&relaxed)?;
+    check_every_cube(&mut run, &relaxed)?;
     assert!(run.sim.take_haptics().is_empty());
 
-    let pictures = run.check_every_cube(&Room { squeeze: [0.0, 1.0], ..relaxed })?;
+    let pictures = check_every_cube(&mut run, &Room { squeeze: [0.0, 1.0], ..relaxed })?;
     assert!(relaxed.check(&pictures[0], Eye::all_of(&run.sim.headset())[0]).is_err());
     let pulses = run.sim.take_haptics();
     assert!(!pulses.is_empty());
@@ -24,7 +24,7 @@ fn squeezing_shrinks_that_hands_cube_and_vibrates_it() -> Result<()> {
 fn a_hand_that_is_not_tracked_has_no_cube() -> Result<()> {
     let (mut run, mut room) = (Running::start("")?, Room::at_start());
     run.sim.set_tracking(Hand::Left, Tracking::Lost);
-    let pictures = run.look(&room)?;
+    let pictures = look(&mut run, &room)?;
     room.hands[0].translation.z = 10.0;
     let found = room.check(&pictures[0], Eye::all_of(&run.sim.headset())[0])?;
     assert_eq!(found, ["front", "right hand"]);
@@ -67,7 +67,7 @@ fn a_recording_replays_to_the_same_picture() -> Result<()> {
     let program = Program::new()?;
     let mut run = Running::start_with("--record", &program.folder.path().join("run.xrr"))?;
     let room = Room { squeeze: [1.0, 0.0], ..Room::with_every_cube_in_view() };
-    let shown = run.check_every_cube(&room)?;
+    let shown = check_every_cube(&mut run, &room)?;
     let size = run.sim.headset().views[0].size;
     run.quit()?;
 

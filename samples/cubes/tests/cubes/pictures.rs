@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use xr_lab::picture::{self, ensure_alike};
 use xr_sim::Headset;
 
-use crate::support::{Eye, Program, Room, Running, SAME_PICTURE};
+use crate::support::{Eye, Program, Room, Running, SAME_PICTURE, check_every_cube, look};
 
 #[test]
 fn every_headset_shows_every_cube_and_both_stereo_modes_agree() -> Result<()> {
@@ -14,8 +14,8 @@ fn every_headset_shows_every_cube_and_both_stereo_modes_agree() -> Result<()> {
             let mut run = Running::start(&flags)?;
             let room = Room::with_every_cube_in_view();
             let pictures = match stereo {
-                "multiview" => run.check_every_cube(&room).context(flags)?,
-                _ => run.look(&room)?,
+                "multiview" => check_every_cube(&mut run, &room).context(flags)?,
+                _ => look(&mut run, &room)?,
             };
             let layers = run.sim.swapchains()[0].layers;
             assert_eq!(layers, if stereo == "multiview" { 2 } else { 1 });
@@ -38,7 +38,7 @@ fn every_way_of_running_shows_the_same_cubes() -> Result<()> {
         "--render-scale 1.3",
     ] {
         let mut run = Running::start(flags)?;
-        run.check_every_cube(&Room::with_every_cube_in_view()).context(flags)?;
+        check_every_cube(&mut run, &Room::with_every_cube_in_view()).context(flags)?;
         run.quit().context(flags)?;
     }
     Ok(())
@@ -47,7 +47,7 @@ fn every_way_of_running_shows_the_same_cubes() -> Result<()> {
 #[test]
 fn the_check_itself_refuses_a_wrong_picture() -> Result<()> {
     let (mut run, room) = (Running::start("")?, Room::with_every_cube_in_view());
-    let (pictures, eyes) = (run.check_every_cube(&room)?, Eye::all_of(&run.sim.headset()));
+    let (pictures, eyes) = (check_every_cube(&mut run, &room)?, Eye::all_of(&run.sim.headset()));
     assert!(room.check(&pictures[1], eyes[0]).is_err(), "swapped eyes");
     assert!(room.check(&image::imageops::flip_vertical(&pictures[0]), eyes[0]).is_err());
     let mut moved = room;
@@ -60,7 +60,7 @@ fn the_check_itself_refuses_a_wrong_picture() -> Result<()> {
 fn submitted_depth_gives_the_distance_to_the_cube_in_front() -> Result<()> {
     for msaa in [1, 4] {
         let mut run = Running::start(&format!("--msaa {msaa}"))?;
-        run.look(&Room::at_start())?;
+        look(&mut run, &Room::at_start())?;
         let [x, y] = run.sim.picture(0)?.project([0.0, 1.6, -1.875]).context("out of view")?;
         let depth = run.sim.depth(0)?;
         let metres = depth.metres[(y * depth.width + x) as usize];

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use xr_lab::picture::{self, Region, RgbaImage};
 use xr_lab::{Display, Process, Window, validation};
 
-use crate::support::{Program, take_turn};
+use crate::support::Program;
 
 const BLUE: [u8; 3] = [0, 0, 255];
 /// The top of a hand's cube. The cube in front of the head never shows its own.
@@ -70,7 +70,6 @@ fn has_text(picture: &RgbaImage) -> bool {
 #[test]
 #[ignore = "needs the lab: cargo xtask test --all"]
 fn mouse_and_keyboard_move_the_simulated_user() -> Result<()> {
-    let _turn = take_turn();
     let display = Display::start(1280, 720)?;
     let mut desk = Desk::open(&display, "")?;
     desk.wait_to_see("both eyes and the keys", |it| views(it) == 2 && has_text(it))?;
@@ -100,7 +99,6 @@ fn mouse_and_keyboard_move_the_simulated_user() -> Result<()> {
 #[test]
 #[ignore = "needs the lab: cargo xtask test --all"]
 fn the_window_takes_over_while_the_headset_is_off() -> Result<()> {
-    let _turn = take_turn();
     // One stops the session, and the other only reports that nobody is there.
     for flags in ["--headset quest2", "--headset index --pipelined"] {
         let display = Display::start(1280, 720)?;
@@ -121,7 +119,6 @@ fn the_window_takes_over_while_the_headset_is_off() -> Result<()> {
 #[test]
 #[ignore = "needs the lab: cargo xtask test --all"]
 fn xr_runs_to_its_end_behind_a_hidden_window() -> Result<()> {
-    let _turn = take_turn();
     let display = Display::start(1280, 720)?;
     let mut desk = Desk::open(&display, "--frames 300 --report a.json")?;
     desk.wait_to_see("the mirror", |it| views(it) == 2)?;
@@ -134,7 +131,6 @@ fn xr_runs_to_its_end_behind_a_hidden_window() -> Result<()> {
 #[test]
 #[ignore = "needs the lab: cargo xtask test --all"]
 fn with_no_xr_the_window_is_the_flat_view_at_its_own_size() -> Result<()> {
-    let _turn = take_turn();
     let display = Display::start(1280, 720)?;
     let mut desk = Desk::open(&display, "-xr=none --capture last.png")?;
     desk.wait_to_see("the flat view with no XR", is_flat)?;
@@ -146,7 +142,6 @@ fn with_no_xr_the_window_is_the_flat_view_at_its_own_size() -> Result<()> {
 #[test]
 #[ignore = "needs the lab: cargo xtask test --all"]
 fn a_window_that_is_destroyed_from_outside_ends_the_run_in_good_order() -> Result<()> {
-    let _turn = take_turn();
     let display = Display::start(1280, 720)?;
     let mut desk = Desk::open(&display, "")?;
     desk.wait_to_see("the mirror", |it| views(it) == 2)?;
@@ -157,7 +152,6 @@ fn a_window_that_is_destroyed_from_outside_ends_the_run_in_good_order() -> Resul
 #[test]
 #[ignore = "needs the lab: cargo xtask test --all"]
 fn without_the_keyboard_library_it_says_so_and_runs_with_no_window() -> Result<()> {
-    let _turn = take_turn();
     let (display, program) = (Display::start(320, 200)?, Program::new()?);
     program.write("libxkbcommon-x11.so.0", "")?;
     program.write("libxkbcommon-x11.so", "")?;

@@ -1,19 +1,16 @@
 //! The sample on a thread of the test's process, where the test holds the simulator.
 
+use std::ops::{Deref, DerefMut};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::thread::{self, JoinHandle};
-use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use cubes::Cubes;
 use glam::Affine3A;
-use xr_driver::Signals;
 use xr_host::{App, Launch, Options, Tick};
 use xr_interface::Event;
 use xr_lab::picture::{self, RgbaImage};
-use xr_lab::wait_until;
-use xr_launch::parse_arguments;
+use xr_launch::{Playtest, parse_arguments};
 use xr_sim::{Button, Device, Hand, OriginChange, Pose, Simulator};
 
 use super::{Eye, RHI, Room};
@@ -39,9 +36,6 @@ impl App for Watched {
         seen.headset_steps += u64::from(!tick.flat);
         seen.flat_steps += u64::from(tick.flat);
         seen.events.extend_from_slice(tick.events);
-        drop(seen);
-        // The virtual clock would let the loop take a whole core from the other tests.
-        thread::sleep(Duration::from_millis(5));
     }
 }
 
@@ -53,7 +47,7 @@ pub(crate) struct Prepared {
 }
 
 impl Prepared {
-    /// A validated run on the simulator, with pictures about 250 pixels high.
+    /// A validated run on the simulator.
     pub(crate) fn new(flags: &str) -> Result<Self> {
         let common = [RHI, "--no-window", "--validate"];
         Self::from_arguments(common.into_iter().chain(flags.split_whitespace()))
@@ -63,13 +57,10 @@ impl Prepared {
         let (shared, options) = parse_arguments("cubes", words)?;
         let (launch, sim) = xr_launch::connect("cubes", shared)?;
         let sim = sim.context("these flags make no simulator")?;
-        sim.set_headset(|headset| {
-            *headset = headset.clone().scaled(250.0 / headset.views[0].size[1] as f32);
-        });
         Ok(Self { launch, options, sim })
     }
 
-    pub(crate) fn start(self) -> Running {
+    pub(crate) fn start(self) -> Result<Running> {
         self.start_within(|engine| engine())
     }
 
@@ -77,11 +68,11 @@ impl Prepared {
     pub(crate) fn start_within(
         self,
         outer: impl FnOnce(Box<dyn FnOnce() -> Result<()> + Send>) -> Result<()> + Send + 'static,
-    ) -> Running {
+    ) -> Result<Running> {
         let Self { launch, options, sim } = self;
-        let (signals, seen) = (launch.signals.clone(), Arc::<Mutex<Seen>>::default());
+        let seen = Arc::<Mutex<Seen>>::default();
         let (for_sample, for_devices) = (seen.clone(), seen.clone());
-        let engine = Box::new(move || {
+        let engine = move |launch| {
             xr_host::run(launch, options, move |setup| {
                 setup.on_device = Box::new(move |device| {
                     let mut seen = for_devices.lock().unwrap();
@@ -90,22 +81,35 @@ impl Prepared {
                 });
                 Ok(Watched(Cubes::new(setup)?, for_sample))
             })
-        });
-        Running { sim, signals, seen, thread: Some(thread::spawn(move || outer(engine))) }
+        };
+        let game = Playtest::spawn(launch, sim, |launch| outer(Box::new(|| engine(launch))))?;
+        Ok(Running { game, seen })
     }
 }
 
 pub(crate) struct Running {
-    pub(crate) sim: Simulator,
-    signals: Arc<Signals>,
+    game: Playtest,
     seen: Arc<Mutex<Seen>>,
-    thread: Option<JoinHandle<Result<()>>>,
+}
+
+impl Deref for Running {
+    type Target = Playtest;
+
+    fn deref(&self) -> &Playtest {
+        &self.game
+    }
+}
+
+impl DerefMut for Running {
+    fn deref_mut(&mut self) -> &mut Playtest {
+        &mut self.game
+    }
 }
 
 impl Running {
     /// Starts a run, and waits until it draws for the headset.
     pub(crate) fn start(flags: &str) -> Result<Self> {
-        let mut running = Prepared::new(flags)?.start();
+        let mut running = Prepared::new(flags)?.start()?;
         running.run_headset_frames(3)?;
         Ok(running)
     }
@@ -113,7 +117,7 @@ impl Running {
     /// Like [`Running::start`], with a flag that takes a file.
     pub(crate) fn start_with(flag: &str, file: &Path) -> Result<Self> {
         let words = [RHI, "--no-window", "--validate", flag, file.to_str().context("odd path")?];
-        let mut running = Prepared::from_arguments(words)?.start();
+        let mut running = Prepared::from_arguments(words)?.start()?;
         running.run_headset_frames(3)?;
         Ok(running)
     }
@@ -122,85 +126,59 @@ impl Running {
         self.seen.lock().unwrap()
     }
 
-    /// Waits for `condition`, and fails if the sample ends first.
-    pub(crate) fn wait(&mut self, what: &str, condition: impl Fn(&Self) -> bool) -> Result<()> {
-        wait_until(what, || {
-            if let Some(thread) = self.thread.take_if(|thread| thread.is_finished()) {
-                bail!("the sample ended before {what}: {:?}", thread.join());
-            }
-            Ok(condition(self).then_some(()))
-        })
+    pub(crate) fn wait(&mut self, what: &str, condition: impl Fn(&Seen) -> bool) -> Result<()> {
+        self.game.step_until(what, |_| condition(&self.seen.lock().unwrap()))
     }
 
     pub(crate) fn run_headset_frames(&mut self, count: u64) -> Result<()> {
         let goal = self.seen().headset_steps + count;
-        self.wait("frames in the headset", |run| run.seen().headset_steps >= goal)
-    }
-
-    pub(crate) fn run_flat_frames(&mut self, count: u64) -> Result<()> {
-        let goal = self.seen().flat_steps + count;
-        self.wait("flat frames", |run| run.seen().flat_steps >= goal)
-    }
-
-    /// Arranges the room, and returns what the simulator then shows in each view.
-    pub(crate) fn look(&mut self, room: &Room) -> Result<Vec<RgbaImage>> {
-        let pose = |affine: Affine3A| {
-            let (_, rotation, position) = affine.to_scale_rotation_translation();
-            Pose { position: position.into(), orientation: rotation.into() }
-        };
-        self.sim.move_origin(OriginChange::local(pose(room.local)));
-        self.sim.set_pose(Device::Head, pose(room.head));
-        for hand in [Hand::Left, Hand::Right] {
-            self.sim.set_pose(hand, pose(room.hands[hand as usize]));
-            self.sim.set_value(hand, Button::Squeeze, room.squeeze[hand as usize]);
-        }
-        self.sim.keep_pictures(true);
-        // Two frames may be under way, and an emulated floor takes a few more to follow.
-        self.run_headset_frames(8)?;
-        self.sim.keep_pictures(false);
-
-        let convert = |view: &xr_sim::Picture| {
-            let rgba = view.pixels.iter().flat_map(|&[red, green, blue]| [red, green, blue, 255]);
-            RgbaImage::from_vec(view.width, view.height, rgba.collect()).context("a ragged picture")
-        };
-        self.sim.pictures()?.iter().map(convert).collect()
-    }
-
-    /// Fails unless both eyes show all six cubes in their places, and any insets agree.
-    pub(crate) fn check_every_cube(&mut self, room: &Room) -> Result<Vec<RgbaImage>> {
-        let (pictures, eyes) = (self.look(room)?, Eye::all_of(&self.sim.headset()));
-        ensure!(pictures.len() == eyes.len(), "{} of {} views", pictures.len(), eyes.len());
-        for (view, (picture, eye)) in pictures.iter().zip(eyes).enumerate() {
-            let checked = match view {
-                0 | 1 => room.check_every_cube(picture, eye),
-                _ => room.check(picture, eye).map(drop),
-            };
-            checked
-                .with_context(|| format!("view {view}: {:?}", picture::keep(picture, "cubes")))?;
-        }
-        Ok(pictures)
+        self.wait("frames in the headset", |seen| seen.headset_steps >= goal)
     }
 
     /// Waits for the sample to end by itself, having broken no rule and left nothing behind.
-    pub(crate) fn ends(mut self) -> Result<()> {
+    pub(crate) fn ends(self) -> Result<()> {
         self.seen().device = None;
-        let thread = self.thread.take().context("the sample has already failed")?;
-        wait_until("the sample to end", || Ok(thread.is_finished().then_some(())))?;
-        thread.join().map_err(|_| anyhow!("the sample panicked"))??;
-        self.sim.assert_no_violations();
-        ensure!(self.sim.live_handles().total() == 0, "{:?}", self.sim.live_handles());
-        Ok(())
+        self.game.finish()
     }
 
     pub(crate) fn quit(self) -> Result<()> {
         self.seen().device = None;
-        self.signals.quit();
-        self.ends()
+        self.game.quit()
     }
 }
 
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.signals.quit();
+/// Arranges the room, and returns what the simulator then shows in each view.
+pub(crate) fn look(game: &mut Playtest, room: &Room) -> Result<Vec<RgbaImage>> {
+    let pose = |affine: Affine3A| {
+        let (_, rotation, position) = affine.to_scale_rotation_translation();
+        Pose { position: position.into(), orientation: rotation.into() }
+    };
+    game.sim.move_origin(OriginChange::local(pose(room.local)));
+    game.sim.set_pose(Device::Head, pose(room.head));
+    for hand in [Hand::Left, Hand::Right] {
+        game.sim.set_pose(hand, pose(room.hands[hand as usize]));
+        game.sim.set_value(hand, Button::Squeeze, room.squeeze[hand as usize]);
     }
+    // Two frames may be under way, and an emulated floor takes a few more to follow.
+    game.step(8)?;
+
+    let convert = |view: &xr_sim::Picture| {
+        let rgba = view.pixels.iter().flat_map(|&[red, green, blue]| [red, green, blue, 255]);
+        RgbaImage::from_vec(view.width, view.height, rgba.collect()).context("a ragged picture")
+    };
+    game.sim.pictures()?.iter().map(convert).collect()
+}
+
+/// Fails unless both eyes show all six cubes in their places, and any insets agree.
+pub(crate) fn check_every_cube(game: &mut Playtest, room: &Room) -> Result<Vec<RgbaImage>> {
+    let (pictures, eyes) = (look(game, room)?, Eye::all_of(&game.sim.headset()));
+    ensure!(pictures.len() == eyes.len(), "{} of {} views", pictures.len(), eyes.len());
+    for (view, (picture, eye)) in pictures.iter().zip(eyes).enumerate() {
+        let checked = match view {
+            0 | 1 => room.check_every_cube(picture, eye),
+            _ => room.check(picture, eye).map(drop),
+        };
+        checked.with_context(|| format!("view {view}: {:?}", picture::keep(picture, "cubes")))?;
+    }
+    Ok(pictures)
 }
