@@ -82,6 +82,12 @@ fn own_pass(registry: &mut PassRegistry) {
     pipelines_your_own_passes!();
 }
 
+fn own_engine() -> Result<()> {
+    use xr_sim::Headset;
+    testing_an_engine_of_your_own!();
+    Ok(())
+}
+
 fn faults_and_replay(sim: &Simulator, depth: u64) -> Result<()> {
     testing_faults!();
     testing_record_and_replay!();

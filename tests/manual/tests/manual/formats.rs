@@ -5,10 +5,10 @@ use std::{fs, path::PathBuf};
 
 use anyhow::Result;
 use rpi::{PassRegistry, Pipeline};
-use xr_interface::{ActionKind, Hand, HandJoint, Pose};
+use xr_interface::{ActionKind, ActionMap, Hand, HandJoint, Pose};
 use xr_sim::{BlendMode, Format, Headset, HiddenArea, Recording, Simulator, TakeOff};
 
-use crate::{no_gpu::Engine, pages};
+use crate::pages;
 
 fn version_1(name: &str) -> PathBuf {
     pages::root().join("tests/manual/version-1").join(name)
@@ -77,13 +77,15 @@ fn a_pipeline_of_version_1_keeps_its_passes() -> Result<()> {
 fn a_recording_of_version_1_plays() -> Result<()> {
     let sim = Simulator::without_gpu(Headset::quest2());
     sim.replay(Recording::load(version_1("recording.jsonl"))?);
-    let engine = Engine::start(&sim)?;
+    let mut engine = xr_launch::Headless::join(&sim)?;
+    let actions = engine.xr.declare_actions(&ActionMap::standard())?;
+    let trigger = actions.get_for::<f32>("standard/trigger", Hand::Right)?;
     engine.xr.set_hand_tracking(true);
 
-    let before = engine.next_focused_frame()?;
-    let after = engine.next_focused_frame()?;
+    let before = engine.step()?;
+    let after = engine.step()?;
 
-    assert_eq!([&before, &after].map(|frame| frame.action(engine.trigger).value), [0.0, 0.75]);
+    assert_eq!([&before, &after].map(|frame| frame.action(trigger).value), [0.0, 0.75]);
     assert!(before.views[0].pose.position[1] > 1.5);
     let palm = after.hand(Hand::Left).expect("the left hand was recorded")[HandJoint::Palm];
     assert!(palm.pose.distance(Pose::at([-0.2, 1.3, -0.45])) < 1e-4, "{palm:?}");

@@ -1,39 +1,44 @@
 //! The test that docs/testing.md shows, and the little game that it tests.
 
-use std::time::Duration;
-
-use system_tests::{Rig, Setup};
-use xr_interface as xr;
-
 testing_a_first_test!();
 
 /// A red paddle in the right hand, which vibrates when its trigger is pulled.
-struct Game {
-    engine: Rig,
-    trigger: xr::Action<f32>,
-    haptic: xr::Action<xr::Haptic>,
-}
+mod my_game {
+    use std::{sync::Arc, time::Duration};
 
-impl Game {
-    fn start(sim: &Simulator) -> Self {
-        let mut engine = Setup::new(sim.headset()).with_gpu().build_on(sim.clone());
-        let actions = engine.xr.declare_actions(&xr::ActionMap::standard()).unwrap();
-        let right = xr::Hand::Right;
-        let grip = actions.get_for::<xr::Pose>("standard/grip", right).unwrap();
-        let shape = xr::LayerShape::Quad { size: [0.1, 0.1] };
-        let mut paddle = xr::LayerPlacement::new(shape, xr::Pose::IDENTITY);
-        paddle.anchor = xr::LayerAnchor::Space(engine.xr.create_space(grip.into()).unwrap());
-        let paddle = engine.xr.create_layer(&xr::LayerDescriptor::new([4, 4], paddle)).unwrap();
-        engine.renderer.layers.push((paddle, [1.0, 0.0, 0.0, 1.0]));
-        engine.start();
-        let trigger = actions.get_for("standard/trigger", right).unwrap();
-        Self { engine, trigger, haptic: actions.get_for("standard/haptic", right).unwrap() }
+    use anyhow::{Context, Result};
+    use xr_ecs::HandControls;
+    use xr_host::{App, Launch, Options, Setup, Tick};
+    use xr_interface::{
+        Hand, LayerAnchor, LayerPlacement, LayerShape, Pose, Vibration, XRSystemInterface,
+    };
+
+    struct Paddle(Arc<dyn XRSystemInterface>, HandControls);
+
+    pub(super) fn run(launch: Launch, options: Options) -> Result<()> {
+        xr_host::run(launch, options, Paddle::new)
     }
 
-    fn run_frame(&mut self) {
-        if self.engine.frame().action(self.trigger).just_pressed {
-            let pulse = xr::Vibration::new(0.8, Duration::from_millis(30));
-            self.engine.xr.vibrate(self.haptic, pulse).unwrap();
+    impl Paddle {
+        fn new(setup: &mut Setup) -> Result<Self> {
+            let xr = setup.xr.clone().context("this game needs XR")?;
+            let hand = *setup.controls.hand(Hand::Right);
+            let mut paddle = LayerPlacement::new(LayerShape::Quad { size: [0.1; 2] }, Pose::IDENTITY);
+            paddle.anchor = LayerAnchor::Space(xr.create_space(hand.grip.context("no grip")?.into())?);
+            setup.add_layer(paddle, rpi::Texture::srgb([1, 1], vec![255, 0, 0, 255])?)?;
+            Ok(Self(xr, hand))
+        }
+    }
+
+    impl App for Paddle {
+        fn update(&mut self, tick: &Tick, _: &mut rpi::Scene) {
+            let Self(xr, HandControls { trigger: Some(trigger), haptic: Some(haptic), .. }) = self
+            else {
+                return;
+            };
+            if tick.frame.as_ref().is_some_and(|frame| frame.action(*trigger).just_pressed) {
+                xr.vibrate(*haptic, Vibration::new(0.8, Duration::from_millis(30))).unwrap();
+            }
         }
     }
 }
