@@ -77,7 +77,14 @@ fn fail_each_position(setup: &Setup, is_swept: impl Fn(Call) -> bool) {
             cases += 1;
         }
     }
+    assert_enough(cases);
+}
+
+/// A sweep that has lost most of its cases would still pass each of the rest.
+#[track_caller]
+fn assert_enough(cases: usize) {
     println!("{cases} cases");
+    assert!(cases >= if cfg!(windows) { 5 } else { 1000 }, "only {cases} cases were tried");
 }
 
 #[test]
@@ -100,7 +107,7 @@ fn any_one_failure_of_the_d3d12_binding_is_survived() {
 }
 
 #[test]
-fn rendering_resumes_once_a_lasting_failure_of_any_call_is_gone() {
+fn the_whole_game_resumes_once_a_lasting_failure_of_any_call_is_gone() {
     let (mut swept, mut cases) = (BTreeSet::new(), 0);
     for setup in setups() {
         for call in
@@ -112,29 +119,68 @@ fn rendering_resumes_once_a_lasting_failure_of_any_call_is_gone() {
                 run_case(
                     &format!("{result:?} from every {call}, from the start: {from_start}"),
                     || {
-                        outlast(&setup, Fault::result(call, result).forever(), from_start);
+                        outlast(&setup, call, result, from_start);
                     },
                 );
                 cases += 1;
             }
         }
     }
-    println!("{cases} cases");
+    assert_enough(cases);
 }
 
-fn outlast(setup: &Setup, fault: Fault, from_start: bool) {
+fn outlast(setup: &Setup, call: Call, result: XrResult, from_start: bool) {
     let mut rig = setup.clone().build();
     let game = Game::new(&mut rig);
     if !from_start {
         rig.start();
     }
-    rig.sim.inject(fault);
+    rig.sim.inject(Fault::result(call, result).forever());
     let _ = rig.launch();
+    provoke(&mut rig, &game);
     // Enough for the session to be given up twice.
     rig.turns(40);
     game.ask_everything(&rig);
     rig.sim.clear_faults();
-    rig.run_until_shown();
+    // A session's bindings are fixed, so those that were refused can come back only with the next.
+    let refusals = [
+        XrResult::ERROR_PATH_UNSUPPORTED,
+        XrResult::ERROR_PATH_INVALID,
+        XrResult::ERROR_VALIDATION_FAILURE,
+    ];
+    if call == Call::SuggestInteractionProfileBindings && refusals.contains(&result) {
+        rig.run_until_shown();
+        rig.sim.lose_session(Loss::Sudden);
+    }
+    game.run_until_working(&mut rig);
+}
+
+/// Goes through as much of a life as it takes for the fault to strike.
+fn provoke(rig: &mut Rig, game: &Game) {
+    let has_struck = |rig: &Rig| rig.sim.faults_struck() > 0;
+    let run_until = |rig: &mut Rig, state| {
+        let goal = format!("XR is {state:?}, or the fault strikes");
+        rig.run_until(&goal, |rig| has_struck(rig) || rig.xr.session_state() == state);
+    };
+    run_until(rig, SessionState::Focused);
+    rig.turns(3);
+    game.ask_everything(rig);
+    let _ = rig.xr.vibrate(game.haptic, Vibration::new(1.0, Duration::ZERO));
+    if !has_struck(rig) {
+        rig.xr.set_passthrough(false);
+        rig.turns(3);
+        rig.xr.set_passthrough(true);
+    }
+    if !has_struck(rig) {
+        rig.xr.exit_xr();
+        rig.run_until_state(SessionState::Off);
+        rig.xr.enter_xr();
+        run_until(rig, SessionState::Focused);
+    }
+    if !has_struck(rig) {
+        rig.sim.lose_instance(Loss::Sudden);
+    }
+    rig.run_until("the fault strikes", |rig| has_struck(rig));
 }
 
 #[test]
