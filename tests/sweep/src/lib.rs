@@ -6,6 +6,7 @@
 #[cfg(target_os = "linux")]
 pub mod monado;
 pub mod simulated;
+pub mod template;
 
 use anyhow::{Context, Result};
 use xr_launch::xr_sim::Simulator;

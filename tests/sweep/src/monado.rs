@@ -12,6 +12,14 @@ use crate::{Game, RHI};
 const LOST: &str = "XR was lost";
 const FOCUSED: &str = "XR is now Focused";
 
+/// How far each eye of the remote driver's headset is to the right of the head, in metres.
+pub const EYE_OFFSETS: [f32; 2] = [-0.0315, 0.0315];
+
+/// The tangent of the angle to an eye's right edge: it sees 85 degrees across.
+pub fn right_tangent() -> f32 {
+    42.5f32.to_radians().tan()
+}
+
 /// A game's program, with a Monado of its own.
 #[derive(Debug)]
 pub struct Run {

@@ -1,19 +1,18 @@
 //! The sample on a real runtime, judged by its compositor's own picture.
 
 use anyhow::Result;
-use game_sweep::monado::Run;
+use game_sweep::monado::{EYE_OFFSETS, Run, right_tangent};
 use glam::Affine3A;
 use xr_lab::picture::{self, ensure_alike};
 use xr_lab::{Monado, MonadoOptions, Pose, Process, validation};
 
 use crate::support::{Eye, Program, Room, SAME_PICTURE, affine};
 
-/// The remote driver's headset: 63 mm between the eyes, each of which sees 85 degrees across a
-/// panel that is 65 mm wide and 70 mm high.
+/// The remote driver's headset, whose panels are 65 mm wide and 70 mm high.
 fn eyes() -> [Eye; 2] {
-    let right = 42.5f32.to_radians().tan();
+    let right = right_tangent();
     let up = right * 70.0 / 65.0;
-    [-0.0315, 0.0315].map(|x| Eye {
+    EYE_OFFSETS.map(|x| Eye {
         on_head: affine([x, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0]),
         tangents: [-right, right, -up, up],
     })

@@ -23,8 +23,10 @@ mod my_game {
         fn new(setup: &mut Setup) -> Result<Self> {
             let xr = setup.xr.clone().context("this game needs XR")?;
             let hand = *setup.controls.hand(Hand::Right);
-            let mut paddle = LayerPlacement::new(LayerShape::Quad { size: [0.1; 2] }, Pose::IDENTITY);
-            paddle.anchor = LayerAnchor::Space(xr.create_space(hand.grip.context("no grip")?.into())?);
+            let mut paddle =
+                LayerPlacement::new(LayerShape::Quad { size: [0.1; 2] }, Pose::IDENTITY);
+            paddle.anchor =
+                LayerAnchor::Space(xr.create_space(hand.grip.context("no grip")?.into())?);
             setup.add_layer(paddle, rpi::Texture::srgb([1, 1], vec![255, 0, 0, 255])?)?;
             Ok(Self(xr, hand))
         }
