@@ -26,6 +26,7 @@
 //! | `XR_SIM_HEADSET` | A preset's name or a headset file. The default is `quest2`. |
 //! | `XR_SIM_SCALE` | Multiplies the recommended image size. |
 //! | `XR_SIM_CLOCK` | `real`, the default, or `virtual`, which never waits. |
+//! | `XR_SIM_HOSTILE` | A seed, from which the runtime does at random what the specification allows. |
 //! | `XR_SIM_REPLAY` | A recording to play. |
 //! | `XR_SIM_FRAMES` | After this many frames the session is asked to exit. |
 //! | `XR_SIM_PICTURE` | A PNG file for the views of that last frame, or else of the 30th. |

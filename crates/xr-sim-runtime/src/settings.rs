@@ -36,6 +36,7 @@ pub(crate) fn simulator() -> Result<Simulator> {
     let frames = value("XR_SIM_FRAMES", "a whole number above 0", |text| {
         text.parse::<u64>().ok().filter(|&frames| frames > 0)
     })?;
+    let seed = value("XR_SIM_HOSTILE", "a whole number", |text| text.parse().ok())?;
     let recording = path("XR_SIM_REPLAY").map(Recording::load).transpose()?;
     // Added to, because the loader opens this library afresh for each instance.
     let violations = path("XR_SIM_VIOLATIONS").map(|file| {
@@ -46,6 +47,9 @@ pub(crate) fn simulator() -> Result<Simulator> {
 
     let simulator = Simulator::new(headset.scaled(scale.unwrap_or(1.0)));
     simulator.set_pacing(pacing.unwrap_or(Pacing::RealTime));
+    if let Some(seed) = seed {
+        simulator.turn_hostile(seed);
+    }
     if let Some(recording) = recording {
         simulator.replay(recording);
     }

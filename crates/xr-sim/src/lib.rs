@@ -40,6 +40,7 @@ mod format;
 mod gpu;
 mod hand;
 mod headset;
+mod hostile;
 mod picture;
 mod pose;
 mod quirks;
@@ -63,7 +64,7 @@ pub use format::Format;
 pub use headset::{BlendMode, FileError, Headset, HiddenArea, Mesh, TakeOff, View};
 pub use picture::{DepthPicture, Picture, PictureError};
 pub use pose::{Fov, Pose};
-pub use quirks::{FrameTiming, Quirks};
+pub use quirks::{FrameTiming, Quirks, Runtime};
 pub use replay::Recording;
 pub use report::{
     Depth, Frame, Haptic, Layer, LiveHandles, LoggedCall, ProjectionView, ProjectionViews, Shape,

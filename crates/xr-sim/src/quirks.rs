@@ -2,7 +2,23 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Call;
+
+/// A real runtime, for [`Quirks::of`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Runtime {
+    /// Pico's, on a Pico 4.
+    Pico,
+    /// Meta's, on a PC.
+    QuestLink,
+    /// Valve's.
+    #[serde(rename = "steamvr")]
+    SteamVr,
+}
 
 /// Lasting oddities of the runtime. Change them with [`Simulator::set_quirks`](crate::Simulator::set_quirks).
 #[derive(Clone, Debug)]
@@ -53,6 +69,49 @@ pub struct Quirks {
     pub null_density_maps: bool,
     /// Legal binding paths or interaction profiles to refuse with `XR_ERROR_PATH_UNSUPPORTED`.
     pub refused_paths: Vec<String>,
+    /// Offer eye gaze, and say in its system property that this headset has no eye tracker.
+    pub lacks_eye_tracker: bool,
+    /// With no headset, fail `xrCreateInstance` with `XR_ERROR_RUNTIME_FAILURE`.
+    pub fails_without_headset: bool,
+    /// Announce a move of the local space, then of the stage, which stays, and then of the local
+    /// space again, each for another time and none with a pose.
+    pub recenters_in_bursts: bool,
+    /// Predict a display period of nearly two years for frames 20 to 23 of every 600.
+    pub garbles_period: bool,
+}
+
+impl Quirks {
+    /// What a runtime has been reported to do. Its later versions may have been mended.
+    pub fn of(runtime: Runtime) -> Self {
+        let mut quirks = Self::default();
+        match runtime {
+            // One list in KhronosGroup/OpenXR-Inventory serves models with and without a tracker.
+            Runtime::Pico => quirks.lacks_eye_tracker = true,
+            Runtime::QuestLink => {
+                // https://github.com/BastiaanOlij/godot/pull/13
+                quirks.vulkan_versions[1] = (1, 0);
+                // https://github.com/GodotVR/godot_openxr_for_godot_3.x/issues/173
+                quirks.garbles_period = true;
+            }
+            Runtime::SteamVr => {
+                // https://github.com/KhronosGroup/OpenXR-SDK-Source/issues/369
+                quirks.vulkan_versions[1] = (1, 2);
+                // https://github.com/cmbruns/pyopenxr/issues/132
+                quirks.fails_without_headset = true;
+                // https://github.com/godotengine/godot/issues/99157
+                quirks.recenters_in_bursts = true;
+                // Its list has eye gaze, and an Index has no tracker.
+                quirks.lacks_eye_tracker = true;
+            }
+        }
+        quirks
+    }
+
+    pub(crate) fn garble(&self, timing: &mut FrameTiming) {
+        if self.garbles_period && (20..24).contains(&(timing.index % 600)) {
+            timing.period = 59_652_319_710_029_072;
+        }
+    }
 }
 
 impl Default for Quirks {
@@ -78,6 +137,10 @@ impl Default for Quirks {
             demands_idle_queue: false,
             null_density_maps: false,
             refused_paths: Vec::new(),
+            lacks_eye_tracker: false,
+            fails_without_headset: false,
+            recenters_in_bursts: false,
+            garbles_period: false,
         }
     }
 }

@@ -10,7 +10,6 @@ use std::time::Instant;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use crate::Violation;
 use crate::state::State;
 
 pub(crate) const SLOT_COUNT: usize = 128;
@@ -112,9 +111,10 @@ impl Locked {
     /// Wakes blocked calls, and frees the slot if nothing can reach the simulator any more.
     pub(crate) fn finish(mut self) {
         if !self.unlogged.is_empty() {
-            let violations = std::mem::take(&mut self.unlogged);
-            let log = |violation| log::warn!(target: Violation::LOG_TARGET, "{violation}");
-            self.unlocked(|| violations.iter().for_each(log));
+            let warnings = std::mem::take(&mut self.unlogged);
+            self.unlocked(|| {
+                warnings.iter().for_each(|(target, text)| log::warn!(target: target, "{text}"));
+            });
         }
         self.slot.changed.notify_all();
         if self.instance.is_none() && self.visitors == 0 && self.lease.strong_count() == 0 {

@@ -1,5 +1,6 @@
 //! All that one simulator knows.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
 
@@ -9,6 +10,7 @@ use crate::compositor::Capture;
 use crate::control::Lease;
 use crate::custom::Custom;
 use crate::fault::Faults;
+use crate::hostile::Hostile;
 use crate::replay::Replay;
 use crate::world::World;
 use crate::{Call, Frame, FrameTiming, Haptic, Headset, LoggedCall, Quirks, Violation, XrResult};
@@ -34,6 +36,7 @@ pub(crate) struct State {
     pub conditions: Conditions,
     pub custom: Custom,
     pub faults: Faults,
+    pub hostile: Option<Hostile>,
     pub frame_rewrite: Option<FrameRewrite>,
     /// `xrWaitFrame` blocks while this many frames have been waited for.
     pub frame_limit: Option<u64>,
@@ -44,8 +47,8 @@ pub(crate) struct State {
     pub session: Option<Session>,
     pub queue: QueueUse,
     pub seen: Seen,
-    /// Violations to log once the lock is let go, because a logger may use the simulator.
-    pub unlogged: Vec<Violation>,
+    /// Targets and warnings to log once the lock is let go, because a logger may use the simulator.
+    pub unlogged: Vec<(&'static str, String)>,
 }
 
 /// What the user and the runtime are doing, which drives the session's state.
@@ -78,6 +81,8 @@ pub(crate) struct Seen {
     pub keeps_pictures: bool,
     pub capture: Option<Arc<Capture>>,
     pub haptics: VecDeque<Haptic>,
+    /// A cell, since the calls that read input share the state.
+    pub inputs_read: Cell<u64>,
 }
 
 impl State {
@@ -87,8 +92,8 @@ impl State {
             first_handle: crate::slots::new_handle(slot),
             lease,
             visitors: 0,
+            quirks: headset.runtime.map(Quirks::of).unwrap_or_default(),
             headset,
-            quirks: Quirks::default(),
             has_gpu,
             refuses_real_devices: false,
             clock: Clock::new(),
@@ -104,6 +109,7 @@ impl State {
             },
             custom: Custom::default(),
             faults: Faults::default(),
+            hostile: None,
             frame_rewrite: None,
             frame_limit: None,
             held_waits: 0,
@@ -123,6 +129,7 @@ impl State {
                 keeps_pictures: false,
                 capture: None,
                 haptics: VecDeque::with_capacity(HISTORY_LIMIT),
+                inputs_read: Cell::new(0),
             },
         }
     }
@@ -130,7 +137,7 @@ impl State {
     pub(crate) fn keep_violation(&mut self, call: Call, result: XrResult, explanation: String) {
         let violation = Violation { call, result, frame: self.seen.frames_waited, explanation };
         if self.seen.violations.len() < HISTORY_LIMIT {
-            self.unlogged.push(violation.clone());
+            self.unlogged.push((Violation::LOG_TARGET, violation.to_string()));
             self.seen.violations.push(violation);
         }
     }

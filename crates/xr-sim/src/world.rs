@@ -180,6 +180,8 @@ pub(crate) struct World {
     pub local_floor: Option<Pose>,
     pub stage: Origin,
     pub stage_tracking: Tracking,
+    /// The best that a hostile runtime says of the head, and of the hands.
+    pub best_tracking: [Tracking; 2],
     /// The sRGB colour of the real world.
     pub surroundings: [u8; 3],
 }
@@ -198,6 +200,7 @@ impl World {
             local_floor: None,
             stage: Origin::new(Pose::IDENTITY),
             stage_tracking: Tracking::Tracked,
+            best_tracking: [Tracking::Tracked; 2],
             surroundings: [96, 112, 128],
         }
     }
@@ -211,12 +214,16 @@ impl World {
     }
 
     pub(crate) fn device(&self, device: Device, time: i64) -> Motion {
+        let within = |best: Tracking, motion: Motion| Motion {
+            tracking: motion.tracking.worst(best),
+            ..motion
+        };
         match device {
-            Device::Head => self.head.at(time),
-            Device::Hand(hand) => self.hands[hand as usize].at(time),
+            Device::Head => within(self.best_tracking[0], self.head.at(time)),
+            Device::Hand(hand) => within(self.best_tracking[1], self.hands[hand as usize].at(time)),
             Device::Gaze => {
                 let gaze = self.gaze.at(time);
-                let motion = self.head.at(time).offset(gaze.pose);
+                let motion = self.device(Device::Head, time).offset(gaze.pose);
                 Motion { tracking: gaze.tracking.worst(motion.tracking), ..motion }
             }
         }
@@ -224,7 +231,7 @@ impl World {
 
     pub(crate) fn reference(&self, reference: Reference, time: i64) -> Motion {
         match reference {
-            Reference::View => self.head.at(time),
+            Reference::View => self.device(Device::Head, time),
             Reference::Local => Motion::still(self.local.at(time)),
             Reference::LocalFloor => {
                 let mut pose = self.local.at(time);

@@ -25,6 +25,9 @@ pub trait Game: 'static {
     /// The sets of flags under which it must survive each trouble, as for one thread and for two.
     const VARIANTS: &[&str] = &[""];
 
+    /// The first of its seeds for a hostile runtime, so that the games try different ones.
+    const FIRST_SEED: u64;
+
     /// What its `main` calls.
     fn run(launch: Launch, flags: Self::Flags) -> Result<()>;
 
@@ -58,6 +61,7 @@ macro_rules! tests {
             simulated::with_no_headset_it_says_so_once_and_takes_one_that_comes_late,
             simulated::it_waits_while_the_headset_is_off_and_goes_on_when_it_is_back,
             simulated::a_failed_frame_call_costs_that_frame_alone,
+            simulated::it_outlasts_a_hostile_runtime_on_every_preset,
             simulated::it_can_quit_in_every_state,
             simulated::it_ends_cleanly_when_the_runtime_asks_it_to,
             simulated::a_frame_limit_is_reached_although_the_runtime_never_returns,

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use xr_launch::Playtest;
-use xr_launch::xr_sim::{Call, Fault, Loss, SessionState, Simulator, XrResult};
+use xr_launch::xr_sim::{Call, Fault, Headset, Loss, SessionState, Simulator, XrResult};
 
-use crate::{Game, spawn};
+use crate::{Game, RHI, spawn};
 
 /// The call by which an engine learns which GPU to make its device on.
 const ASK_FOR_GPU: Call = if cfg!(windows) {
@@ -168,6 +168,15 @@ pub fn a_failed_frame_call_costs_that_frame_alone<G: Game>() -> Result<()> {
         }
         assert_eq!(game.sim.call_count(Call::CreateSession), 1);
         Ok(())
+    })
+}
+
+pub fn it_outlasts_a_hostile_runtime_on_every_preset<G: Game>() -> Result<()> {
+    let seeds = G::FIRST_SEED..G::FIRST_SEED + Headset::preset_names().count() as u64;
+    Playtest::stress_with(&[RHI, "--validate"], G::run, seeds, |game| {
+        // A game that falls back to the simple controller cannot squeeze.
+        let best = &game.sim.headset().controllers[0];
+        if !best.contains("simple") && !game.sim.suggested_bindings(best).is_empty() { G::check(game) } else { Ok(()) }
     })
 }
 

@@ -12,6 +12,7 @@ struct Template;
 impl Game for Template {
     type Flags = xr_host::Options;
 
+    const FIRST_SEED: u64 = 200;
     const PROGRAM: &str = env!("CARGO_BIN_EXE_template-reference");
     const VARIANTS: &[&str] = &["", "--pipelined"];
 

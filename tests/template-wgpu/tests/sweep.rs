@@ -12,6 +12,7 @@ struct Template;
 impl Game for Template {
     type Flags = xr_launch::NoFlags;
 
+    const FIRST_SEED: u64 = 300;
     const PROGRAM: &str = env!("CARGO_BIN_EXE_template-wgpu");
 
     fn run(launch: Launch, flags: Self::Flags) -> Result<()> {

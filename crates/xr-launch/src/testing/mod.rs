@@ -2,6 +2,7 @@
 
 mod headless;
 mod playtest;
+mod stress;
 
 use std::sync::Arc;
 

@@ -9,6 +9,7 @@ use super::args::array;
 use super::paths::User;
 use super::prelude::*;
 use crate::controller::Reading;
+use crate::hostile::Trouble;
 use crate::registry::{self, Profile};
 use crate::{Button, Pose};
 
@@ -110,6 +111,15 @@ impl Instance {
         })
     }
 
+    /// Each action as `set/action`, with its user paths.
+    pub(crate) fn declared_actions(&self) -> impl Iterator<Item = (String, Vec<&'static str>)> {
+        self.actions.values().filter_map(|action| {
+            let set = self.action_sets.find(action.set)?;
+            let users = action.users.iter().map(|user| user.path()).collect();
+            Some((format!("{}/{}", set.names.name, action.names.name), users))
+        })
+    }
+
     fn provides(&self, provider: &str) -> bool {
         provider == registry::CORE || self.extensions.iter().any(|name| name == provider)
     }
@@ -152,6 +162,7 @@ impl State {
         let suggestions = &self.instance()?.suggestions;
         let suggested = |path: &str| suggestions.iter().find(|it| it.profile.path == path);
         let suggestion = match user.hand() {
+            Some(_) if self.is_troubled_by(Trouble::ControllersOff) => None,
             Some(hand) if !self.world.controllers[hand as usize].switched_off => {
                 self.headset.controllers.iter().find_map(|path| suggested(path))
             }

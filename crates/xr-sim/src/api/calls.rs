@@ -248,6 +248,8 @@ calls! {
     DestroyGeometryInstanceFB in Passthrough => storage::destroy(GeometryInstanceFB);
     GeometryInstanceSetTransformFB in Passthrough => passthrough::move_geometry(
         GeometryInstanceFB, transformation: *const GeometryInstanceTransformFB);
+    EnumerateColorSpacesFB in ColorSpace => color_space::enumerate(Session) -> [ColorSpaceFB];
+    SetColorSpaceFB in ColorSpace => color_space::set(Session, space: ColorSpaceFB);
 }
 
 impl Call {

@@ -10,6 +10,7 @@ use super::prelude::*;
 use super::system::blend_mode_type;
 use crate::compositor::{Capture, Eye};
 use crate::headset::MAX_VIEWS;
+use crate::hostile::Trouble;
 use crate::replay::Replay;
 use crate::{Device, Frame, FrameTiming, Place, Pose, Shape, SubImage};
 
@@ -78,16 +79,20 @@ pub(super) fn wait(
         session.frames.waiting = false;
     }
 
+    let tick = tick?;
+    cx.make_trouble();
     let period = cx.period();
     let mut timing = FrameTiming {
         index: cx.seen.frames_waited,
-        display_time: tick?.saturating_add(period),
+        display_time: tick.saturating_add(period),
         period,
         should_render: matches!(
             cx.session()?.state,
             xr::SessionState::VISIBLE | xr::SessionState::FOCUSED
         ),
     };
+    timing.should_render &= !cx.is_troubled_by(Trouble::NoRendering);
+    cx.quirks.garble(&mut timing);
     cx.play_frame(&mut timing);
     if let Some(rewrite) = cx.frame_rewrite.clone() {
         let timing = &mut timing;

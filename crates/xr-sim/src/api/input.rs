@@ -151,6 +151,7 @@ impl State {
         let motion = device.map_or(Motion::lost(), |device| self.world.device(device, time));
         Ok(match (source, motion.tracking) {
             (Some(source), _) if source.input != Input::Untouched => {
+                self.seen.inputs_read.update(|count| count + 1);
                 motion.offset(source.input.offset())
             }
             (_, Tracking::Garbage { .. }) => motion,
@@ -201,7 +202,9 @@ macro_rules! getter {
             info: In<xr::ActionStateGetInfo>,
             mut out: Out<xr::$structure>,
         ) -> Outcome {
+            let inputs_read = &state.seen.inputs_read;
             let (out, state) = (out.get()?, state.action_state(&info, ActionType::$kind)?);
+            inputs_read.update(|count| count + u64::from(state.active));
             let $value = state.value;
             out.current_state = $converted;
             out.changed_since_last_sync = state.changed.into();

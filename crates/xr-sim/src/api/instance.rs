@@ -110,6 +110,9 @@ pub(super) fn create(
 ) -> Outcome {
     let (info, out) = (create_info.get()?, out.place()?);
     state.check_runtime_available()?;
+    if state.quirks.fails_without_headset && !state.conditions.plugged_in {
+        return Err(XrResult::ERROR_RUNTIME_FAILURE.into());
+    }
     require!(state.instance.is_none(), ERROR_LIMIT_REACHED, "an earlier instance is still alive");
     require!(info.create_flags.is_empty(), ERROR_VALIDATION_FAILURE, "`createFlags` must be 0");
     let application = &info.application_info;

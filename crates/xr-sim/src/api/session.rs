@@ -12,6 +12,7 @@ use super::storage::Storage;
 use super::swapchain::Swapchain;
 use super::table::Table;
 use crate::gpu::Gpu;
+use crate::hostile::Trouble;
 use crate::{Loss, TakeOff, slots};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,9 +80,10 @@ impl State {
         let session = self.session.as_ref().filter(|session| session.health == Health::Good)?;
         let conditions = &self.conditions;
         let engaged = conditions.worn || self.headset.take_off == TakeOff::CarryOn;
-        let should_run = engaged && !conditions.held_idle && !session.exit_requested;
-        let visible = should_run && conditions.visible;
-        let focused = visible && conditions.focused;
+        let held = conditions.held_idle || session.running && self.is_troubled_by(Trouble::Stop);
+        let should_run = engaged && !held && !session.exit_requested;
+        let visible = should_run && conditions.visible && !self.is_troubled_by(Trouble::Hidden);
+        let focused = visible && conditions.focused && !self.is_troubled_by(Trouble::NoFocus);
         let in_step = session.frames.ended >= self.quirks.frames_to_synchronize;
         Some(match session.state {
             Stage::IDLE if session.exit_requested => Stage::EXITING,
@@ -176,6 +178,7 @@ pub(super) fn begin(state: &mut State, _: xr::Session, info: In<xr::SessionBegin
     session.view_configuration = configuration;
     session.view_count = view_count;
     session.frames.restart();
+    state.end_trouble();
     state.report_worn();
     state.advance_session();
     SUCCESS

@@ -10,6 +10,7 @@ use super::prelude::*;
 use super::storage::Storage;
 use crate::compositor::Texels;
 use crate::gpu::{Api, Images};
+use crate::hostile::Trouble;
 use crate::{Call, Format, SubImage, SwapchainInfo};
 
 pub(crate) struct Swapchain {
@@ -222,6 +223,10 @@ pub(super) fn wait(
         return Err(violation!(ERROR_CALL_ORDER_INVALID, "no image has been acquired"));
     };
     if cx.injected == Some(XrResult::TIMEOUT_EXPIRED) {
+        return Ok(XrResult::TIMEOUT_EXPIRED);
+    }
+    if cx.is_troubled_by(Trouble::LateImage) && asked < i64::MAX.unsigned_abs() {
+        cx.end_trouble();
         return Ok(XrResult::TIMEOUT_EXPIRED);
     }
     if !swapchain.images.wait(index, 0)? {

@@ -22,7 +22,8 @@ impl State {
 
     /// Whether an extension is enabled and the headset has the sensors for it.
     pub(super) fn senses(&self, extension: Extension) -> bool {
-        self.has(extension) && !self.quirks.lacks_sensors
+        let lacks_this = extension == Extension::EyeGaze && self.quirks.lacks_eye_tracker;
+        self.has(extension) && !self.quirks.lacks_sensors && !lacks_this
     }
 
     /// Each view configuration with its number of views, best first.

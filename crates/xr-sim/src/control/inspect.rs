@@ -94,6 +94,12 @@ impl Simulator {
         self.with(|state| state.seen.haptics.drain(..).collect())
     }
 
+    /// How many times the application has read an action that was active, or located the space of
+    /// one that was bound. It rises only while input arrives.
+    pub fn inputs_read(&self) -> u64 {
+        self.with(|state| state.seen.inputs_read.get())
+    }
+
     /// How many frames `xrWaitFrame` has handed out, over all sessions.
     pub fn frames_waited(&self) -> u64 {
         self.with(|state| state.seen.frames_waited)

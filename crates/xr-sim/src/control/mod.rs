@@ -160,6 +160,12 @@ impl Simulator {
         self.with(|state| state.replay.as_ref().map_or(0, |replay| replay.frames_left()))
     }
 
+    /// What the recording holds that cannot be used, such as an action that the application does not
+    /// have. It is found, and logged, when the first frame is played. The rest plays all the same.
+    pub fn replay_warnings(&self) -> Vec<String> {
+        self.with(|state| state.replay.iter().flat_map(|replay| replay.warnings.clone()).collect())
+    }
+
     /// Arms a fault. Any number can be armed at once.
     pub fn inject(&self, fault: Fault) {
         if !fault.is_spent() {

@@ -39,12 +39,13 @@ impl OriginChange {
         Self { tells_pose: false, ..self }
     }
 
-    fn apply(self, state: &mut State) {
+    pub(crate) fn apply(self, state: &mut State) {
         let time = state.upcoming_display_time(self.frames_ahead);
         let moved: &[Reference] = match self.reference {
             Reference::Stage => &[Reference::Stage],
             _ => &[Reference::Local, Reference::LocalFloor],
         };
+        let is_burst = state.quirks.recenters_in_bursts && self.reference == Reference::Local;
         let before: Vec<_> = moved.iter().map(|&it| state.world.reference(it, time).pose).collect();
         match self.reference {
             Reference::Stage => state.world.stage.move_to(self.pose, time),
@@ -52,8 +53,15 @@ impl OriginChange {
         }
         for (&reference, before) in moved.iter().zip(before) {
             let shift = before.inverse() * state.world.reference(reference, time).pose;
-            let shift = self.tells_pose.then_some(shift);
+            let shift = (self.tells_pose && !is_burst).then_some(shift);
             state.send(Event::OriginMoves { reference, time, shift });
+        }
+        if is_burst {
+            for (reference, later) in [(Reference::Stage, 1_000_000), (Reference::Local, 2_000_000)]
+            {
+                let time = time.saturating_add(later);
+                state.send(Event::OriginMoves { reference, time, shift: None });
+            }
         }
     }
 }

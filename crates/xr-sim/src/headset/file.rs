@@ -10,7 +10,7 @@ use toml::Spanned;
 
 use super::{BlendMode, Headset, HiddenArea, Mesh, TakeOff, View};
 use crate::api::Extension;
-use crate::{Format, Fov, Pose, registry};
+use crate::{Format, Fov, Pose, Runtime, registry};
 
 pub(super) const VERSION: i64 = 1;
 pub(super) const SIZE_LIMIT: u64 = 1 << 20;
@@ -78,6 +78,7 @@ struct HeadsetFile {
     play_area: Option<Spanned<[f32; 2]>>,
     #[serde(default)]
     take_off: TakeOff,
+    runtime: Option<Runtime>,
 }
 
 #[derive(Deserialize)]
@@ -197,6 +198,7 @@ fn headset(text: &str) -> Result<Headset, Mistake> {
         )?)
         .filter(|sides| !sides.contains(&0.0)),
         take_off: file.take_off,
+        runtime: file.runtime,
     })
 }
 

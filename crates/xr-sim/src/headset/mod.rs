@@ -11,17 +11,20 @@ pub(crate) use file::read_text;
 pub use mask::{HiddenArea, Mesh};
 
 use crate::format::FORMATS;
-use crate::{Format, Fov, Pose};
+use crate::{Format, Fov, Pose, Runtime};
 
 pub(crate) const MAX_VIEWS: usize = 4;
 
-const PRESETS: [(&str, &str); 6] = [
+const PRESETS: [(&str, &str); 9] = [
     ("quest2", include_str!("../../headsets/quest2.toml")),
     ("quest3", include_str!("../../headsets/quest3.toml")),
     ("index", include_str!("../../headsets/index.toml")),
     ("pimax5k", include_str!("../../headsets/pimax5k.toml")),
     ("quad", include_str!("../../headsets/quad.toml")),
     ("bare", include_str!("../../headsets/bare.toml")),
+    ("pico4", include_str!("../../headsets/pico4.toml")),
+    ("steamvr", include_str!("../../headsets/steamvr.toml")),
+    ("quest-link", include_str!("../../headsets/quest-link.toml")),
 ];
 
 /// What a headset and its runtime offer. Start from a preset or a file and change any field.
@@ -58,6 +61,8 @@ pub struct Headset {
     pub play_area: Option<[f32; 2]>,
     /// What the runtime does when the headset comes off.
     pub take_off: TakeOff,
+    /// The real runtime whose [`Quirks`](crate::Quirks) a simulator of it starts with.
+    pub runtime: Option<Runtime>,
 }
 
 /// One view of a [`Headset`].
@@ -131,6 +136,7 @@ impl Headset {
             stage: true,
             play_area: Some([3.0, 2.5]),
             take_off: TakeOff::default(),
+            runtime: None,
         }
     }
 
@@ -152,6 +158,21 @@ impl Headset {
     /// Pimax 5K Plus, with displays canted by 10 degrees. It does not report presence.
     pub fn pimax5k() -> Self {
         Self::built_in("pimax5k")
+    }
+
+    /// Pico 4, standalone: no depth, hidden area, local floor or presence.
+    pub fn pico4() -> Self {
+        Self::built_in("pico4")
+    }
+
+    /// A Valve Index on SteamVR, which has no cylinder or equirect layers.
+    pub fn steamvr() -> Self {
+        Self::built_in("steamvr")
+    }
+
+    /// A Quest 2 on Meta's PC runtime: no hands, passthrough or presence.
+    pub fn quest_link() -> Self {
+        Self::built_in("quest-link")
     }
 
     /// A made-up headset with four views and eye tracking.

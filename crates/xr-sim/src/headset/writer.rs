@@ -17,6 +17,9 @@ pub(super) fn write(headset: &Headset) -> String {
     let mut text = Text(String::new());
     text.key("version", VERSION);
     text.key("name", &headset.name);
+    if let Some(runtime) = headset.runtime {
+        text.key("runtime", runtime);
+    }
     if !headset.refresh_rates.is_empty() {
         text.numbers("refresh_rates", &headset.refresh_rates);
     }

@@ -203,6 +203,13 @@ pub(super) struct Action {
     pub location: Option<Location>,
 }
 
+impl Action {
+    /// Within what OpenXR lets an action's value be.
+    pub(super) fn bounded_value(&self) -> [f32; 2] {
+        self.value.map(|part| part.clamp(-1.0, 1.0))
+    }
+}
+
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Location {

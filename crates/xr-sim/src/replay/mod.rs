@@ -4,6 +4,7 @@
 //! so a recording plays the same whichever controllers it was made with.
 
 mod file;
+mod mismatch;
 
 pub use file::Recording;
 
@@ -19,6 +20,7 @@ pub(crate) struct Replay {
     /// How many frames have been handed out.
     played: usize,
     display_time: i64,
+    pub warnings: Vec<String>,
 }
 
 impl Replay {
@@ -51,7 +53,7 @@ impl Replay {
     }
 
     pub(crate) fn value(&self, set: &str, name: &str, user: Option<&str>) -> Option<[f32; 2]> {
-        self.action(set, name, user).map(|action| action.value)
+        self.action(set, name, user).map(file::Action::bounded_value)
     }
 
     pub(crate) fn locate(&self, set: &str, name: &str, user: Option<&str>, time: i64) -> Motion {
@@ -69,13 +71,19 @@ impl State {
             place_head(&mut self.world, &mut self.headset, frame, self.clock.now());
         }
         self.quirks.frames_to_synchronize = 0;
-        self.replay = Some(Replay { recording, played: 0, display_time: 0 });
+        self.replay = Some(Replay { recording, played: 0, display_time: 0, warnings: Vec::new() });
         self.announce_next_frame();
     }
 
     /// Moves on to the next recorded frame. Past the last, the session is asked to exit.
     pub(crate) fn play_frame(&mut self, timing: &mut FrameTiming) {
+        let first = self.replay.as_ref().filter(|replay| replay.played == 0);
+        let mismatches = first.map(|replay| self.mismatches(&replay.recording));
         let Some(replay) = &mut self.replay else { return };
+        for mismatch in mismatches.into_iter().flatten() {
+            self.unlogged.push((module_path!(), format!("replaying: {mismatch}")));
+            replay.warnings.push(mismatch);
+        }
         if let Some(step) = replay.step().filter(|_| replay.played > 0) {
             // Not the clock's time, which under real pacing skips when the application is late.
             timing.display_time = replay.display_time.saturating_add(step);

@@ -15,6 +15,7 @@ mod lifecycle;
 mod pictures;
 mod recordings;
 mod registry;
+mod runtimes;
 mod strictness;
 mod tracking;
 mod vulkan;

@@ -17,6 +17,7 @@ impl Game for Cubes {
     type Flags = Options;
 
     const PROGRAM: &str = Program::PATH;
+    const FIRST_SEED: u64 = 100;
     const VARIANTS: &[&str] = &["", "--pipelined"];
 
     fn run(launch: Launch, options: Options) -> Result<()> {

@@ -82,6 +82,13 @@ fn own_pass(registry: &mut PassRegistry) {
     pipelines_your_own_passes!();
 }
 
+fn hostile_runtime() -> Result<()> {
+    use crate::paddle::my_game;
+    use xr_launch::Playtest;
+    testing_a_hostile_runtime!();
+    Ok(())
+}
+
 fn own_engine() -> Result<()> {
     use xr_sim::Headset;
     testing_an_engine_of_your_own!();

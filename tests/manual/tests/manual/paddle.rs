@@ -3,7 +3,7 @@
 testing_a_first_test!();
 
 /// A red paddle in the right hand, which vibrates when its trigger is pulled.
-mod my_game {
+pub(crate) mod my_game {
     use std::{sync::Arc, time::Duration};
 
     use anyhow::{Context, Result};
@@ -15,7 +15,7 @@ mod my_game {
 
     struct Paddle(Arc<dyn XRSystemInterface>, HandControls);
 
-    pub(super) fn run(launch: Launch, options: Options) -> Result<()> {
+    pub(crate) fn run(launch: Launch, options: Options) -> Result<()> {
         xr_host::run(launch, options, Paddle::new)
     }
 

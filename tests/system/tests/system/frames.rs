@@ -183,7 +183,7 @@ fn calls_out_of_order_are_refused_and_do_not_spoil_the_frame() {
 #[test]
 fn a_steady_frame_makes_each_call_once() {
     use Call::*;
-    let mut rig = Setup::new(Headset::quest3()).build();
+    let mut rig = Setup::new(Headset::quest3().with_extension("XR_KHR_locate_spaces")).build();
     for space in [ReferenceSpace::View, ReferenceSpace::Local, ReferenceSpace::Stage] {
         rig.xr.create_space(space.into()).unwrap();
     }

@@ -20,7 +20,11 @@ fn take_recenterings(rig: &mut Rig) -> Vec<Option<Pose>> {
 #[test]
 fn reference_spaces_agree_whether_they_are_native_batched_or_emulated() {
     use ReferenceSpace::*;
-    for headset in [Headset::quest3(), Headset::quest2(), Headset::bare()] {
+    for headset in [
+        Headset::quest3().with_extension("XR_KHR_locate_spaces"),
+        Headset::quest2(),
+        Headset::bare(),
+    ] {
         for (tracking_space, origin) in
             [(Local, [1.0, 1.2, 0.0]), (LocalFloor, [1.0, 0.0, 0.0]), (Stage, [0.0; 3])]
         {
@@ -46,7 +50,7 @@ fn reference_spaces_agree_whether_they_are_native_batched_or_emulated() {
 
 #[test]
 fn a_refused_batch_falls_back_to_one_call_for_each_space() {
-    let mut rig = Setup::new(Headset::quest3()).start();
+    let mut rig = Setup::new(Headset::quest3().with_extension("XR_KHR_locate_spaces")).start();
     let head = track(&rig, ReferenceSpace::View);
     rig.sim
         .inject(Fault::result(Call::LocateSpacesKHR, XrResult::ERROR_VALIDATION_FAILURE).forever());
@@ -55,7 +59,7 @@ fn a_refused_batch_falls_back_to_one_call_for_each_space() {
 
 #[test]
 fn a_time_that_the_runtime_refuses_does_not_cost_the_batch() {
-    let mut rig = Setup::new(Headset::quest3()).start();
+    let mut rig = Setup::new(Headset::quest3().with_extension("XR_KHR_locate_spaces")).start();
     let head = track(&rig, ReferenceSpace::View);
     for call in [Call::LocateSpacesKHR, Call::LocateSpace] {
         rig.sim.inject(Fault::result(call, XrResult::ERROR_TIME_INVALID));

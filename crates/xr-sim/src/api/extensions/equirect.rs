@@ -1,4 +1,4 @@
-//! `XR_KHR_composition_layer_equirect2`.
+//! `XR_KHR_composition_layer_equirect` and `XR_KHR_composition_layer_equirect2`.
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
@@ -16,7 +16,35 @@ pub(super) const EXTENSION: Descriptor = Descriptor {
     ..Descriptor::new("XR_KHR_composition_layer_equirect2", 1)
 };
 
-typed! { CompositionLayerEquirect2KHR }
+pub(super) const FIRST: Descriptor = Descriptor {
+    layer: Some((xr::CompositionLayerEquirectKHR::TYPE, read_first)),
+    ..Descriptor::new("XR_KHR_composition_layer_equirect", 3)
+};
+
+typed! { CompositionLayerEquirectKHR CompositionLayerEquirect2KHR }
+
+/// The first version scales and biases coordinates that run from 0 to 1 over the whole sphere, from
+/// the left and from the top. It is reported as the angles that the image then covers.
+fn read_first(
+    state: &State,
+    given: &In<xr::CompositionLayerBaseHeader>,
+    time: i64,
+) -> Checked<Layer> {
+    let layer: xr::CompositionLayerEquirectKHR = *given.downcast().get()?;
+    let xr::CompositionLayerEquirectKHR { radius, scale, bias, .. } = layer;
+    require!(
+        radius >= 0.0 && [scale.x, scale.y, bias.x, bias.y].iter().all(|it| it.is_finite()),
+        ERROR_VALIDATION_FAILURE,
+        "radius {radius}, {scale:?} or {bias:?} is out of range"
+    );
+    let middle = ((0.5 - bias.x) / scale.x - 0.5) * TAU;
+    let [upper_angle, lower_angle] = [0.0, 1.0].map(|v| FRAC_PI_2 - PI * (v - bias.y) / scale.y);
+    let image = sub_image(state, &layer.sub_image, false)?;
+    let pose = checked_pose(layer.pose)? * Pose::IDENTITY.facing(-middle, 0.0);
+    let horizontal_angle = TAU / scale.x;
+    let shape = Shape::Equirect { image, pose, radius, horizontal_angle, upper_angle, lower_angle };
+    in_space(state, given, shape, layer.eye_visibility, time)
+}
 
 fn read(state: &State, given: &In<xr::CompositionLayerBaseHeader>, time: i64) -> Checked<Layer> {
     let layer: xr::CompositionLayerEquirect2KHR = *given.downcast().get()?;

@@ -2,6 +2,7 @@
 //! [`Simulator`](crate::Simulator) methods that go with it. Beyond that file an extension has rows
 //! in the two lists here, and its calls have rows in `calls.rs` and `registry/results.txt`.
 
+pub(super) mod color_space;
 mod cylinder;
 #[cfg(windows)]
 pub(super) mod d3d12;
@@ -81,6 +82,7 @@ extensions! {
         Descriptor { exists_here: cfg!(windows), ..Descriptor::new("XR_KHR_D3D12_enable", 10) };
     Cylinder = cylinder::EXTENSION;
     Depth = depth::EXTENSION;
+    Equirect = equirect::FIRST;
     Equirect2 = equirect::EXTENSION;
     TimespecTime = host_time::TIMESPEC;
     CounterTime = host_time::COUNTER;
@@ -93,6 +95,7 @@ extensions! {
     PalmPose = Descriptor::new("XR_EXT_palm_pose", 3);
     PerformanceSettings = performance::EXTENSION;
     UserPresence = user_presence::EXTENSION;
+    ColorSpace = color_space::EXTENSION;
     RefreshRate = refresh_rate::EXTENSION;
     Foveation = foveation::EXTENSION;
     FoveationConfiguration = foveation::CONFIGURATION;
