@@ -176,7 +176,11 @@ pub fn it_outlasts_a_hostile_runtime_on_every_preset<G: Game>() -> Result<()> {
     Playtest::stress_with(&[RHI, "--validate"], G::run, seeds, |game| {
         // A game that falls back to the simple controller cannot squeeze.
         let best = &game.sim.headset().controllers[0];
-        if !best.contains("simple") && !game.sim.suggested_bindings(best).is_empty() { G::check(game) } else { Ok(()) }
+        if !best.contains("simple") && !game.sim.suggested_bindings(best).is_empty() {
+            G::check(game)
+        } else {
+            Ok(())
+        }
     })
 }
 

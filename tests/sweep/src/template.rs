@@ -22,7 +22,10 @@ pub fn check(game: &mut Playtest, stand: [f32; 3]) -> Result<()> {
     game.sim.set_pose(Hand::Right, Pose::at(LIFTED));
     game.step(3)?;
     ensure!(!is_red(game.color_toward(stand)?), "the red thing was not picked up");
-    ensure!(is_red(game.color_toward(LIFTED)?), "the red thing is not in the hand");
+    // The hand may cover its middle.
+    let top = [LIFTED[0], LIFTED[1] + 0.035, LIFTED[2]];
+    let is_held = is_red(game.color_toward(LIFTED)?) || is_red(game.color_toward(top)?);
+    ensure!(is_held, "the red thing is not in the hand");
     Ok(())
 }
 

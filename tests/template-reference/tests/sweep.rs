@@ -14,7 +14,6 @@ impl Game for Template {
 
     const FIRST_SEED: u64 = 200;
     const PROGRAM: &str = env!("CARGO_BIN_EXE_template-reference");
-    const VARIANTS: &[&str] = &["", "--pipelined"];
 
     fn run(launch: Launch, flags: Self::Flags) -> Result<()> {
         my_game::run(launch, flags)

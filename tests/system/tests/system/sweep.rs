@@ -116,6 +116,10 @@ fn the_whole_game_resumes_once_a_lasting_failure_of_any_call_is_gone() {
             for (result, from_start) in
                 unusual_results(call).flat_map(|it| [(it, true), (it, false)])
             {
+                // An instance for which xrDestroyInstance cannot be looked up can never be ended.
+                if call == Call::GetInstanceProcAddr && !from_start {
+                    continue;
+                }
                 run_case(
                     &format!("{result:?} from every {call}, from the start: {from_start}"),
                     || {
