@@ -116,8 +116,12 @@ fn the_whole_game_resumes_once_a_lasting_failure_of_any_call_is_gone() {
             for (result, from_start) in
                 unusual_results(call).flat_map(|it| [(it, true), (it, false)])
             {
-                // An instance for which xrDestroyInstance cannot be looked up can never be ended.
-                if call == Call::GetInstanceProcAddr && !from_start {
+                // An instance is leaked if xrDestroyInstance cannot be looked up for it.
+                let leaks = call == Call::GetInstanceProcAddr && !from_start;
+                // This says that the cameras are paused already, which here would be untrue.
+                let lies = call == Call::PassthroughPauseFB
+                    && result == XrResult::ERROR_UNEXPECTED_STATE_PASSTHROUGH_FB;
+                if leaks || lies {
                     continue;
                 }
                 run_case(
