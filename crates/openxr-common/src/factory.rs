@@ -86,7 +86,9 @@ impl<G: Graphics> Factory for OpenXrFactory<G> {
             (runtime.entry()?, runtime.clone())
         };
         let added = self.extensions.iter().map(|make| make());
-        let hooks = Hooks::new(extensions::built_in(descriptor), added);
+        let mut hooks = Hooks::new(extensions::built_in(descriptor), added);
+        // Ours acts without being asked, and would undo what theirs has set.
+        hooks.yield_to_added(extensions::color_space::NAME);
         let request = InstanceRequest {
             runtime,
             entry,

@@ -19,7 +19,7 @@ pub struct Config {
     /// comes when the runtime answers. The default is 15 s. With `None` the runtime is called on the
     /// engine's own thread, as it is on Android without a [thread set-up](Self::set_thread_setup).
     pub connect_timeout: Option<Duration>,
-    /// How long a call into the runtime may take before it is [reported](Self::set_hang_handler).
+    /// How long a call into the runtime may keep one of the engine's threads before it is [reported](Self::set_hang_handler).
     /// The default is 10 s.
     pub hang_timeout: Duration,
     /// How long the runtime gets to finish its exit sequence, and then to shut down. The default is 2 s.

@@ -46,6 +46,7 @@ pub trait XRDisplay {
 
     /// Says which primaries the pictures have, where the runtime asks. The default is Rec. 709, which
     /// matches sRGB on a monitor. `None`, before the session, leaves the runtime's own assumption.
+    /// A program that has its own extension for this is left to that.
     #[doc(alias = "xrSetColorSpaceFB")]
     fn set_color_space(&self, _space: Option<ColorSpace>) {}
 

@@ -11,7 +11,8 @@ pub trait XRLayers {
     }
 
     /// Moves, reshapes, reorders or hides a layer, from the frame that was last waited for. An
-    /// earlier frame that another thread is still drawing shows it as it was.
+    /// earlier frame that is still being drawn shows it as it was, unless this is called on a render
+    /// thread that is drawing that one.
     fn place_layer(&self, _layer: LayerId, _placement: &LayerPlacement) -> Result<()> {
         Err(Error::unimplemented("layers"))
     }

@@ -8,13 +8,15 @@ use std::ffi::CStr;
 use xr_core::backend::Setting;
 use xr_interface::{ColorSpace, Error, Result};
 
+pub(crate) const NAME: &CStr = c"XR_FB_color_space";
+
 #[derive(Default)]
 pub(super) struct Primaries(Option<openxr::raw::ColorSpaceFB>);
 
 // SAFETY: it chains nothing and keeps no handle.
 unsafe impl Extension for Primaries {
     fn names(&self) -> &[&'static CStr] {
-        &[c"XR_FB_color_space"]
+        &[NAME]
     }
 
     fn instance_created(&mut self, instance: &RawInstance) -> Result<()> {

@@ -2,7 +2,7 @@
 
 #[cfg(target_os = "android")]
 mod android_threads;
-mod color_space;
+pub(crate) mod color_space;
 mod debug_utils;
 mod eye_gaze;
 pub(crate) mod flags;

@@ -8,8 +8,9 @@ use xr_interface::{BegunFrame, LayerId};
 /// Adds layers and structures to a session's frames. [`Extension::composer`](super::Extension::composer)
 /// makes it, and it is dropped before the session is destroyed.
 pub trait Compose: Send {
-    /// Runs just before `xrEndFrame`, with the queue held, for each frame that is drawn. It is left
-    /// out for a while if the runtime keeps refusing frames. It must not call the XR system:
+    /// Runs just before `xrEndFrame`, with the queue held, for each frame that the user sees. One
+    /// that the engine did not draw repeats the last views, and has no [image](FrameBuilder::image) of
+    /// them. It is left out for a while if the runtime keeps refusing frames. It must not call the XR system:
     /// [frame data](xr_interface::FrameState::data) is how a feature speaks to it.
     fn compose(&mut self, frame: &mut FrameBuilder<'_>);
 }

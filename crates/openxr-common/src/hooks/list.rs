@@ -38,6 +38,16 @@ impl Hooks {
         self.0.retain(|hooked| hooked.is_within(names));
     }
 
+    /// Leaves an extension to a user's own hooks for it, if there are any.
+    pub(crate) fn yield_to_added(&mut self, name: &CStr) {
+        let serves = |it: &Hooked| {
+            it.extension.names().iter().chain(it.extension.optional_names()).any(|own| *own == name)
+        };
+        if self.0.iter().any(|hooked| !hooked.is_built_in && serves(hooked)) {
+            self.0.retain(|hooked| !(hooked.is_built_in && serves(hooked)));
+        }
+    }
+
     pub(crate) fn has_added(&self) -> bool {
         self.0.iter().any(|hooked| !hooked.is_built_in)
     }

@@ -7,11 +7,20 @@ use xr_interface::{Event, FeatureEvent, Payload, Result, SystemInfo};
 
 /// What a [`Feature`](super::Feature) can reach during one hook.
 pub struct Context<'a> {
-    pub(crate) session: Option<(&'a dyn Session, &'a SystemInfo, &'a mut Services)>,
-    pub(crate) shared: &'a Shared,
+    session: Option<(&'a dyn Session, &'a SystemInfo, &'a mut Services)>,
+    shared: &'a Shared,
+    /// The other half may finish beginning the session before `start` has run.
+    pub(super) awaits_start: bool,
 }
 
 impl<'a> Context<'a> {
+    pub(crate) fn new(
+        session: Option<(&'a dyn Session, &'a SystemInfo, &'a mut Services)>,
+        shared: &'a Shared,
+    ) -> Self {
+        Self { session, shared, awaits_start: false }
+    }
+
     /// The session's service of type `S`. There is none without a session, or on a runtime that
     /// lacks the feature.
     pub fn service<S: ?Sized + 'static>(&mut self) -> Option<&mut S> {
@@ -20,7 +29,7 @@ impl<'a> Context<'a> {
 
     /// Whether the session has begun, and is neither stopping nor lost.
     pub fn is_running(&self) -> bool {
-        self.shared.lock().gives_frames()
+        !self.awaits_start && self.shared.lock().gives_frames()
     }
 
     /// Sends the engine an [`Event::Feature`]. Events that nobody polls are dropped in time, so

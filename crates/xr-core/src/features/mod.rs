@@ -126,6 +126,7 @@ impl Features {
         if self.start_is_due && context.is_running() {
             self.start(context);
         }
+        context.awaits_start = self.start_is_due;
     }
 
     #[cold]

@@ -30,9 +30,13 @@ impl Passthrough {
 }
 
 impl Feature for Passthrough {
-    fn start(&mut self, _: &mut Context<'_>) -> Result<()> {
+    fn start(&mut self, context: &mut Context<'_>) -> Result<()> {
         self.resend.restart();
-        Ok(())
+        // The runtime may or may not have paused them for a sleep, so they start from a known state.
+        match context.session().filter(|_| std::mem::take(&mut self.has_layer)) {
+            Some((session, _)) => session.apply(Setting::Passthrough(false)),
+            None => Ok(()),
+        }
     }
 
     #[inline]

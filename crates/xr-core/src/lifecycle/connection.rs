@@ -1,5 +1,5 @@
 use super::{
-    Activity, Shared, Teardown,
+    Shared, Teardown,
     search::{Connected, Connector, Effort, Report, Search, SearchStart},
 };
 use crate::{
@@ -26,9 +26,8 @@ impl Connection {
         factory: Arc<dyn Factory>,
         descriptor: SystemDescriptor,
         config: Config,
-        activity: Activity,
     ) -> Self {
-        let connector = Connector { factory, descriptor, config, activity };
+        let connector = Connector { factory, descriptor, config };
         Self { connector, found: None, search: None, next_search: SearchStart::default() }
     }
 

@@ -1,4 +1,7 @@
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    thread::{self, ThreadId},
+};
 use xr_interface::{FrameId, FrameState, Time};
 
 /// A frame that the runtime has heard of and that has not been ended.
@@ -12,6 +15,8 @@ pub(crate) struct OpenFrame {
     /// A call that frames need failed while this one was open.
     pub(crate) had_error: bool,
     dropped: bool,
+    /// The thread that waited for it, or since then has begun it.
+    thread: ThreadId,
 }
 
 /// Keeps wait, begin and end in order. At most one frame is waited for, and one begun.
@@ -53,6 +58,7 @@ impl FrameOrder {
             display_time,
             had_error: self.wait_had_error,
             dropped: false,
+            thread: this_thread(),
         });
     }
 
@@ -62,6 +68,15 @@ impl FrameOrder {
 
     pub(crate) fn begun(&self) -> Option<&OpenFrame> {
         self.begun.as_ref()
+    }
+
+    /// The frame that is being simulated, unless the caller is drawing the one before it instead.
+    pub(crate) fn simulated_by_caller(&self) -> Option<FrameId> {
+        let is_callers = |frame: &OpenFrame| frame.thread == this_thread();
+        let waited = self
+            .waited()
+            .filter(|waited| is_callers(waited) || !self.begun().is_some_and(is_callers));
+        waited.map(|frame| frame.id)
     }
 
     pub(crate) fn waited_was_dropped(&self) -> bool {
@@ -79,7 +94,7 @@ impl FrameOrder {
     }
 
     pub(crate) fn mark_begun(&mut self) {
-        self.begun = self.waited.take();
+        self.begun = self.waited.take().map(|frame| OpenFrame { thread: this_thread(), ..frame });
     }
 
     pub(crate) fn take_begun(&mut self) -> Option<OpenFrame> {
@@ -105,4 +120,9 @@ impl FrameOrder {
         self.waited = None;
         self.begun = None;
     }
+}
+
+fn this_thread() -> ThreadId {
+    thread_local!(static ID: ThreadId = thread::current().id());
+    ID.with(|id| *id)
 }

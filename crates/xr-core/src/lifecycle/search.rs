@@ -1,4 +1,3 @@
-use super::Activity;
 use crate::{
     Config,
     backend::{Device, Factory, Instance},
@@ -16,13 +15,11 @@ pub(super) struct Connector {
     pub(super) factory: Arc<dyn Factory>,
     pub(super) descriptor: SystemDescriptor,
     pub(super) config: Config,
-    pub(super) activity: Activity,
 }
 
 impl Connector {
     /// One attempt. An instance that merely has no headset is kept for the next.
     pub(super) fn attempt(&self, kept: &mut Option<Box<dyn Instance>>) -> Result<Connected> {
-        let _busy = self.activity.start();
         let mut instance =
             kept.take().map_or_else(|| self.factory.create_instance(&self.descriptor), Ok)?;
         match instance.find_device() {
@@ -119,9 +116,7 @@ impl Search {
             let report = report;
             connector.config.set_up_thread();
             let mut reusable = from.cancelled.and_then(Self::finish).or(from.reusable);
-            let destroying = connector.activity.start();
             drop(from.lost);
-            drop(destroying);
             let send = |it| drop(report.send(it));
             match effort {
                 Effort::None => {}

@@ -288,6 +288,7 @@ impl Status {
         if teardown >= Teardown::Device {
             self.needs_new_request = false;
             self.info = None;
+            self.trust_worn();
         }
         if self.wanted {
             self.set_state(if self.info.is_some() {

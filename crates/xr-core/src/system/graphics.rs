@@ -124,7 +124,9 @@ impl XRSystem {
 
     /// A step of graphics set-up. When one fails, the engine is asked again only after a pause.
     fn set_up<T>(&self, call: &str, step: impl FnOnce(&dyn Device) -> Result<T>) -> Result<T> {
-        step(self.device(call)?.as_ref()).inspect_err(|error| {
+        let device = self.device(call)?;
+        let _watched = self.setting_up.lock();
+        step(device.as_ref()).inspect_err(|error| {
             if error.code() != ResultCode::InvalidArgument {
                 self.shared.update(|status| {
                     // The caller has this error in hand.

@@ -17,7 +17,7 @@ impl XRLayers for XRSystem {
     }
 
     fn place_layer(&self, layer: LayerId, placement: &LayerPlacement) -> Result<()> {
-        let waited = self.shared.lock().frames.waited().map(|frame| frame.id);
+        let waited = self.shared.lock().frames.simulated_by_caller();
         self.layers.lock().place(layer, placement, waited)
     }
 

@@ -44,6 +44,7 @@ pub struct XRSystem {
     view_images: Mutex<ViewImages>,
     shared: Arc<Shared>,
     waiting: Activity,
+    setting_up: Watched<()>,
     watchdog: OnceLock<Watchdog>,
 }
 
@@ -61,6 +62,7 @@ impl XRSystem {
             view_images: Mutex::default(),
             submitter: Watched::default(),
             waiting: Activity::default(),
+            setting_up: Watched::default(),
             watchdog: OnceLock::new(),
             tracker,
             layers: Mutex::default(),
@@ -116,9 +118,7 @@ impl XRSystemInterface for XRSystem {
             ));
         }
         let factory = self.backends.for_api(descriptor.graphics_api)?;
-        let searching = Activity::default();
-        let connection =
-            Connection::new(factory, descriptor.clone(), self.config.clone(), searching.clone());
+        let connection = Connection::new(factory, descriptor.clone(), self.config.clone());
         let connection = tracker.connection.insert(connection);
         let first_try = self
             .config
@@ -126,10 +126,13 @@ impl XRSystemInterface for XRSystem {
             .and_then(|it| Some((connection.start_first_try().ok()?, it)));
         drop(tracker);
         let activities = vec![
-            ("making or destroying an instance", searching),
+            ("a call for the GPU device", self.setting_up.activity.clone()),
             ("waiting for a frame", self.waiting.clone()),
             ("a call for events, input or poses", self.tracker.activity.clone()),
-            ("a call for sessions, images or submitting", self.submitter.activity.clone()),
+            (
+                "a call for sessions, images or submitting (unless the engine holds the queue)",
+                self.submitter.activity.clone(),
+            ),
         ];
         self.watchdog.get_or_init(|| Watchdog::start(activities, self.config.clone()));
         if let Some((tried, timeout)) = first_try {

@@ -14,7 +14,7 @@ impl Tracker {
         self.has_polled = true;
         self.take_events(shared);
         let context = self.session.as_mut().map(|tracked| tracked.context(shared));
-        self.features.poll(&mut context.unwrap_or(Context { session: None, shared }));
+        self.features.poll(&mut context.unwrap_or(Context::new(None, shared)));
     }
 
     fn take_events(&mut self, shared: &Shared) {

@@ -47,7 +47,7 @@ pub(crate) struct TrackedSession {
 
 impl TrackedSession {
     fn context<'a>(&'a mut self, shared: &'a Shared) -> Context<'a> {
-        Context { session: Some((self.session.as_ref(), &self.info, &mut self.services)), shared }
+        Context::new(Some((self.session.as_ref(), &self.info, &mut self.services)), shared)
     }
 }
 

@@ -24,7 +24,7 @@ fn a_call_that_hangs_is_reported_with_what_xr_was_doing() {
         (Call::WaitFrame, "waiting for a frame"),
         (Call::LocateViews, "poses"),
         (Call::EndFrame, "submitting"),
-        (Call::DestroyInstance, "destroying an instance"),
+        (Call::CreateVulkanDeviceKHR, "the GPU device"),
     ];
     for (call, doing) in calls {
         let (report, reports) = mpsc::channel();

@@ -166,3 +166,10 @@ fn new_swapchains_retire_the_old_and_are_what_later_sessions_get() {
         rig.sim.lose_session(Loss::Sudden);
     }
 }
+
+#[test]
+fn an_infinite_far_plane_reaches_the_runtime_as_ten_kilometres() {
+    let (rig, _) = start_game(quest2());
+    let depth = rig.shown_views()[0].depth.unwrap();
+    assert_eq!([depth.near_z, depth.far_z], [10_000.0, 0.1]);
+}

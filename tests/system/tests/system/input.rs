@@ -286,3 +286,12 @@ fn a_late_declaration_does_not_look_like_the_headset_coming_off_unless_it_then_d
         rig.skip_audit();
     }
 }
+
+#[test]
+fn leaving_in_the_middle_of_a_late_declaration_takes_the_headset_off() {
+    let mut rig = quest2().start();
+    rig.xr.declare_actions(&trigger_set("late", 0)).unwrap();
+    rig.xr.exit_xr();
+    rig.run_until_state(SessionState::Off);
+    assert!(!rig.xr.is_worn());
+}

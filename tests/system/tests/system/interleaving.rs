@@ -148,9 +148,10 @@ fn render(
 fn play(binding: Binding, script: &[(Happening, Fate)]) -> usize {
     let (mut rig, game) = start_game(quest2().on(binding));
     rig.sim.set_velocity(Device::Head, [0.2, 0.0, 0.1], [0.0, 1.0, 0.0]);
+    let first = rig.frame();
     rig.sim.keep_frames(true);
     let (sim, xr) = (&rig.sim, &*rig.xr);
-    let drawn = thread::scope(|scope| {
+    let mut drawn = thread::scope(|scope| {
         let (sender, frames) = mpsc::channel();
         let rendering = scope.spawn(|| render_all(&mut rig.renderer, xr, frames));
         for &(happening, fate) in script {
@@ -166,6 +167,8 @@ fn play(binding: Binding, script: &[(Happening, Fate)]) -> usize {
         drop(sender);
         rendering.join().unwrap()
     });
+
+    drawn.insert(first.display_time.0, first.views.clone());
 
     let mut shown = sim.take_frames();
     shown.retain(|frame| !frame.views().is_empty());

@@ -214,3 +214,29 @@ fn a_layer_can_show_part_of_its_picture_to_one_eye() {
     placement.rect = Some(Rect { offset: [5, 0], extent: [4, 8] });
     assert_eq!(ResultCode::of(&rig.xr.place_layer(layer, &placement)), ResultCode::InvalidArgument);
 }
+
+#[test]
+fn a_layer_that_the_render_thread_moves_moves_in_the_frame_that_it_draws() {
+    let mut rig = quest2().start();
+    let layer = add(&mut rig, quad_ahead(), RED);
+    let mut drawing = rig.begin();
+    let _next = std::thread::scope(|scope| scope.spawn(|| rig.xr.wait_frame()).join().unwrap());
+    rig.xr.place_layer(layer, &LayerPlacement::new(QUAD, Pose::at([1.0, 0.0, 0.0]))).unwrap();
+    rig.renderer.draw(&*rig.xr, &mut drawing).unwrap();
+    rig.xr.end_frame(drawing).unwrap();
+    let shape = rig.sim.last_frame().unwrap().layers[1].shape;
+    assert!(matches!(shape, Shape::Quad { pose, .. } if pose.position[0] == 1.0), "{shape:?}");
+}
+
+#[test]
+fn a_runtime_with_only_the_first_equirect_extension_is_given_the_same_angles() {
+    let mut rig = Setup::new(Headset::quest_link()).start();
+    assert!(!rig.sim.enabled_extensions().iter().any(|name| name.ends_with("equirect2")));
+    add(&mut rig, LayerPlacement::new(EQUIRECT, Pose::IDENTITY), RED);
+    let Shape::Equirect { horizontal_angle, lower_angle, upper_angle, .. } =
+        next_shapes(&mut rig)[1]
+    else {
+        panic!("it is not an equirect")
+    };
+    assert_near([horizontal_angle, lower_angle, upper_angle], [3.0, -0.5, 1.0]);
+}

@@ -29,7 +29,7 @@ fn a_feature_that_is_not_used_makes_no_call() {
 }
 
 #[test]
-fn the_rate_and_the_levels_are_sent_again_after_a_sleep() {
+fn every_setting_is_sent_again_after_a_sleep() {
     let mut rig = quest2().start();
     ask_for_all(&rig);
     rig.frame();
@@ -38,7 +38,7 @@ fn the_rate_and_the_levels_are_sent_again_after_a_sleep() {
     rig.sim.put_on();
     assert!(rig.run_until_shown().see_through);
     assert_eq!(rig.sim.call_count(Call::CreateSession), 1);
-    assert_eq!([SENDS[0], SENDS[1]].map(|call| rig.sim.call_count(call)), [2, 2]);
+    assert_eq!(SENDS.map(|call| rig.sim.call_count(call)), [2; 3]);
 }
 
 #[test]
@@ -84,5 +84,31 @@ fn an_equal_request_is_passed_on_unless_it_comes_on_every_frame() {
             rig.turns(pause);
         }
         assert_eq!([SENDS[0], SENDS[1]].map(|call| rig.sim.call_count(call)), [sent; 2]);
+    }
+}
+
+#[test]
+fn the_colour_space_is_rec_709_unless_the_engine_or_its_own_extension_says_otherwise() {
+    use xr_sim::openxr_sys::ColorSpaceFB;
+    struct Own;
+    // SAFETY: it chains nothing and keeps no handle.
+    unsafe impl openxr_common::Extension for Own {
+        fn names(&self) -> &[&'static std::ffi::CStr] {
+            &[c"XR_FB_color_space"]
+        }
+    }
+    let link = || Setup::new(Headset::quest_link());
+    let mut rig = link().start();
+    assert_eq!(rig.sim.color_space(), Some(ColorSpaceFB::REC709));
+    rig.xr.set_color_space(Some(ColorSpace::P3));
+    rig.sim.lose_session(Loss::Sudden);
+    rig.run_until_shown();
+    assert_eq!(rig.sim.color_space(), Some(ColorSpaceFB::P3));
+
+    let unset = link().build();
+    unset.xr.set_color_space(None);
+    for mut rig in [unset, link().build_with(|factory| factory.with_extension(|| Own), |xr| xr)] {
+        rig.start();
+        assert_eq!(rig.sim.call_count(Call::SetColorSpaceFB), 0);
     }
 }
