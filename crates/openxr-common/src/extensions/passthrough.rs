@@ -49,10 +49,8 @@ impl Cameras {
             (true, false, _) => self.start()?,
             (false, true, Some(handle)) => {
                 // SAFETY: the cameras are live.
-                switched(
-                    unsafe { (self.functions.passthrough_pause)(handle) },
-                    "xrPassthroughPauseFB",
-                )?;
+                let result = unsafe { (self.functions.passthrough_pause)(handle) };
+                switched(result, "xrPassthroughPauseFB")?;
             }
             _ => {}
         }

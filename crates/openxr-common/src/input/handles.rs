@@ -106,10 +106,10 @@ impl ActionHandles {
                     users.iter_mut().zip(&action.users).filter(|(user, _)| user.is_some())
                 {
                     match self.try_action(set, action, &[*user]) {
-                        // SAFETY: the action is live, and nothing else has its handle.
                         Ok(probe) => {
-                            _ = unsafe { (instance.core.destroy_action)(probe) }
-                                .check("xrDestroyAction")?
+                            // SAFETY: the action is live, and nothing else has its handle.
+                            unsafe { (instance.core.destroy_action)(probe) }
+                                .log_failure("xrDestroyAction");
                         }
                         Err(error) if is_loss(&error) => return Err(error),
                         Err(error) => {
