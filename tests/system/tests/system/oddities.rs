@@ -21,12 +21,6 @@ fn push_state(sim: &Simulator, state: sys::SessionState) {
     };
 }
 
-fn push_passthrough(sim: &Simulator, flags: sys::PassthroughStateChangedFlagsFB) {
-    let (ty, next) = (sys::EventDataPassthroughStateChangedFB::TYPE, std::ptr::null());
-    // SAFETY: it is the structure of its type.
-    unsafe { sim.push_event(sys::EventDataPassthroughStateChangedFB { ty, next, flags }) };
-}
-
 fn backmost(rig: &Rig) -> Shape {
     rig.sim.last_frame().unwrap().layers[0].shape
 }

@@ -97,3 +97,15 @@ pub(crate) fn assert_one_mentions(lines: &[String], text: &str) {
     let count = lines.iter().filter(|line| line.contains(text)).count();
     assert_eq!(count, 1, "{text:?} is not in exactly one of {lines:#?}");
 }
+
+pub(crate) fn push_passthrough(
+    sim: &Simulator,
+    flags: xr_sim::openxr_sys::PassthroughStateChangedFlagsFB,
+) {
+    let (ty, next) =
+        (xr_sim::openxr_sys::EventDataPassthroughStateChangedFB::TYPE, std::ptr::null());
+    // SAFETY: it is the structure of its type.
+    unsafe {
+        sim.push_event(xr_sim::openxr_sys::EventDataPassthroughStateChangedFB { ty, next, flags })
+    };
+}

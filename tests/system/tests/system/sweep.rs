@@ -3,13 +3,19 @@
 use crate::support::*;
 use std::{
     collections::{BTreeMap, BTreeSet},
+    fs,
     panic::{AssertUnwindSafe, catch_unwind},
+    path::Path,
 };
 
 /// Between them these make every call. The first has each of Meta's extensions, and the second the
 /// older Vulkan binding, a debug messenger and a call for each space.
 fn setups() -> [Setup; 2] {
-    let standalone = Setup::new(Headset::quest2().with_extension("XR_KHR_locate_spaces"));
+    let standalone = Setup::new(
+        Headset::quest2()
+            .with_extension("XR_KHR_locate_spaces")
+            .with_extension("XR_FB_color_space"),
+    );
     let pc = Setup::new(Headset::index().without_extension("XR_KHR_locate_spaces"))
         .on(Binding::VulkanEnable);
     [standalone, pc].map(Setup::with_every_image)
@@ -22,6 +28,7 @@ fn life(mut rig: Rig) {
     let _ = rig.launch();
     game.run_until_working(&mut rig);
     game.ask_everything(&rig);
+    remake_passthrough(&mut rig);
     rig.xr.set_passthrough(false);
     drop(rig.xr.wait_frame());
     rig.turn();
@@ -35,6 +42,11 @@ fn life(mut rig: Rig) {
     rig.run_until_state(SessionState::Off);
     rig.xr.enter_xr();
     game.run_until_working(&mut rig);
+}
+
+fn remake_passthrough(rig: &mut Rig) {
+    push_passthrough(&rig.sim, xr_sim::openxr_sys::PassthroughStateChangedFlagsFB::REINIT_REQUIRED);
+    rig.turn();
 }
 
 /// How often an undisturbed life makes each call.
@@ -52,7 +64,9 @@ fn is_swept_here(call: Call) -> bool {
 }
 
 fn unusual_results(call: Call) -> impl Iterator<Item = XrResult> {
-    call.allowed_results().filter(|&result| result != XrResult::SUCCESS)
+    // The second says that the call had nothing to do, which a fault would not make true.
+    let usual = [XrResult::SUCCESS, XrResult::ERROR_UNEXPECTED_STATE_PASSTHROUGH_FB];
+    call.allowed_results().filter(move |result| !usual.contains(result))
 }
 
 fn run_case(name: &str, case: impl FnOnce()) {
@@ -175,6 +189,7 @@ fn provoke(rig: &mut Rig, game: &Game) {
     game.ask_everything(rig);
     let _ = rig.xr.vibrate(game.haptic, Vibration::new(1.0, Duration::ZERO));
     if !has_struck(rig) {
+        remake_passthrough(rig);
         rig.xr.set_passthrough(false);
         rig.turns(3);
         rig.xr.set_passthrough(true);
@@ -192,16 +207,25 @@ fn provoke(rig: &mut Rig, game: &Game) {
 }
 
 #[test]
-fn the_sweep_makes_every_call_that_the_backend_looks_up() {
-    let made: BTreeSet<_> = setups().iter().flat_map(|setup| calls_of(setup).into_keys()).collect();
-    for &call in Call::ALL.iter().filter(|call| !made.contains(call)) {
-        for setup in setups() {
-            let [whole, without] = [vec![], vec![call]].map(|withheld| {
-                let mut rig = setup.clone().build();
-                rig.sim.set_quirks(|quirks| quirks.withheld_functions = withheld);
-                logged_by(|| drop(rig.start()))
-            });
-            assert_eq!(whole, without, "{call} is needed, and the sweep never makes it");
+fn the_sweep_makes_every_call_that_the_backend_names() {
+    fn source(path: &Path) -> String {
+        match fs::read_dir(path) {
+            Ok(entries) => entries.map(|entry| source(&entry.unwrap().path())).collect(),
+            Err(_) => fs::read_to_string(path).unwrap(),
         }
     }
+    let crates = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../crates");
+    let code = ["openxr-common/src", "openxr-vk/src"].map(|it| source(&crates.join(it))).concat();
+    let mut unswept: BTreeSet<_> =
+        Call::ALL.iter().filter(|call| code.contains(&format!("\"{call}\""))).collect();
+    assert!(unswept.len() > 60, "only {unswept:?} were found");
+    for setup in setups() {
+        let made = calls_of(&setup);
+        unswept.retain(|call| !made.contains_key(call));
+    }
+    let other_clock = if cfg!(windows) { "xrConvertTimespec" } else { "xrConvertWin32" };
+    // Two are Android's, and the last only follows a fault, which the sweep does cause.
+    let excused = [other_clock, "xrInitializeLoaderKHR", "xrSetAndroid", "xrDestroyAction"];
+    unswept.retain(|call| !excused.iter().any(|name| call.to_string().starts_with(name)));
+    assert_eq!(unswept, BTreeSet::new());
 }
