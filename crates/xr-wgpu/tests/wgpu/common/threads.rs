@@ -18,7 +18,7 @@ impl Drop for SetOnDrop<'_> {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "it does not finish under Wine")]
+#[cfg_attr(windows, ignore = "it fails under Wine")]
 fn another_thread_may_submit_all_the_time() -> Result<()> {
     let mut rig = Rig::start(Headset::index(), |_| ())?;
     let (gpu, sim) = (rig.gpu(), rig.sim.clone());
