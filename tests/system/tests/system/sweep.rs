@@ -132,10 +132,7 @@ fn the_whole_game_resumes_once_a_lasting_failure_of_any_call_is_gone() {
             {
                 // An instance is leaked if xrDestroyInstance cannot be looked up for it.
                 let leaks = call == Call::GetInstanceProcAddr && !from_start;
-                // This says that the cameras are paused already, which here would be untrue.
-                let lies = call == Call::PassthroughPauseFB
-                    && result == XrResult::ERROR_UNEXPECTED_STATE_PASSTHROUGH_FB;
-                if leaks || lies {
+                if leaks {
                     continue;
                 }
                 run_case(
