@@ -13,7 +13,6 @@ use rhi::{
     VertexFormat, VertexLayout,
 };
 
-const COMMON: &str = include_str!("../shaders/mesh.wgsl");
 const VERTICES: VertexLayout<'_> = {
     use VertexFormat::{Float32x2, Float32x3, Unorm8x4};
     let attributes =
@@ -44,7 +43,8 @@ impl MeshPass {
 
 pub(super) fn shadow() -> PassType {
     let kind = PassType::new(SHADOW, Scope::Frame, Work::Depth, |setup| {
-        let shader = setup.shader(&[include_str!("../shaders/shadow.wgsl"), COMMON].concat())?;
+        let shader =
+            setup.shader(&[include_str!("../shaders/shadow.wgsl"), &common(setup)].concat())?;
         Ok(MeshPass::new(List::Shadow, shader))
     });
     kind.lit().optional_input("skinned", InputKind::Buffer).buffer_holds(SKINNED_VERTICES)
@@ -77,6 +77,12 @@ fn shaded<P: Pass + 'static>(name: &'static str, create: fn(Shader) -> P) -> Pas
         .integer("shadow_filter", 4, 1..=8)
 }
 
+fn common(setup: &PassSetup<'_>) -> String {
+    let is_software =
+        setup.device().capabilities().software && setup.device().api() == rhi::GraphicsApi::Vulkan;
+    format!("{}const IS_SOFTWARE = {is_software};\n", include_str!("../shaders/mesh.wgsl"))
+}
+
 fn shading(setup: &PassSetup<'_>) -> Result<Shader> {
     let halves = setup.option("half_floats") == Some(1.0) && setup.device().capabilities().f16;
     let precision = if halves { "enable f16; alias real = f16;" } else { "alias real = f32;" };
@@ -86,7 +92,8 @@ fn shading(setup: &PassSetup<'_>) -> Result<Shader> {
         "fn sunlit(position: vec3f, normal: vec3f) -> f32 { return 1.0; }"
     };
     setup.shader(
-        &[precision, include_str!("../shaders/pbr.wgsl"), shadows, COMMON, TONE_CURVE].concat(),
+        &[precision, include_str!("../shaders/pbr.wgsl"), shadows, &common(setup), TONE_CURVE]
+            .concat(),
     )
 }
 

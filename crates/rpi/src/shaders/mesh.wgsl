@@ -41,6 +41,20 @@ struct Material {
 @group(2) @binding(8) var emissive_texture: texture_2d<f32>;
 @group(2) @binding(9) var emissive_sampler: sampler;
 
+// lavapipe 22.3 compiles a shader that branches on a uniform anew for each material of each frame,
+// and keeps every copy. So on a software driver such a uniform is made to look as if it varied.
+var<private> varying_zero: u32;
+
+fn start_fragment(position: vec4f) {
+    if IS_SOFTWARE {
+        varying_zero = u32(position.x < 0.0);
+    }
+}
+
+fn as_varying(value: u32) -> u32 {
+    return value | varying_zero;
+}
+
 fn world_position(position: vec3f, instance: Instance) -> vec3f {
     let local = vec4f(position, 1.0);
     let world = vec3f(dot(instance.row_x, local), dot(instance.row_y, local), dot(instance.row_z, local));
@@ -49,7 +63,7 @@ fn world_position(position: vec3f, instance: Instance) -> vec3f {
 
 fn base_color(uv: vec2f) -> vec4f {
     var color = material.base_color;
-    if (material.textures & 1u) != 0u {
+    if (as_varying(material.textures) & 1u) != 0u {
         color *= textureSample(base_color_texture, base_color_sampler, uv);
     }
     return color;

@@ -97,7 +97,7 @@ fn illuminated(surface: Surface, world: vec3f, facing: vec3f) -> vec3f {
     if dot(facing, lighting.to_sun) > 0.0 {
         light += reflected(surface, real3(lighting.to_sun)) * lighting.sun * sunlit(world, facing);
     }
-    for (var index = 0u; POINT_LIGHTS && index < lighting.light_count; index++) {
+    for (var index = 0u; POINT_LIGHTS && index < as_varying(lighting.light_count); index++) {
         let source = lighting.lights[index];
         let offset = source.position - world;
         let square = dot(offset, offset);
@@ -117,13 +117,13 @@ fn shade(in: Varyings, is_front: bool, color: vec4f) -> vec4f {
     var normal = facing;
     var finish = vec2f(material.roughness, material.metallic);
     var light = material.emissive * in.tint.rgb;
-    if (material.textures & 2u) != 0u {
+    if (as_varying(material.textures) & 2u) != 0u {
         finish *= textureSample(metallic_roughness_texture, metallic_roughness_sampler, in.uv).gb;
     }
-    if (material.textures & 4u) != 0u {
+    if (as_varying(material.textures) & 4u) != 0u {
         normal = mapped_normal(facing, in.world, in.uv);
     }
-    if (material.textures & 8u) != 0u {
+    if (as_varying(material.textures) & 8u) != 0u {
         light *= textureSample(emissive_texture, emissive_sampler, in.uv).rgb;
     }
 
@@ -142,7 +142,7 @@ fn shade(in: Varyings, is_front: bool, color: vec4f) -> vec4f {
     );
 
     light *= alpha;
-    if material.is_unlit != 0u {
+    if as_varying(material.is_unlit) != 0u {
         light += vec3f(albedo);
     } else {
         light += illuminated(surface, in.world, facing);
@@ -160,11 +160,13 @@ fn shade(in: Varyings, is_front: bool, color: vec4f) -> vec4f {
 
 @fragment
 fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    start_fragment(in.position);
     return shade(in, is_front, base_color(in.uv) * in.color);
 }
 
 @fragment
 fn fragment_masked(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    start_fragment(in.position);
     let color = base_color(in.uv) * in.color;
     let shaded = shade(in, is_front, color);
     if color.a < material.alpha_cutoff {

@@ -42,7 +42,7 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     let disc = 1.0 - smoothstep(0.016, 0.021, from_sun);
     var light = sky_light(direction) + lighting.sun * (4.0 * disc + 0.35 * exp2(-22.0 * from_sun));
 
-    if CLOUD_OCTAVES > 0 && lighting.clouds > 0.0 && direction.y > 0.0 {
+    if CLOUD_OCTAVES > 0 && min(lighting.clouds, direction.y) > 0.0 {
         let thickness = cloud_density(direction) - mix(0.85, 0.15, lighting.clouds);
         let cover = smoothstep(0.0, 0.22, thickness) * smoothstep(0.0, 0.2, direction.y);
         let sunlit = lighting.sun * mix(0.26, 0.05, saturate(thickness * 2.6));

@@ -49,12 +49,14 @@ unsafe impl Extension for MarkerExtension {
     }
 }
 
+type Hook = fn() -> Result<()>;
+
 /// The API, and the test's hold on the feature.
 #[derive(Default)]
 struct Markers {
     journal: Journal,
     request: Mutex<Option<Completer<u8>>>,
-    on_sample: Mutex<Option<fn() -> Result<()>>>,
+    on_sample: Mutex<Option<Hook>>,
 }
 
 struct MarkerFeature(Arc<Markers>);
