@@ -52,6 +52,16 @@ fn a_headset_of_version_1_keeps_its_meaning() -> Result<()> {
 }
 
 #[test]
+fn the_keys_added_to_headsets_of_version_1_keep_their_meaning() -> Result<()> {
+    let file = pages::root().join("tests/manual/version-1-additions/headset.toml");
+    let headset = Headset::load(file)?;
+
+    assert!(headset.runtime.is_some());
+    assert_eq!(headset.color_formats[1], Format::Unknown(12345));
+    Ok(())
+}
+
+#[test]
 fn a_pipeline_of_version_1_keeps_its_passes() -> Result<()> {
     let plan = Pipeline::load(version_1("pipeline.toml"))?.explain(&PassRegistry::default())?;
 
