@@ -102,7 +102,8 @@ fn submitted_depth_gives_distances_back_with_and_without_msaa() {
             let depth = rig.sim.depth(view).unwrap();
             let nearest = depth.metres.iter().copied().fold(f32::MAX, f32::min);
             assert!((nearest - 2.5).abs() < 0.01, "the nearest thing is {nearest} m away");
-            assert!(depth.metres[0] > 1e6, "a hidden pixel is {} m away", depth.metres[0]);
+            // An infinite far plane is submitted as 10 km.
+            assert!(depth.metres[0] > 9990.0, "a hidden pixel is {} m away", depth.metres[0]);
         }
     }
 }
