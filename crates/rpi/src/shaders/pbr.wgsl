@@ -154,8 +154,12 @@ fn shade(in: Varyings, is_front: bool, color: vec4f) -> vec4f {
     light = min(mix(light, beyond * alpha, haze), vec3f(12.0));
     // The curve is for whole light, and not for a share of it.
     let share = max(alpha, 0.05);
-    let coverage = select(1.0, color.a, material.fades != 0u);
-    return vec4f(displayed(light / share, in.position.xy) * share, alpha) * coverage;
+    var shaded = vec4f(displayed(light / share, in.position.xy) * share, alpha);
+    // With a second `select` here, Wine's HLSL compiler makes every blended surface opaque.
+    if as_varying(material.fades) != 0u {
+        shaded *= color.a;
+    }
+    return shaded;
 }
 
 @fragment

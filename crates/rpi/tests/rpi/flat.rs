@@ -162,19 +162,21 @@ fn a_normal_map_with_green_up_turns_a_wall_towards_a_high_sun() {
 
 #[test]
 fn the_nearer_of_two_panes_is_on_top_whichever_is_listed_first() {
-    let (mut assets, mut scene) = (Assets::default(), Scene::default());
-    for (color, z) in [([1.0, 0.0, 0.0], -2.0), ([0.0, 1.0, 0.0], -3.0)] {
-        let mut pane = glowing(color);
-        (pane.alpha, pane.base_color[3]) = (AlphaMode::Blend, 0.8);
-        scene.objects.push(placed(model(&mut assets, square(), pane), [0.0, 1.6, z], 1.0));
-    }
-    scene.assets = Arc::new(assets);
     let mut gpu = Gpu::new();
     let mut renderer = gpu.renderer(&Pipeline::desktop());
-    for _ in 0..2 {
-        let [red, green, blue, _] = toward(&gpu.draw(&mut renderer, &scene), [0.0, 1.6, -2.0]);
-        assert!(red > green && green > blue, "{red} {green} {blue}");
-        scene.objects.reverse();
+    for alpha in [AlphaMode::Blend, AlphaMode::Fade] {
+        let (mut assets, mut scene) = (Assets::default(), Scene::default());
+        for (color, z) in [([1.0, 0.0, 0.0], -2.0), ([0.0, 1.0, 0.0], -3.0)] {
+            let mut pane = glowing(color);
+            (pane.alpha, pane.base_color[3]) = (alpha, 0.8);
+            scene.objects.push(placed(model(&mut assets, square(), pane), [0.0, 1.6, z], 1.0));
+        }
+        scene.assets = Arc::new(assets);
+        for _ in 0..2 {
+            let [red, green, blue, _] = toward(&gpu.draw(&mut renderer, &scene), [0.0, 1.6, -2.0]);
+            assert!(red > green && green > blue, "{alpha:?}: {red} {green} {blue}");
+            scene.objects.reverse();
+        }
     }
 }
 
