@@ -53,6 +53,9 @@ const WINE_PACKAGES: &[&str] = &[
     "--package=xr-wgpu",
 ];
 
+/// In the names of tests that take minutes under Wine, and whose subject is the same on Vulkan.
+const SLOW_UNDER_WINE: [&str; 2] = ["hostile_runtime_on_every_preset", "playing::"];
+
 /// Runs every chosen part, also after one has failed.
 pub(crate) fn run(options: &Options) -> Result<ExitCode> {
     let parts = if options.all { clap::ValueEnum::value_variants() } else { &options.only[..] };
@@ -105,6 +108,7 @@ fn for_windows() -> Result<()> {
     let test = [&["test", "--tests", "--no-fail-fast"][..], WINE_PACKAGES].concat();
     let build = [&test[..], &["--no-run"]].concat();
     let openxr = step("building for Windows", || wine::openxr_environment(&build))?;
-    let plain = wine::cargo()?.args(&test).run();
+    let skips = SLOW_UNDER_WINE.map(|name| format!("--skip={name}"));
+    let plain = wine::cargo()?.args(&test).arg("--").args(skips).run();
     wine::cargo()?.args(&test).args(["--", "--ignored", UNDER_WINE]).envs(openxr).run().and(plain)
 }
