@@ -30,7 +30,8 @@ fn plain([red, green, blue]: [u8; 3]) -> LayerContent {
 
 fn start_with_layer(content: LayerContent) -> Result<(Playtest, Layer)> {
     let (send, layer) = mpsc::channel();
-    let game = Playtest::start_with(["--validate"], move |launch, options| {
+    let rhi = if cfg!(windows) { "-rhi=dx12" } else { "-rhi=vulkan" };
+    let game = Playtest::start_with([rhi, "--validate"], move |launch, options| {
         xr_host::run(launch, options, move |setup| {
             send.send(setup.add_layer(quad_at(AHEAD), content)?)?;
             Ok(Empty)
