@@ -2,7 +2,7 @@
 
 use crate::{
     gpu::{Gpu, HEAD, capturing},
-    pictures::{brightness, hue, keep, toward},
+    pictures::{hue, keep, toward},
     scenes::{glowing, placed},
 };
 use rpi::{AlphaMode, Assets, Label, Material, Mesh, Pipeline, Result, Scene, Texture};
@@ -74,8 +74,10 @@ fn a_label_in_the_scene_hides_and_is_hidden_and_a_plain_one_stays_on_top() -> Re
         let margin = |y: f32| [-1.0, 0.0, 1.0].map(|x| hue(toward(&picture, [x, y + 0.28, -2.0])));
         assert_eq!(margin(2.4), [0, 1, 2].map(Some), "{name}");
         assert_eq!(margin(0.8), [Some(1); 3], "{name}");
-        let across = (-10..10).map(|step| toward(&picture, [step as f32 * 0.04, 2.4, -2.0]));
-        assert!(across.map(brightness).any(|light| light > 500), "{name} shows no text");
+        // The panel has no red, and the text is white.
+        let across = (-10..10).map(|step| toward(&picture, [step as f32 * 0.04, 2.4, -2.0])[0]);
+        let reds: Vec<_> = across.collect();
+        assert!(reds.iter().any(|&red| red > 100), "{name} shows no text: {reds:?}");
 
         let view = View::new(HEAD, Fov::default());
         renderer.render_flat(&mut gpu.encoder, &scene, view, [512; 2], capturing())?;

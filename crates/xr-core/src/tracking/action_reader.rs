@@ -22,7 +22,9 @@ pub(crate) struct ActionReader {
     values: Vec<Option<ActionValue>>,
     set_count: usize,
     synced: bool,
-    needs_combining: bool,
+    values_changed: bool,
+    /// The table may still show edges, which last one frame.
+    changed_last_frame: bool,
     failed_last_frame: bool,
 }
 
@@ -54,7 +56,9 @@ impl ActionReader {
             values,
             set_count: map.sets.len(),
             synced: false,
-            needs_combining: false,
+            // The table holds the last session's values.
+            values_changed: true,
+            changed_last_frame: false,
             failed_last_frame: false,
         })
     }
@@ -85,16 +89,17 @@ impl ActionReader {
                 focused
             }
         };
-        let combines = std::mem::take(&mut self.needs_combining);
-        if combines {
+        let changed = std::mem::take(&mut self.values_changed);
+        if changed {
             self.combine_users();
-        }
-        table.advance(&self.values);
-        if combines {
+            table.advance(&self.values);
             table.inherit_presses(
                 self.reads.iter().filter_map(|read| Some((read.slot, read.combined?))),
             );
+        } else if self.changed_last_frame {
+            table.advance(&self.values);
         }
+        self.changed_last_frame = changed;
         has_focus
     }
 
@@ -118,7 +123,7 @@ impl ActionReader {
             let value = if active_sets[read.source.set] { input.read(read.source)? } else { None };
             if self.values[read.slot] != value {
                 self.values[read.slot] = value.filter(|&it| magnitude_squared(it).is_finite());
-                self.needs_combining = true;
+                self.values_changed = true;
             }
         }
         Ok(true)
@@ -141,5 +146,6 @@ impl ActionReader {
     fn clear(&mut self) {
         self.synced = false;
         self.values.fill(None);
+        self.values_changed = true;
     }
 }

@@ -125,7 +125,9 @@ impl Tracker {
             frame.hidden_area_revision = self.hidden_areas.revision();
             frame.groups.clone_from(&tracked.layout.groups);
             frame.focused = tracked.actions.update(&mut self.actions, focused, shared);
-            self.actions.states().clone_into(&mut frame.actions);
+            // One copy, where `clone_into` would copy each field.
+            frame.actions.resize(self.actions.states().len(), Default::default());
+            frame.actions.copy_from_slice(self.actions.states());
 
             self.spaces.locate(tracked, &mut self.features, time, shared);
             self.spaces.measure_floor(&mut tracked.locator);
