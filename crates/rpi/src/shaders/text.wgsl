@@ -58,8 +58,10 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
 
 @fragment
 fn fragment_in_scene(in: Fragment) -> @location(0) vec4f {
+    // Called after `displayed`, it gives no text under Wine's HLSL compiler.
+    let ink = coverage(in);
     let share = max(in.color.a, 0.05);
-    let color = vec4f(displayed(in.color.rgb / share, in.position.xy) * share, in.color.a) * coverage(in);
+    let color = vec4f(displayed(in.color.rgb / share, in.position.xy) * share, in.color.a) * ink;
     // What is clear must write no depth.
     if all(color < vec4f(0.02)) {
         discard;
