@@ -2,12 +2,13 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::{fmt, fs, io};
 
 use anyhow::{Context, Result};
 use xr_interface::{
-    ActionMap, OutputFile, PerformanceDomain, PerformanceLevel, ResultCode, SystemDescriptor,
-    XRSystemInterface,
+    ActionMap, OutputFile, PerformanceDomain, PerformanceLevel, ResultCode, SessionState,
+    SystemDescriptor, XRSystemInterface,
 };
 
 use crate::files::{Files, cannot_write};
@@ -91,6 +92,18 @@ impl Launch {
             }
         }
         Ok(Some(xr.clone()))
+    }
+
+    /// Leaves XR and goes on flat, or enters it again.
+    pub fn switch_xr(&self, on: bool) {
+        match &self.xr {
+            Some(xr) if on => xr.enter_xr(),
+            Some(xr) if xr.session_state() != SessionState::Off => {
+                self.signals.switching_xr_off.store(true, Ordering::Relaxed);
+                xr.exit_xr();
+            }
+            _ => {}
+        }
     }
 
     /// The action map that `--actions` names, or else the program's `own`, as TOML. There is none

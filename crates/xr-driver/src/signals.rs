@@ -9,6 +9,8 @@ pub struct Signals {
     quit: AtomicBool,
     paused: AtomicBool,
     outlives_xr: AtomicBool,
+    /// XR is ending because the program switched it off.
+    pub(crate) switching_xr_off: AtomicBool,
     sleepers: Mutex<()>,
     changed: Condvar,
 }

@@ -1,6 +1,7 @@
 //! The waiting half: events, pacing, and the choice between the headset and a flat picture.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use xr_interface::{Event, SessionState, WaitedFrame, XRSystemInterface};
@@ -37,6 +38,7 @@ pub struct Waiter {
     has_window: bool,
     /// Like the simulator's virtual clock, this lets a flat run that nobody watches repeat exactly.
     has_virtual_clock: bool,
+    flat_period: Duration,
     last_turn: Instant,
     delta: Duration,
 }
@@ -49,6 +51,7 @@ impl Waiter {
             signals: Arc::default(),
             has_window: true,
             has_virtual_clock: false,
+            flat_period: FLAT_PERIOD,
             last_turn: Instant::now(),
             delta: Duration::ZERO,
         }
@@ -65,6 +68,12 @@ impl Waiter {
         }
     }
 
+    /// For an engine whose window paces its flat frames: [`wait`](Self::wait) then does not.
+    #[must_use]
+    pub fn without_flat_pacing(self) -> Self {
+        Self { flat_period: Duration::ZERO, ..self }
+    }
+
     /// Passes on XR's events, and waits for its next frame. With no frame to give, it paces the
     /// loop at 60 Hz.
     ///
@@ -74,7 +83,10 @@ impl Waiter {
         let frame = self.xr.as_deref().and_then(|xr| {
             while let Some(event) = xr.poll_event() {
                 had_events = true;
-                if matches!(event, Event::Exited) && !self.signals.outlives_xr() {
+                if matches!(event, Event::Exited)
+                    && !self.signals.switching_xr_off.swap(false, Ordering::Relaxed)
+                    && !self.signals.outlives_xr()
+                {
                     self.signals.quit();
                 }
                 on_event(event);
@@ -88,7 +100,7 @@ impl Waiter {
             // The submitting half may have a session to begin.
             None if had_events => self.pace(Duration::ZERO),
             None if self.signals.is_paused() => self.pace(PAUSED_PERIOD),
-            None => self.pace(FLAT_PERIOD),
+            None => self.pace(self.flat_period),
         };
         frame
     }

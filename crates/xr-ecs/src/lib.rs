@@ -99,6 +99,16 @@ pub enum XRSystems {
 
 /// Adds the resources, messages and systems that track. With `xr` as `None` they run flat.
 pub fn install(world: &mut World, schedule: &mut Schedule, xr: Option<Arc<dyn XRSystemInterface>>) {
+    install_tracking(world, schedule, xr);
+    install_applying(schedule);
+}
+
+/// The part of [`install`] up to [`XRSystems::Track`], for an engine whose frame is several schedules.
+pub fn install_tracking(
+    world: &mut World,
+    schedule: &mut Schedule,
+    xr: Option<Arc<dyn XRSystemInterface>>,
+) {
     use XRSystems::{Apply, Game, Interact, Track};
 
     world.insert_resource(XRSystem(xr));
@@ -107,7 +117,12 @@ pub fn install(world: &mut World, schedule: &mut Schedule, xr: Option<Arc<dyn XR
     world.init_resource::<Messages<Vibrate>>();
     schedule
         .configure_sets((Track, Interact, Game, Apply).chain())
-        .add_systems((track.in_set(Track), apply.in_set(Apply)));
+        .add_systems(track.in_set(Track));
+}
+
+/// The rest of [`install`]: [`XRSystems::Apply`].
+pub fn install_applying(schedule: &mut Schedule) {
+    schedule.add_systems(apply.in_set(XRSystems::Apply));
 }
 
 // Each stage is one system: running a system costs more than any of these steps does.

@@ -9,7 +9,7 @@ use xr_driver::{BadInput, Launch, Options};
 
 use crate::interrupt::quit_on_request;
 use crate::wiring::{Wired, wire};
-use crate::{Modules, parse_arguments};
+use crate::{Modules, NoFlags, parse_arguments};
 
 /// The body of the `main` that [`main!`](crate::main) writes.
 pub fn run_main<A: clap::Args>(
@@ -33,17 +33,22 @@ pub fn run_main<A: clap::Args>(
     }
 }
 
+/// Does [`connect`](crate::connect) with the process's flags, for a program that keeps its own
+/// `main`, log and Ctrl-C. Bad flags and `--help` end the process.
+pub fn connect_by_flags(name: &'static str) -> Result<Launch> {
+    quieten_runtime();
+    let parsed = parse_arguments(name, std::env::args_os().skip(1));
+    let (options, NoFlags { .. }) = parsed.unwrap_or_else(|error| error.exit());
+    Ok(wire(name, for_display(options), Modules::default())?.launch)
+}
+
 fn launch(
     name: &'static str,
-    mut options: Options,
+    options: Options,
     modules: Modules,
     run: impl FnOnce(Launch) -> Result<()>,
 ) -> Result<()> {
-    if !options.no_window && !has_display() {
-        log::info!("there is no display, so there is no window");
-        options.no_window = true;
-    }
-    let Wired { launch, simulator, system } = wire(name, options, modules)?;
+    let Wired { launch, simulator, system } = wire(name, for_display(options), modules)?;
     quit_on_request(launch.signals.clone())?;
     let outcome = run(launch);
     let recorded = system.map_or(Ok(()), |system| system.finish_recording());
@@ -56,9 +61,15 @@ fn launch(
     Ok(())
 }
 
-fn has_display() -> bool {
+fn for_display(mut options: Options) -> Options {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+    let has_display =
+        cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
+    if !options.no_window && !has_display {
+        log::info!("there is no display, so there is no window");
+        options.no_window = true;
+    }
+    options
 }
 
 /// The Khronos loader and Monado would print the same lines at every retry, where XR says it once.

@@ -43,6 +43,8 @@ mod wiring;
 #[doc(hidden)]
 pub use android::{AndroidApp, run_app, run_main};
 #[cfg(not(target_os = "android"))]
+pub use desktop::connect_by_flags;
+#[cfg(not(target_os = "android"))]
 #[doc(hidden)]
 pub use desktop::run_main;
 pub use flags::{NoFlags, parse_arguments};

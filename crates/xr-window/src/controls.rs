@@ -1,223 +1,177 @@
-//! Mouse and keyboard as a user's head and hands.
+//! What the mouse and each key do, in any window.
 
-use std::f32::consts::FRAC_PI_2;
-use std::time::{Duration, Instant};
+use std::collections::VecDeque;
+use std::fmt;
+use std::time::Instant;
 
-use glam::{EulerRot, Quat, Vec2, Vec3};
-use xr_driver::{Body, Controller};
-use xr_interface::Pose;
+use glam::Vec2;
+use parking_lot::Mutex;
+use xr_driver::{Body, Launch};
+use xr_interface::SessionState;
 
-const EYES: Vec3 = Vec3::new(0.0, 1.6, 0.0);
-/// Where the right hand rests, seen from the head. The simulator's hands start there too.
-const RESTING_HAND: Vec3 = Vec3::new(0.2, -0.3, -0.45);
-const METRES_PER_SECOND: f32 = 1.5;
-const RADIANS_PER_SECOND: f32 = 1.5;
-const RADIANS_PER_PIXEL: f32 = 0.003;
-const LONGEST_STEP: Duration = Duration::from_millis(250);
+use crate::posture::{Hold, Posture};
 
-/// Something that acts for as long as its key or button is down.
+const PIXELS_PER_NOTCH: f32 = 40.0;
+
+/// Something that the user did in a window.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Hold {
-    Forward,
-    Back,
-    Left,
-    Right,
-    Down,
-    Up,
-    TurnLeft,
-    TurnRight,
-    LookUp,
-    LookDown,
-    /// The mouse turns the head, and not the hand.
-    MouseLook,
-    Trigger,
-    Squeeze,
-    Primary,
-    Secondary,
-    Menu,
-    StickForward,
-    StickBack,
-    StickLeft,
-    StickRight,
+#[non_exhaustive]
+pub enum Input<'a> {
+    /// A key went down (`true`) or up. It is named by its place, as in the W3C's UI Events: `KeyW`,
+    /// `Digit1`, `ArrowUp`. The mouse's buttons are `Left`, `Middle` and `Right`. Leave repeats out.
+    Key(&'a str, bool),
+    /// The cursor is at this pixel, or has left.
+    Cursor(Option<[f32; 2]>),
+    /// The wheel turned away from the user by this many notches.
+    Wheel(f32),
+    /// A touchpad scrolled the same way by this many pixels.
+    Scroll(f32),
+    /// The window lost the keyboard.
+    Unfocused,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Holds(u32);
+/// The mouse and keys of a [`Window`](crate::Window), for an engine that has a window of its own.
+#[derive(Default)]
+pub struct Controls(Mutex<State>);
 
-impl Holds {
-    fn set(&mut self, hold: Hold, down: bool) {
-        self.0 = self.0 & !(1 << hold as u32) | u32::from(down) << hold as u32;
+#[derive(Default)]
+struct State {
+    posture: Posture,
+    cursor: Option<Vec2>,
+    shows_one_view: bool,
+    hides_keys: bool,
+    headset_is_off: bool,
+    requests: VecDeque<Request>,
+}
+
+/// A key press that is for the engine's thread to carry out.
+#[derive(Clone, Copy, Debug)]
+enum Request {
+    SetWorn(bool),
+    Recenter,
+    ToggleXR,
+}
+
+impl Controls {
+    /// The list of the keys that do something in this run.
+    pub fn keys(launch: &Launch) -> String {
+        let mut last_line = vec!["[Esc] quit", "[F1] keys"];
+        if launch.xr.is_some() {
+            last_line.extend(["[V] one eye", "[X] XR off"]);
+        }
+        if launch.user.is_some() {
+            last_line.extend(["[H] headset off", "[R] recentre"]);
+        }
+        let lines = [
+            "[WASD QE] walk  [right drag, arrows] look  [mouse, wheel] hand  [Tab] other hand",
+            "[click] trigger  [Space] squeeze  [1 2] buttons  [IJKL] stick  [M] menu",
+            &last_line.join("  "),
+        ];
+        lines.join("\n")
     }
 
-    fn has(self, hold: Hold) -> bool {
-        self.0 >> hold as u32 & 1 == 1
+    /// Takes in an event, on any thread. It calls no runtime.
+    pub fn take(&self, launch: &Launch, input: Input<'_>) {
+        let state = &mut *self.0.lock();
+        match input {
+            Input::Key(key, down) => match hold_of(key) {
+                Some(hold) => state.posture.hold(hold, down),
+                None if down => state.press(launch, key),
+                None => {}
+            },
+            Input::Cursor(position) => {
+                let position = position.map(Vec2::from);
+                if let (Some(from), Some(to)) = (state.cursor, position) {
+                    state.posture.move_mouse(to - from);
+                }
+                state.cursor = position;
+            }
+            Input::Wheel(notches) => state.posture.turn_wheel(notches),
+            Input::Scroll(pixels) => state.posture.turn_wheel(pixels / PIXELS_PER_NOTCH),
+            Input::Unfocused => state.posture.release_all(),
+        }
     }
 
-    fn axis(self, negative: Hold, positive: Hold) -> f32 {
-        f32::from(self.has(positive)) - f32::from(self.has(negative))
+    /// Passes mouse and keyboard on to the simulated user, and returns the body that they make.
+    /// Call it once a turn, before waiting for the frame that samples them.
+    pub fn follow(&self, launch: &Launch) -> Body {
+        let (body, requests) = {
+            let state = &mut *self.0.lock();
+            (state.posture.advance(Instant::now()), std::mem::take(&mut state.requests))
+        };
+        if let Some(user) = &launch.user {
+            user.pose(&body);
+        }
+        for request in requests {
+            match (request, &launch.user, &launch.xr) {
+                (Request::SetWorn(worn), Some(user), _) => user.set_worn(worn),
+                (Request::Recenter, Some(user), _) => user.recenter(),
+                (Request::ToggleXR, _, Some(xr)) => {
+                    launch.switch_xr(xr.session_state() == SessionState::Off);
+                }
+                _ => {}
+            }
+        }
+        body
+    }
+
+    /// Whether the user has asked for a mirror of the first view alone.
+    pub fn shows_one_view(&self) -> bool {
+        self.0.lock().shows_one_view
+    }
+
+    pub(crate) fn hides_keys(&self) -> bool {
+        self.0.lock().hides_keys
     }
 }
 
-/// A turn to the left, then a tilt upwards, in radians.
-#[derive(Clone, Copy, Default)]
-struct Heading(Vec2);
-
-impl Heading {
-    fn turn(&mut self, by: Vec2) {
-        self.0 += by;
-        self.0.y = self.0.y.clamp(-FRAC_PI_2, FRAC_PI_2);
-    }
-
-    fn rotation(self) -> Quat {
-        Quat::from_euler(EulerRot::YXZ, self.0.x, self.0.y, 0.0)
-    }
-}
-
-/// A hand swings about the head, so that it stays in view and points where the mouse sends it.
-#[derive(Clone, Copy)]
-struct Arm {
-    heading: Heading,
-    reach: f32,
-}
-
-pub(crate) struct Controls {
-    position: Vec3,
-    heading: Heading,
-    arms: [Arm; 2],
-    active_hand: usize,
-    held: Holds,
-    /// What is held or has been since the last frame, so that a tap between two frames counts.
-    touched: Holds,
-    last_step: Option<Instant>,
-}
-
-impl Default for Controls {
-    fn default() -> Self {
-        Self {
-            position: EYES,
-            heading: Heading::default(),
-            arms: [Arm { heading: Heading::default(), reach: 1.0 }; 2],
-            active_hand: 1,
-            held: Holds::default(),
-            touched: Holds::default(),
-            last_step: None,
+impl State {
+    fn press(&mut self, launch: &Launch, key: &str) {
+        match key {
+            "Escape" => launch.signals.quit(),
+            "Tab" => self.posture.swap_hands(),
+            "KeyH" => {
+                self.requests.push_back(Request::SetWorn(self.headset_is_off));
+                self.headset_is_off ^= true;
+            }
+            "KeyR" => self.requests.push_back(Request::Recenter),
+            "KeyX" => self.requests.push_back(Request::ToggleXR),
+            "F1" => self.hides_keys ^= true,
+            "KeyV" => self.shows_one_view ^= true,
+            _ => {}
         }
     }
 }
 
-impl Controls {
-    pub(crate) fn hold(&mut self, hold: Hold, down: bool) {
-        self.held.set(hold, down);
-        self.touched.0 |= self.held.0;
-    }
-
-    /// For when the window loses the keyboard, and so will not hear of keys coming up.
-    pub(crate) fn release_all(&mut self) {
-        self.held = Holds::default();
-    }
-
-    pub(crate) fn swap_hands(&mut self) {
-        self.active_hand = 1 - self.active_hand;
-    }
-
-    /// The mouse went this many pixels right and down.
-    pub(crate) fn move_mouse(&mut self, pixels: Vec2) {
-        let heading = if self.held.has(Hold::MouseLook) {
-            &mut self.heading
-        } else {
-            &mut self.arms[self.active_hand].heading
-        };
-        heading.turn(-pixels * RADIANS_PER_PIXEL);
-    }
-
-    pub(crate) fn turn_wheel(&mut self, notches: f32) {
-        let reach = &mut self.arms[self.active_hand].reach;
-        *reach = (*reach + 0.1 * notches).clamp(0.3, 4.0);
-    }
-
-    /// Walks and turns up to `now`, and returns the body for the next frame.
-    pub(crate) fn advance(&mut self, now: Instant) -> Body {
-        let since = self.last_step.replace(now).unwrap_or(now);
-        let seconds = (now - since).min(LONGEST_STEP).as_secs_f32();
-        let keys = self.touched;
-        let turn = Vec2::new(
-            keys.axis(Hold::TurnRight, Hold::TurnLeft),
-            keys.axis(Hold::LookDown, Hold::LookUp),
-        );
-        self.heading.turn(turn * RADIANS_PER_SECOND * seconds);
-        let stride = Vec3::new(
-            keys.axis(Hold::Left, Hold::Right),
-            keys.axis(Hold::Down, Hold::Up),
-            keys.axis(Hold::Forward, Hold::Back),
-        );
-        let level = Quat::from_rotation_y(self.heading.0.x);
-        self.position += level * stride * METRES_PER_SECOND * seconds;
-
-        let body = self.body();
-        self.touched = self.held;
-        body
-    }
-
-    pub(crate) fn body(&self) -> Body {
-        let head = Pose::new(self.position, self.heading.rotation());
-        let mut hands = [0, 1].map(|hand| {
-            let Arm { heading, reach } = self.arms[hand];
-            let rest = RESTING_HAND * Vec3::new([-1.0, 1.0][hand], 1.0, 1.0) * reach;
-            let mut controller = Controller::default();
-            controller.grip = head * Pose::new(heading.rotation() * rest, heading.rotation());
-            controller
-        });
-        let keys = self.touched;
-        let hand = &mut hands[self.active_hand];
-        hand.trigger = keys.has(Hold::Trigger);
-        hand.squeeze = keys.has(Hold::Squeeze);
-        hand.primary = keys.has(Hold::Primary);
-        hand.secondary = keys.has(Hold::Secondary);
-        hand.thumbstick = [
-            keys.axis(Hold::StickLeft, Hold::StickRight),
-            keys.axis(Hold::StickBack, Hold::StickForward),
-        ];
-        // Touch controllers have a menu button on the left alone.
-        hands[0].menu = keys.has(Hold::Menu);
-        let mut body = Body::default();
-        (body.head, body.hands) = (head, hands);
-        body
+impl fmt::Debug for Controls {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Controls").finish_non_exhaustive()
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_tap_between_two_frames_is_held_for_one() {
-        let (mut controls, now) = (Controls::default(), Instant::now());
-        controls.hold(Hold::Trigger, true);
-        controls.hold(Hold::Trigger, false);
-        assert_eq!(controls.advance(now).hands.map(|hand| hand.trigger), [false, true]);
-        assert!(!controls.advance(now).hands[1].trigger);
-    }
-
-    #[test]
-    fn walking_follows_the_heading_and_stays_level() {
-        let (mut controls, start) = (Controls::default(), Instant::now());
-        controls.advance(start);
-        controls.hold(Hold::MouseLook, true);
-        controls.move_mouse(Vec2::new(FRAC_PI_2 / RADIANS_PER_PIXEL, 100.0));
-        controls.hold(Hold::Forward, true);
-        let head = controls.advance(start + Duration::from_millis(200)).head;
-        assert!(Vec3::from(head.position).abs_diff_eq(Vec3::new(0.3, 1.6, 0.0), 1e-5), "{head:?}");
-        assert!(head.forward()[1] < 0.0, "dragging down looks down");
-    }
-
-    #[test]
-    fn the_mouse_moves_the_active_hand_alone() {
-        let mut controls = Controls::default();
-        let before = controls.body();
-        controls.swap_hands();
-        controls.move_mouse(Vec2::new(50.0, 0.0));
-        let after = controls.body();
-        assert!(after.hands[0].grip.position[0] > before.hands[0].grip.position[0]);
-        assert_eq!((after.head, after.hands[1]), (before.head, before.hands[1]));
-    }
+fn hold_of(key: &str) -> Option<Hold> {
+    Some(match key {
+        "Left" => Hold::Trigger,
+        "Middle" => Hold::Squeeze,
+        "Right" => Hold::MouseLook,
+        "KeyW" => Hold::Forward,
+        "KeyS" => Hold::Back,
+        "KeyA" => Hold::Left,
+        "KeyD" => Hold::Right,
+        "KeyQ" => Hold::Down,
+        "KeyE" => Hold::Up,
+        "ArrowLeft" => Hold::TurnLeft,
+        "ArrowRight" => Hold::TurnRight,
+        "ArrowUp" => Hold::LookUp,
+        "ArrowDown" => Hold::LookDown,
+        "Space" => Hold::Squeeze,
+        "Digit1" => Hold::Primary,
+        "Digit2" => Hold::Secondary,
+        "KeyM" => Hold::Menu,
+        "KeyI" => Hold::StickForward,
+        "KeyK" => Hold::StickBack,
+        "KeyJ" => Hold::StickLeft,
+        "KeyL" => Hold::StickRight,
+        _ => return None,
+    })
 }

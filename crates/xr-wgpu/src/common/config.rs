@@ -18,6 +18,9 @@ pub struct Config<R> {
     /// The views' images. By default multiview with depth. Clear `depth_formats` unless the
     /// renderer leaves the scene's depth in [`Target::depth`](super::Target::depth).
     pub swapchains: SwapchainRequest,
+    /// Clear it if the renderer has depth buffers of its own. Where the runtime takes no depth,
+    /// [`Target::depth`](super::Target::depth) is then a single pixel.
+    pub tests_depth: bool,
     /// What depth means in the cameras' matrices. By default reversed, from 5 cm to infinity.
     pub depth_range: DepthRange,
     /// Samples the poses again after recording, by up to this margin. Only for renderers that take
@@ -41,6 +44,7 @@ impl<R> Config<R> {
         Self {
             gpu: GpuDescriptor::new(GraphicsApi::Vulkan),
             swapchains,
+            tests_depth: true,
             depth_range: DepthRange::infinite_reversed(0.05),
             late_latch: None,
             window: None,

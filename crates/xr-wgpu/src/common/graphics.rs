@@ -1,6 +1,7 @@
 //! A device and all that is made from it, which are replaced together after a loss.
 
 use std::num::NonZeroU32;
+use std::sync::Arc;
 
 use anyhow::anyhow;
 use glam::Mat4;
@@ -14,6 +15,7 @@ use super::texture::Scratch;
 use super::{
     Config, Gpu, Layout, Target, XRTexture, formats, health::Health, mirror::Mirror, wgpu,
 };
+use crate::MirrorWindow;
 
 /// The flat view's vertical field of view, in radians.
 const FLAT_FOV: f32 = 1.0;
@@ -31,6 +33,7 @@ pub struct Graphics<R> {
     cameras: wgpu::Buffer,
     depth_range: DepthRange,
     submits_depth: bool,
+    tests_depth: bool,
     late_latch: Option<LatchMargin>,
     health: Health,
     gpu: Gpu,
@@ -76,6 +79,7 @@ impl<R> xr_driver::Graphics for Graphics<R> {
             cameras,
             depth_range: config.depth_range,
             submits_depth: !request.depth_formats.is_empty(),
+            tests_depth: config.tests_depth,
             late_latch: config.late_latch,
             health,
             gpu,
@@ -103,6 +107,17 @@ impl<R> Graphics<R> {
     /// The renderer.
     pub fn renderer(&mut self) -> &mut R {
         &mut self.renderer
+    }
+
+    /// Takes wgpu's callbacks for errors and for a loss back, from an engine that has replaced them.
+    pub fn watch_device(&mut self) {
+        self.health = Health::watch(self.gpu.device());
+    }
+
+    /// Moves the mirror to another window, or takes it out of its own. Without a
+    /// [`Config::window`] at the start, the views' `color_usage` must hold `COPY_SRC`.
+    pub fn set_window(&mut self, window: Option<Arc<dyn MirrorWindow>>) {
+        self.mirror.set_window(&self.gpu, window);
     }
 
     /// Has `draw` record each group of views, and submits it. Returns whether all were drawn: the
@@ -238,6 +253,7 @@ impl<R> Graphics<R> {
     }
 
     fn own_depth(&mut self, place: Place, size: wgpu::Extent3d) -> wgpu::TextureView {
+        let size = if self.tests_depth { size } else { wgpu::Extent3d::default() };
         let index =
             self.depths.iter().position(|(known, _)| *known == place).unwrap_or_else(|| {
                 self.depths.push((place, Scratch::default()));

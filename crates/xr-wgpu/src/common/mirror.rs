@@ -1,11 +1,14 @@
 //! The last frame's views side by side, or the flat picture: for the window and for captures.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, ensure};
 use wgpu::{TextureFormat, TextureUsages};
 use xr_interface::FrameState;
 
 use super::texture::Scratch;
 use super::{Config, Gpu, blit::Blit, formats, screen::Screen, wgpu};
+use crate::MirrorWindow;
 
 /// The size of the flat picture where there is no window.
 const FLAT_EXTENT: [u32; 2] = [960, 540];
@@ -22,12 +25,17 @@ pub(super) struct Mirror {
 
 impl Mirror {
     pub(super) fn new<R>(gpu: &Gpu, config: &Config<R>) -> Self {
-        let screen = config.window.clone().and_then(|window| {
+        let (picture, captures) = (Scratch::default(), config.captures);
+        let mut mirror = Self { picture, screen: None, captures, is_fresh: false, views: 0 };
+        mirror.set_window(gpu, config.window.clone());
+        mirror
+    }
+
+    pub(super) fn set_window(&mut self, gpu: &Gpu, window: Option<Arc<dyn MirrorWindow>>) {
+        self.screen = window.and_then(|window| {
             let screen = Screen::new(gpu, window);
             screen.inspect_err(|error| log::warn!("the window stays empty: {error:#}")).ok()
         });
-        let captures = config.captures;
-        Self { picture: Scratch::default(), screen, captures, is_fresh: false, views: 0 }
     }
 
     fn window_extent(&self) -> Option<[u32; 2]> {

@@ -129,6 +129,14 @@ impl Drop for Instance {
     }
 }
 
+const FALSE_ALARMS: [&CStr; 3] = [
+    // Layers from before mid-2025 misjudge which memory a copy touches (their issue 9537).
+    c"VUID-vkCmdCopyBufferToImage-pRegions-00173",
+    c"VUID-vkCmdCopyImageToBuffer-pRegions-00184",
+    // A window can be resized at any moment, also while its swapchain is made.
+    c"VUID-VkSwapchainCreateInfoKHR-pNext-07781",
+];
+
 unsafe extern "system" fn report(
     _: vk::DebugUtilsMessageSeverityFlagsEXT,
     _: vk::DebugUtilsMessageTypeFlagsEXT,
@@ -136,8 +144,16 @@ unsafe extern "system" fn report(
     counter: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: the layer passes its message, and the counter that `report_to` gave it.
-    let (text, counter) = unsafe { ((*data).message_as_c_str(), &*counter.cast::<AtomicUsize>()) };
-    counter.fetch_add(1, Ordering::Relaxed);
-    log::error!("{}", text.unwrap_or_default().to_string_lossy());
+    let (id, text, counter) = unsafe {
+        (
+            (*data).message_id_name_as_c_str(),
+            (*data).message_as_c_str(),
+            &*counter.cast::<AtomicUsize>(),
+        )
+    };
+    if !FALSE_ALARMS.contains(&id.unwrap_or_default()) {
+        counter.fetch_add(1, Ordering::Relaxed);
+        log::error!("{}", text.unwrap_or_default().to_string_lossy());
+    }
     vk::FALSE
 }
