@@ -27,7 +27,10 @@ fn main() -> io::Result<()> {
     let mut texts = Vec::new();
     for page in pages::all()? {
         let stem = page.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-        texts.push((stem, fs::read_to_string(&page)?));
+        // That page's code is compiled by xr-bevy's doctests.
+        if stem != "bevy" {
+            texts.push((stem, fs::read_to_string(&page)?));
+        }
     }
     for name in CRATES_WITH_LOOPS {
         let source = pages::root().join("crates").join(name).join("src/lib.rs");

@@ -1,6 +1,6 @@
 //! `cargo xtask test`.
 
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::time::Instant;
 
 use anyhow::Result;
@@ -15,6 +15,8 @@ enum Part {
     Host,
     /// The ignored tests, on Monado and a virtual display
     Lab,
+    /// Clippy, rustdoc and all tests of the Bevy workspace
+    Bevy,
     /// Clippy for Windows, and the tests under Wine
     Windows,
     /// Clippy for Android, and the checks of the APKs
@@ -23,7 +25,7 @@ enum Part {
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// Also test on Monado and under Wine, and check the APKs
+    /// Also test on Monado, with Bevy and under Wine, and check the APKs
     #[arg(long)]
     all: bool,
     /// Run these parts of --all
@@ -66,6 +68,7 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
         let result = match part {
             Part::Host => on_host(),
             Part::Lab => in_lab(),
+            Part::Bevy => for_bevy(),
             Part::Windows => for_windows(),
             Part::Android => android::check_samples(WITH_SDK),
         };
@@ -93,6 +96,20 @@ fn in_lab() -> Result<()> {
         .args(["test", "--workspace", "--no-fail-fast", "--tests", "--", "--ignored"])
         .args([BY_HAND, UNDER_WINE, WITH_SDK, WITH_MINGW].map(|marker| format!("--skip={marker}")))
         .run()
+}
+
+fn for_bevy() -> Result<()> {
+    let run = |mut cargo: Command, words: &[&str]| {
+        // Bevy asks for a newer Rust than it needs.
+        cargo
+            .args([words[0], "--locked", "--workspace", "--ignore-rust-version"])
+            .args(&words[1..]);
+        cargo.current_dir(cargo::workspace().join("bevy")).env("RUSTDOCFLAGS", "-Dwarnings").run()
+    };
+    run(cargo::cargo(), &["clippy", "--all-targets", "--", "-Dwarnings"])?;
+    run(cargo::cargo(), &["doc", "--no-deps"])?;
+    run(cargo::cargo(), &["test", "--doc"])?;
+    run(lab::cargo()?, &["test", "--tests", "--no-fail-fast", "--", "--include-ignored"])
 }
 
 fn for_windows() -> Result<()> {

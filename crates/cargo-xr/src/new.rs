@@ -44,6 +44,8 @@ enum Engine {
     Reference,
     /// A renderer of the game's own, on wgpu
     Wgpu,
+    /// Bevy 0.20
+    Bevy,
 }
 
 enum Source<'a> {
@@ -73,7 +75,7 @@ impl<'a> Source<'a> {
         Ok(match self {
             Self::Git(url) => format!("git = {}", toml::Value::from(*url)),
             Self::Checkout(root) => {
-                let folder = root.join("crates").join(package);
+                let folder = folder_of(root, package);
                 ensure!(folder.is_dir(), "{} has no {package}: update it", root.display());
                 format!("path = {}", toml::Value::try_from(folder)?)
             }
@@ -81,8 +83,12 @@ impl<'a> Source<'a> {
     }
 
     fn has(&self, package: &str) -> bool {
-        matches!(self, Self::Checkout(root) if root.join("crates").join(package).exists())
+        matches!(self, Self::Checkout(root) if folder_of(root, package).exists())
     }
+}
+
+fn folder_of(checkout: &Path, package: &str) -> PathBuf {
+    checkout.join(if package == "xr-bevy" { "bevy" } else { "crates" }).join(package)
 }
 
 /// Writes the game. It writes nothing unless all of it can be made.
@@ -131,6 +137,7 @@ fn files(name: &str, engine: Engine, source: &Source) -> Result<Vec<(&'static st
     let prefix = match engine {
         Engine::Reference => "reference/",
         Engine::Wgpu => "wgpu/",
+        Engine::Bevy => "bevy/",
     };
     let mut files = vec![(".gitignore", include_bytes!("../templates/gitignore").to_vec())];
     for &(file, content) in TEMPLATES {

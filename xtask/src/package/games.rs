@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::BufReader;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -14,40 +14,49 @@ use crate::android::Inspector;
 use crate::shell::{Run, step};
 use crate::{cargo, monado};
 
-const ENGINES: [&str; 2] = ["reference", "wgpu"];
+const ENGINES: [&str; 3] = ["bevy", "reference", "wgpu"];
 
-/// `tools` are the copies of cargo-xr, each after where it was installed from. The games of all take
-/// our crates from `url`, so that for a later copy only the game itself is compiled.
-pub(super) fn check(tools: &[(&str, PathBuf)], url: &str, scratch: &Path) -> Result<()> {
+/// The first of the `tools`, which are copies of cargo-xr, makes games that take our crates from `url`.
+/// The other must write the same.
+pub(super) fn check([tool, other]: [&Path; 2], url: &str, scratch: &Path) -> Result<()> {
     let inspector = Inspector::new()?;
     let target = cargo::target_folder()?;
+    let cargo_xr = |tool: &Path, folder: &Path, words: &[&str]| {
+        let mut command = Command::new(tool);
+        command.arg("xr").args(words).current_dir(folder).env("CARGO_TARGET_DIR", &target);
+        command
+    };
+    let copies = tempfile::tempdir()?;
     for engine in ENGINES {
-        for (origin, tool) in tools {
-            let name = format!("{engine}-game");
-            let folder = scratch.join(&name);
-            let cargo_xr = |folder: &Path, words: &[&str]| {
-                let mut command = Command::new(tool);
-                command.arg("xr").args(words).current_dir(folder).env("CARGO_TARGET_DIR", &target);
-                command
-            };
-            let what = |doing| format!("{doing} {name}, made by cargo-xr from {origin}");
-
-            cargo_xr(scratch, &["new", &name, "--engine", engine, "--source", url]).run()?;
-            copy_lock_file(&folder)?;
-            let program = step(&what("building"), || {
-                cargo::artifact(cargo_in(&folder)?.arg("build"), &format!("/{name}"))
-            })?;
-            step(&what("testing"), || run_tests(&folder))?;
-            step(&what("running"), || check_drawing(&program, &name, tool))?;
-            step(&what("packing"), || {
-                let apk = target.join("apk").join(format!("{name}.apk"));
-                fs::remove_file(&apk).ok();
-                let mut pack = cargo_xr(&folder, &["apk", "--dev", "--loader"]);
-                inspector.equip(pack.arg(inspector.aar()))?.run()?;
-                inspector.inspect(&apk, &name.replace('-', "_"))
-            })?;
-            fs::remove_dir_all(folder)?;
+        let name = format!("{engine}-game");
+        let folder = scratch.join(&name);
+        let what = |doing| format!("{doing} {name}");
+        let new = ["new", &name, "--engine", engine, "--source", url];
+        cargo_xr(tool, scratch, &new).run()?;
+        cargo_xr(other, copies.path(), &new).run()?;
+        Command::new("diff")
+            .arg("--recursive")
+            .args([&folder, &copies.path().join(&name)])
+            .run()?;
+        if engine == "bevy" {
+            // Building Bevy twice more would take too long, and its workspace plays this game.
+            cargo_in(&folder)?.args(["tree", "--quiet", "--depth=1"]).run()?;
+            continue;
         }
+
+        copy_lock_file(&folder)?;
+        let program = step(&what("building"), || {
+            cargo::artifact(cargo_in(&folder)?.arg("build"), &format!("/{name}"))
+        })?;
+        step(&what("testing"), || run_tests(&folder))?;
+        step(&what("running"), || check_drawing(&program, &name, tool))?;
+        step(&what("packing"), || {
+            let apk = target.join("apk").join(format!("{name}.apk"));
+            fs::remove_file(&apk).ok();
+            let mut pack = cargo_xr(tool, &folder, &["apk", "--dev", "--loader"]);
+            inspector.equip(pack.arg(inspector.aar()))?.run()?;
+            inspector.inspect(&apk, &name.replace('-', "_"))
+        })?;
     }
     Ok(())
 }

@@ -54,7 +54,7 @@ pub(crate) fn check() -> Result<()> {
         })
     })?;
 
-    games::check(&[("git", from_git), ("its package", from_package)], &url, scratch.path())?;
+    games::check([&from_package, &from_git], &url, scratch.path())?;
     announce("the packages and the templates pass their checks");
     Ok(())
 }

@@ -22,7 +22,7 @@ fn manifest(game: &Path) -> Result<toml::Table> {
 fn cargo_reads_each_game_even_inside_another_workspace() -> Result<()> {
     let folder = tempfile::tempdir()?;
     fs::write(folder.path().join("Cargo.toml"), "[workspace]")?;
-    for (engine, name) in [("reference", "space-golf"), ("wgpu", "my_game-2")] {
+    for (engine, name) in [("reference", "space-golf"), ("wgpu", "my_game-2"), ("bevy", "b")] {
         let words = ["new", name, "--engine", engine, "--source", CHECKOUT];
         output(&mut cargo_xr(folder.path(), &words))?;
 
@@ -32,8 +32,8 @@ fn cargo_reads_each_game_even_inside_another_workspace() -> Result<()> {
         let package = &serde_json::from_str::<serde_json::Value>(&metadata)?["packages"][0];
         assert_eq!(package["name"], name);
         let dependencies = package["dependencies"].as_array().unwrap();
-        let launch = dependencies.iter().find(|it| it["name"] == "xr-launch").unwrap();
-        assert!(Path::new(launch["path"].as_str().unwrap()).join("Cargo.toml").exists());
+        let ours: Vec<_> = dependencies.iter().filter_map(|it| it["path"].as_str()).collect();
+        assert!(ours.len() > 1 && ours.iter().all(|it| Path::new(it).join("Cargo.toml").exists()));
         let library = format!("{}::", name.replace('-', "_"));
         assert!(fs::read_to_string(game.join("src/main.rs"))?.contains(&library));
     }
