@@ -98,6 +98,14 @@ pub(crate) struct Opened {
 
 pub(crate) trait Device: Send + Sync {
     fn supports(&self, format: Format, usage: ImageUsage, samples: u32) -> bool;
+    /// Whether a linear sampler may read the format without comparing. Direct3D 12 has no choice.
+    fn filters(&self, format: Format) -> bool {
+        format != Format::R8Uint
+    }
+    /// Whether a blit may write the format, which is a filterable one.
+    fn blits_to(&self, _: Format) -> bool {
+        true
+    }
     /// Holds the queue's lock, which the same thread may take again.
     fn with_queue(&self, call: &mut dyn FnMut());
     /// Returns the mapping too, unless the heap is the device's.

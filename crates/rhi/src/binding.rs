@@ -1,11 +1,12 @@
 use crate::{
-    Binding, BindingKind, Buffer, BufferUsage, Device, FRAMES_IN_FLIGHT, ImageUsage, Result,
-    SamplerDescriptor, Shape, Texture, UNIFORM_ALIGNMENT, backend::State, format::Texels,
+    Binding, BindingKind, Buffer, BufferUsage, Device, FRAMES_IN_FLIGHT, Filter, ImageUsage,
+    Result, SamplerDescriptor, Shape, Texture, UNIFORM_ALIGNMENT, backend::State, format::Texels,
     lifetime::Owned,
 };
 use std::sync::Arc;
 
 const MAX_UNIFORM_SIZE: u64 = 64 << 10;
+const MAX_ANISOTROPY: u32 = 16;
 
 /// How a shader reads textures.
 #[derive(Clone)]
@@ -56,6 +57,8 @@ pub(crate) struct Inner {
     pub(crate) kinds: Vec<BindingKind>,
     /// By binding, or empty if it holds only buffers.
     pub(crate) opaque: Vec<Option<Opaque>>,
+    /// By binding: a sampler that filters, or a texture that this device cannot filter.
+    pub(crate) clashes: Vec<bool>,
     /// The largest offset of each dynamic uniform.
     max_offsets: Vec<u64>,
     textures: Vec<Texture>,
@@ -99,8 +102,14 @@ impl BindGroup {
 impl Device {
     /// Makes a sampler.
     pub fn create_sampler(&self, descriptor: &SamplerDescriptor) -> Result<Sampler> {
-        let raw = self.make(|device| device.create_sampler(descriptor))?;
-        Ok(Sampler(Arc::new((raw, *descriptor))))
+        let anisotropy = descriptor.anisotropy.min(MAX_ANISOTROPY);
+        let descriptor = SamplerDescriptor { anisotropy, ..*descriptor };
+        let mut samplers = self.0.samplers.lock();
+        if let Some(sampler) = samplers.iter().find(|sampler| sampler.0.1 == descriptor) {
+            return Ok(sampler.clone());
+        }
+        let raw = self.make(|device| device.create_sampler(&descriptor))?;
+        Ok(samplers.push_mut(Sampler(Arc::new((raw, descriptor)))).clone())
     }
 
     /// Makes a bind group, for any pipeline whose group has the same kinds in the same order.
@@ -139,9 +148,16 @@ impl Device {
                 }
             }
         }
-        let mut opaque = Vec::new();
+        let (mut opaque, mut clashes) = (Vec::new(), Vec::new());
         if !(textures.is_empty() && samplers.is_empty()) {
             opaque = bindings.iter().map(Opaque::of).collect::<Result<_>>()?;
+            clashes.extend(bindings.iter().map(|binding| match binding {
+                Binding::Texture(texture) => !self.0.raw.filters(texture.format()),
+                Binding::Sampler(Sampler(sampler)) => {
+                    sampler.1.filter == Filter::Linear && sampler.1.compare.is_none()
+                }
+                _ => false,
+            }));
         }
         let per_frame = read_buffers.iter().any(Buffer::is_per_frame);
         let copies = if per_frame { FRAMES_IN_FLIGHT } else { 1 };
@@ -150,6 +166,7 @@ impl Device {
             name: name.to_owned(),
             kinds: bindings.iter().map(Binding::kind).collect(),
             opaque,
+            clashes,
             max_offsets,
             textures,
             read_buffers,
@@ -178,5 +195,21 @@ impl Device {
             "this device binds {most} bytes of storage, not the {size} of {buffer:?}"
         );
         buffer.check(self, BufferUsage::STORAGE, 0, 4)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{DeviceDescriptor, GraphicsApi};
+
+    #[test]
+    fn no_number_of_samplers_passes_the_devices_limit() -> Result<()> {
+        let (device, _) = crate::open(&DeviceDescriptor::new("test", GraphicsApi::Vulkan), None)?;
+        for anisotropy in 0..5000 {
+            device.create_sampler(&SamplerDescriptor { anisotropy, ..Default::default() })?;
+        }
+        assert_eq!(device.0.samplers.lock().len(), 17);
+        Ok(())
     }
 }

@@ -57,6 +57,7 @@ pub fn open(
         deletions: DeletionQueue::new(),
         new_images: Mutex::default(),
         layouts: Mutex::default(),
+        samplers: Mutex::default(),
         raw: device,
     }));
     Ok((device.clone(), Encoder::new(device, encoder)))
@@ -75,6 +76,8 @@ pub(crate) struct Shared {
     pub(crate) new_images: Mutex<Vec<Weak<Image>>>,
     /// Equal layouts are one object, so that recording compares them by address.
     pub(crate) layouts: Mutex<Vec<Arc<Layout>>>,
+    /// Equal samplers are one object too. There are fewer kinds than the 4,000 that Vulkan allows.
+    pub(crate) samplers: Mutex<Vec<crate::Sampler>>,
     pub(crate) raw: Box<dyn backend::Device>,
 }
 

@@ -33,6 +33,8 @@ pub(crate) struct Needs {
     pub(crate) constants: bool,
     /// Each texture and sampler that its shaders use, after its group and binding.
     pub(crate) opaque: Vec<(usize, usize, Opaque)>,
+    /// The group and binding of each texture that is sampled, and of its sampler.
+    pub(crate) sampled: Vec<[(usize, usize); 2]>,
     pub(crate) vertex_buffers: Vec<VertexSlot>,
 }
 

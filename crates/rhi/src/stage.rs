@@ -39,6 +39,12 @@ impl Stage {
         for global in self.globals() {
             self.check_global(global, interface, needs)?;
         }
+        let place = |global: Handle<GlobalVariable>| {
+            let binding = self.module.global_variables[global].binding?;
+            Some((binding.group as usize, binding.binding as usize))
+        };
+        let pairs = self.info.get_entry_point(0).sampling_set.iter();
+        needs.sampled.extend(pairs.filter_map(|it| Some([place(it.image)?, place(it.sampler)?])));
         match self.entry().stage {
             ShaderStage::Vertex => self.check_vertex(interface, limits),
             ShaderStage::Fragment => self.check_fragment(interface),

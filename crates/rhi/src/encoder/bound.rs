@@ -142,6 +142,16 @@ impl<'a> Bound<'a> {
                 "@group({group}) @binding({binding}) of `{name}` takes {declared:?}, and has {given:?}"
             );
         }
+        for pair @ [(group, binding), _] in &needs.sampled {
+            let clashes = |&(group, binding): &(usize, usize)| {
+                self.groups[group].as_ref().is_some_and(|group| group.0.clashes[binding])
+            };
+            ensure!(
+                !pair.iter().all(clashes),
+                Unsupported,
+                "this device cannot filter @group({group}) @binding({binding}) of `{name}`: use `Filter::Nearest`"
+            );
+        }
         let mut extent = Extent { vertices: u32::MAX, instances: u32::MAX };
         for (index, (slot, bytes)) in
             needs.vertex_buffers.iter().zip(&self.vertex_buffers).enumerate()

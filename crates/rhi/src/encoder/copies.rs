@@ -115,7 +115,7 @@ impl Encoder {
     /// Makes each mip level of every layer from the level before it.
     pub fn generate_mips(&mut self, texture: &Texture) -> Result<()> {
         self.check_region(Region::new(texture), ImageUsage::COPY_SRC | ImageUsage::COPY_DST)?;
-        check_filterable(texture)?;
+        self.check_blit_target(texture)?;
         let image = &texture.0.image;
         let whole = (texture.layers(), texture.mips()) == (image.info.layers, image.info.mips);
         ensure!(whole, "mip levels are made for the whole of {texture:?}, and not for a view");
@@ -173,9 +173,17 @@ impl Encoder {
     /// Scales a colour region onto another with linear filtering, and converts its format.
     pub fn blit(&mut self, from: Region, to: Region) -> Result<()> {
         check_filterable(from.texture)?;
-        check_filterable(to.texture)?;
+        self.check_blit_target(to.texture)?;
         self.prepare_copy((from, State::BlitSource), (to, State::BlitDestination))?;
         self.raw.blit(from, to)
+    }
+
+    fn check_blit_target(&self, texture: &Texture) -> Result<()> {
+        check_filterable(texture)?;
+        let format = texture.format();
+        let is_able = self.device.0.raw.blits_to(format);
+        ensure!(is_able, Unsupported, "this device cannot scale into {texture:?}, of {format:?}");
+        Ok(())
     }
 
     /// Records a copy of a region for the CPU. Of depth and stencil it reads depth.

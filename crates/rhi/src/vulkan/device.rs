@@ -108,22 +108,34 @@ pub(crate) fn open(
 
 struct Device(Arc<Shared>);
 
-impl backend::Device for Device {
-    fn supports(&self, format: Format, usage: ImageUsage, samples: u32) -> bool {
-        use vk::FormatFeatureFlags as Feature;
-        let Shared { instance, adapter, .. } = &*self.0;
-        let format = convert::format(format);
+impl Device {
+    fn format_has(&self, format: Format, feature: vk::FormatFeatureFlags) -> bool {
+        let (Shared { instance, adapter, .. }, format) = (&*self.0, convert::format(format));
         // SAFETY: The GPU is this instance's.
         let properties =
             unsafe { instance.raw.get_physical_device_format_properties(adapter.raw, format) };
-        let has = |use_, feature| {
-            !usage.contains(use_) || properties.optimal_tiling_features.contains(feature)
-        };
-        // SAFETY: As above, and the usage is not empty.
+        properties.optimal_tiling_features.contains(feature)
+    }
+}
+
+impl backend::Device for Device {
+    fn filters(&self, format: Format) -> bool {
+        self.format_has(format, vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR)
+    }
+
+    fn blits_to(&self, format: Format) -> bool {
+        self.format_has(format, vk::FormatFeatureFlags::BLIT_DST)
+    }
+
+    fn supports(&self, format: Format, usage: ImageUsage, samples: u32) -> bool {
+        use vk::FormatFeatureFlags as Feature;
+        let Shared { instance, adapter, .. } = &*self.0;
+        let has = |use_, feature| !usage.contains(use_) || self.format_has(format, feature);
+        // SAFETY: The GPU is this instance's, and the usage is not empty.
         let limits = || unsafe {
             instance.raw.get_physical_device_image_format_properties(
                 adapter.raw,
-                format,
+                convert::format(format),
                 vk::ImageType::TYPE_2D,
                 vk::ImageTiling::OPTIMAL,
                 convert::image_usage(usage, TextureKind::Plain),

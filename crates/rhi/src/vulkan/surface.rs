@@ -33,7 +33,7 @@ impl Drop for Swapchain {
 pub(super) struct Surface {
     shared: Arc<Shared>,
     format: Format,
-    released: Object<vk::Fence>,
+    released: Arc<Object<vk::Fence>>,
     /// The acquired image, and whether the display has let go of it.
     image: Option<(u32, bool)>,
     swapchain: Option<Arc<Swapchain>>,
@@ -68,7 +68,7 @@ impl Surface {
         Ok(Self {
             shared: shared.clone(),
             format,
-            released: queue::fence(shared)?,
+            released: Arc::new(queue::fence(shared)?),
             image: None,
             swapchain: None,
             target: Arc::new(Target { surface, _window: window }),
@@ -231,7 +231,12 @@ impl backend::Surface for Surface {
 impl Drop for Surface {
     fn drop(&mut self) {
         // A fence cannot be destroyed while an acquire may still signal it.
-        let _ = self.await_release(timeout(Pacing::Display));
+        if self.await_release(timeout(Pacing::Display)).is_ok_and(|is_released| !is_released) {
+            log::warn!(
+                "the display keeps an image of the window, so its GPU device is never freed"
+            );
+            std::mem::forget((self.released.clone(), self.swapchain.clone()));
+        }
     }
 }
 

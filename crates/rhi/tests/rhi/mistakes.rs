@@ -265,6 +265,25 @@ fn a_texture_or_sampler_of_another_type_than_the_shader_declares_is_refused() {
 }
 
 #[test]
+#[cfg(not(windows))]
+fn a_format_that_cannot_be_filtered_takes_only_a_nearest_sampler() {
+    with_gpu(|gpu| {
+        let wgsl = "@group(0) @binding(0) var image: texture_2d<u32>;
+             @group(0) @binding(1) var taps: sampler;
+             @fragment fn paint() -> @location(0) vec4f { return vec4f(textureGather(0, image, taps, vec2f())); }";
+        let texture = gpu.device.create_texture(&describe(Format::R8Uint, ImageUsage::SAMPLED))?;
+        let mut descriptor = SamplerDescriptor::default();
+        let linear = gpu.device.create_sampler(&descriptor)?;
+        descriptor.filter = Filter::Nearest;
+        let nearest = gpu.device.create_sampler(&descriptor)?;
+        let with = |sampler| [Binding::Texture(&texture), Binding::Sampler(sampler)];
+        gpu.paint(wgsl, &with(&nearest))?;
+        assert_says(gpu.paint(wgsl, &with(&linear)), "cannot filter @group(0) @binding(0)");
+        Ok(())
+    });
+}
+
+#[test]
 fn numbers_must_keep_their_type_from_buffer_to_target() {
     with_gpu(|gpu| {
         let shader = gpu.shader(
