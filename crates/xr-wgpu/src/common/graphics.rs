@@ -242,7 +242,7 @@ impl<R> Graphics<R> {
         textures: [Option<XRTexture>; 2],
         at_last: impl FnOnce(&Self),
     ) -> Result<(), Failure> {
-        textures.iter().flatten().for_each(|texture| texture.restore(&mut encoder));
+        textures.iter().flatten().try_for_each(|texture| texture.restore(&mut encoder))?;
         let commands = encoder.finish();
         at_last(self);
         self.gpu.queue().submit([commands]);

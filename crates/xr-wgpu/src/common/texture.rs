@@ -98,10 +98,14 @@ impl XRTexture {
 
     /// wgpu leaves a texture in the state of its last use: a mirrored image as a copy's source, and
     /// a depth image with no stencil in a layout whose stencil is read-only.
-    pub(super) fn restore(&self, encoder: &mut wgpu::CommandEncoder) {
+    ///
+    /// It fails if the runtime has the image back, as when a later frame was begun meanwhile.
+    pub(super) fn restore(&self, encoder: &mut wgpu::CommandEncoder) -> xr_interface::Result<()> {
+        self.gpu.check(&self.image)?;
         let (texture, state) = (&self.texture, self.release_state);
         let transition = wgpu::TextureTransition { texture, selector: None, state };
         encoder.transition_resources(std::iter::empty(), std::iter::once(transition));
+        Ok(())
     }
 
     /// Drops it with no submission of its own, since the last one held [`restore`](Self::restore).
@@ -112,10 +116,11 @@ impl XRTexture {
 
 impl Drop for XRTexture {
     fn drop(&mut self) {
-        if !self.is_restored && self.gpu.check(&self.image).is_ok() {
+        if !self.is_restored {
             let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
-            self.restore(&mut encoder);
-            self.gpu.queue().submit([encoder.finish()]);
+            if self.restore(&mut encoder).is_ok() {
+                self.gpu.queue().submit([encoder.finish()]);
+            }
         }
         self.texture.destroy();
         self.gpu.keep(self.image.chain());

@@ -1,3 +1,6 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use anyhow::Result;
 use xr_sim::{Format, Headset, Loss};
 
@@ -53,5 +56,25 @@ fn a_texture_from_an_earlier_frame_is_an_error_and_never_reaches_the_gpu() -> Re
     let message = outcome.expect_err("the texture was used").to_string();
     assert!(message.contains("XR image") && message.contains("destroyed"), "{message}");
     drop(stale);
+    rig.finish()
+}
+
+#[test]
+fn work_on_an_image_that_a_later_frame_has_handed_back_never_reaches_the_gpu() -> Result<()> {
+    let mut rig = Rig::start(Headset::index(), |_| ())?;
+    let (xr, mut later) = (rig.connection.xr.clone(), None);
+    let was_run = Arc::new(AtomicBool::new(false));
+    rig.turn(|target| {
+        let was_run = was_run.clone();
+        target.encoder.on_submitted_work_done(move || was_run.store(true, Ordering::Relaxed));
+        later = xr.wait_frame().ok().flatten().and_then(|frame| xr.begin_frame(frame).ok());
+        let frame = later.as_mut().expect("a later frame begins");
+        assert!(xr.begin_xr_view(frame, 0).is_ok_and(|images| images.is_some()));
+        xr.end_xr_view(frame, 0).expect("it was lent");
+    })?;
+    drop(later);
+    rig.check_picture()?;
+    assert!(!was_run.load(Ordering::Relaxed));
+    drop(xr);
     rig.finish()
 }

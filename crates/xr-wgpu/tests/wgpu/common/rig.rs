@@ -103,7 +103,7 @@ pub(super) struct Rig {
     pub(super) sim: Simulator,
     sign: LayerId,
     devices: Arc<AtomicU32>,
-    connection: Connection,
+    pub(super) connection: Connection,
 }
 
 impl Rig {
