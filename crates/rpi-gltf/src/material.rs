@@ -8,7 +8,7 @@ use glam::{Affine2, Vec3};
 use gltf::json::{
     self, Index,
     material::AlphaMode,
-    texture::{Info, MagFilter, Sampler, WrappingMode},
+    texture::{Info, MagFilter, MinFilter, Sampler, WrappingMode},
 };
 use image::ImageReader;
 use rpi::{Assets, Filter, Material, MaterialId, Texture, TextureId, Wrap};
@@ -131,6 +131,15 @@ impl Materials {
         let sampler = sampler.map(|sampler| document.get("sampler", sampler)).transpose()?;
         let (wrap, filter) = sampling(sampler.unwrap_or(&Sampler::default()))
             .with_context(|| format!("the sampler of texture {index}"))?;
+        let shrinks =
+            sampler.and_then(|it| it.min_filter).map(|it| known("minFilter", it)).transpose()?;
+        let drawn = match filter {
+            Filter::Nearest => MinFilter::NearestMipmapNearest,
+            _ => MinFilter::LinearMipmapLinear,
+        };
+        if shrinks.is_some_and(|shrinks| shrinks != drawn) {
+            document.omit("its minFilter, for which its magFilter and mip levels stand in");
+        }
         let key = (source.value(), encoding, [wrap[0] as u8, wrap[1] as u8, filter as u8]);
         if let Some(&texture) = self.textures.get(&key) {
             return Ok(Some(texture));

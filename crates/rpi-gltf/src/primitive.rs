@@ -37,6 +37,12 @@ impl Primitive {
         let has_normals = attributes.find(Semantic::Normals).is_some();
         let surface =
             materials.surface(document, source.material, is_solid || has_normals, assets)?;
+        let material = source.material.map(|index| document.get("material", index)).transpose()?;
+        if attributes.find(Semantic::Tangents).is_some()
+            && material.is_some_and(|material| material.normal_texture.is_some())
+        {
+            document.omit("its TANGENT, which is worked out from the texture coordinates instead");
+        }
         let vertices = attributes.vertices(surface)?;
         let count = vertices.len();
         let (mut skin, mut targets) = (attributes.skin(count)?, attributes.targets(count)?);

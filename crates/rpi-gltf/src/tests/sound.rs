@@ -195,14 +195,19 @@ fn each_thing_that_is_not_drawn_is_named_once() -> Result<()> {
     let sourceless = draft.push("textures", json!({}));
     draft.json["materials"][0]["occlusionTexture"] = json!({ "index": 0 });
     draft.json["materials"][0]["normalTexture"] = json!({ "index": sourceless, "texCoord": 1 });
+    draft.json["meshes"][0]["primitives"][0]["attributes"]["TANGENT"] = 0.into();
+    draft.json["textures"][0]["sampler"] = 0.into();
+    draft.json["samplers"] = json!([{ "minFilter": 9728 }]);
     draft.json["cameras"] = json!([{ "type": "perspective" }]);
     (draft.json["nodes"][1]["camera"], draft.json["nodes"][2]["camera"]) = (0.into(), 0.into());
     (0..9).for_each(|_| draft.add_light(json!({ "type": "point" }), json!([0, 0, 0])));
 
     let names = [
+        "TANGENT",
         "cameras",
         "KHR_materials_sheen",
         "lights beyond",
+        "minFilter",
         "occlusionTexture",
         "no PNG or JPEG",
         "normalTexture",
