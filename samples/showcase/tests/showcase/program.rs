@@ -57,3 +57,9 @@ fn folder_of(files: &[(&str, &[u8])]) -> Result<tempfile::TempDir> {
     }
     Ok(folder)
 }
+
+#[test]
+fn it_outlasts_a_hostile_runtime_on_every_preset() -> Result<()> {
+    let flags = [crate::RHI, "--render-scale", "0.15", "--msaa", "1", "--pipeline", "mobile"];
+    xr_launch::Playtest::stress_with(&flags, showcase::run, 800..809, |_| Ok(()))
+}

@@ -2,6 +2,7 @@
 
 mod drawing;
 mod game;
+mod hostile;
 mod input;
 mod locomotion;
 mod running;
