@@ -45,6 +45,9 @@ fn run(launch: Launch, flags: Flags) -> anyhow::Result<()> {
     }
     scene::add(&mut app, !flags.no_shadows, !flags.no_msaa);
     measure::add(&mut app);
+    if !flags.plain {
+        return xr_bevy::run(app);
+    }
     anyhow::ensure!(app.run().is_success(), "the app failed");
     Ok(())
 }

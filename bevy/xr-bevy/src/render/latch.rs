@@ -13,11 +13,7 @@ use crate::XRLaunch;
 use crate::plugin::Settings;
 use crate::turn::Turn;
 
-pub(super) fn latch(world: &mut World) {
-    world.run_system_cached(rewrite).expect("its resources are always there");
-}
-
-fn rewrite(
+pub(super) fn latch(
     (launch, settings, turn): (Res<XRLaunch>, Res<Settings>, Res<Turn>),
     (mut begun, mut pending): (ResMut<Begun>, ResMut<PendingCommandBuffers>),
     (uniforms, queue): (Res<ViewUniforms>, Res<RenderQueue>),

@@ -8,6 +8,7 @@ mod mirror;
 mod panics;
 mod submit;
 
+use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
 use bevy::render::camera::ExtractedCamera;
 use bevy::render::renderer::RenderGraphSystems;
@@ -37,10 +38,13 @@ pub(crate) fn plugin(app: &mut App) {
     render.add_systems(RenderStartup, panics::watch);
     let attaching = attach_eyes.after(prepare_view_attachments).before(prepare_view_targets);
     render.add_systems(Render, attaching.in_set(RenderSystems::PrepareViews));
-    // These two are exclusive, which keeps them in their places and on the render thread.
+    // Its systems run in turn anyway, and XR's calls must come from the render thread.
+    render
+        .edit_schedule(RenderGraph, |graph| _ = graph.set_executor(SingleThreadedExecutor::new()));
     let latching =
         latch::latch.after(RenderGraphSystems::Render).before(RenderGraphSystems::Submit);
-    render.add_systems(RenderGraph, (latching, submit::finish.in_set(RenderGraphSystems::Finish)));
+    let ending = submit::end.in_set(RenderGraphSystems::Finish).after(RenderGraphSystems::Submit);
+    render.add_systems(RenderGraph, (latching, ending));
 
     let mut extract = render.take_extract().expect("the render app extracts");
     render.set_extract(move |main, render| {

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use anyhow::{Context, Result};
 use bevy::platform::cell::SyncCell;
-use bevy::prelude::{Res, ResMut, Resource, SubApp, World};
+use bevy::prelude::{Res, ResMut, Resource, SubApp};
 use bevy::render::RenderPlugin;
 use xr_driver::{Destination, Driver, Failure, Launch};
 use xr_interface::{BegunFrame, DepthRange};
@@ -133,11 +133,7 @@ pub(super) fn begin(launch: Res<XRLaunch>, mut turn: ResMut<Turn>, mut begun: Re
     begun.0 = waited.and_then(|(xr, frame)| xr.begin_frame(frame).ok());
 }
 
-pub(super) fn finish(world: &mut World) {
-    world.run_system_cached(end).expect("its resources are always there");
-}
-
-fn end(
+pub(super) fn end(
     mut submitter: ResMut<Submitter>,
     mut begun: ResMut<Begun>,
     turn: Res<Turn>,
