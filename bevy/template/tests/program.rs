@@ -22,6 +22,12 @@ fn balls(picture: &RgbaImage) -> Option<[f32; 2]> {
     (both[0] < 0.9).then_some(both)
 }
 
+/// The middle of the pool, likewise.
+fn pool(picture: &RgbaImage) -> Option<f32> {
+    let blue = picture::find(picture, |[red, green, blue]| red < 60 && green > 90 && blue > green)?;
+    Some(blue.centre[0] / picture.width() as f32)
+}
+
 fn capture(command: &mut Command, name: &str) -> Result<(RgbaImage, String)> {
     let path = format!("{}/{name}.png", env!("CARGO_TARGET_TMPDIR"));
     std::fs::remove_file(&path).ok();
@@ -33,8 +39,8 @@ fn capture(command: &mut Command, name: &str) -> Result<(RgbaImage, String)> {
 fn with_no_xr_it_captures_its_cameras_view() -> Result<()> {
     let (flat, output) = capture(Command::new(PROGRAM).arg("-xr=none"), "flat")?;
     assert_eq!(flat.dimensions(), (960, 540));
-    let pool = picture::find(&flat, |[red, _, blue]| red < 60 && blue > 90).context("no pool")?;
-    assert!((pool.centre[0] - 480.0).abs() < 2.0, "{pool:?}");
+    let pool = pool(&flat).context("no pool")?;
+    assert!((pool - 0.5).abs() < 0.005, "{pool}");
     ensure!(!output.contains("error") && !output.contains("warning"), "{output}");
     Ok(())
 }
@@ -75,7 +81,9 @@ fn the_window_mirrors_the_eyes_takes_the_keys_and_goes_flat_and_back() -> Result
 
     wait_to_see("two eyes", &|shown| balls(shown).is_some() && !is_flat(shown))?;
     display.xdotool(&["mousemove", "300", "100", "keydown", "a"])?;
-    wait_to_see("a step to the left", &|shown| balls(shown).is_none_or(|[left, _]| left > 0.7))?;
+    wait_to_see("a step to the left", &|shown| {
+        pool(&picture::halves(shown)[0]).is_none_or(|middle| middle > 0.7)
+    })?;
     display.xdotool(&["keyup", "a"])?;
     for (key, what) in [("h", "the headset off"), ("x", "XR off")] {
         display.xdotool(&["key", key])?;

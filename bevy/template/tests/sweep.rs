@@ -13,6 +13,7 @@ impl Game for Template {
     type Flags = xr_launch::NoFlags;
 
     const FIRST_SEED: u64 = 500;
+    const MOST_SEEDS: usize = 3;
     const PROGRAM: &str = env!("CARGO_BIN_EXE_template-bevy");
 
     fn run(launch: Launch, flags: Self::Flags) -> Result<()> {

@@ -27,6 +27,8 @@ pub trait Game: 'static {
 
     /// The first of its seeds for a hostile runtime, so that the games try different ones.
     const FIRST_SEED: u64;
+    /// The most seeds to try, for a game that is slow to draw. Each is on the next preset.
+    const MOST_SEEDS: usize = usize::MAX;
 
     /// What its `main` calls.
     fn run(launch: Launch, flags: Self::Flags) -> Result<()>;

@@ -140,8 +140,7 @@ fn the_eyes_take_the_cameras_look_and_passthrough_replaces_its_sky() -> Result<(
     game.step(1)?;
     assert!(is_mostly(0, game.color_toward(BALL.into())?), "the fog has not lifted");
 
-    let mut faces = Image::default();
-    faces.data = Some([0, 255, 0, 255].repeat(6));
+    let mut faces = Image { data: Some([0, 255, 0, 255].repeat(6)), ..default() };
     faces.texture_descriptor.size.depth_or_array_layers = 6;
     let dimension = Some(TextureViewDimension::Cube);
     faces.texture_view_descriptor = Some(TextureViewDescriptor { dimension, ..default() });
