@@ -149,3 +149,9 @@ impl std::fmt::Debug for Runtime {
         formatter.debug_tuple("Runtime").field(&self.source).finish()
     }
 }
+
+// openxr-sys builds the loader under MinGW, but does not link the C++ library that it needs. Naming
+// the archive spares the program a DLL.
+#[cfg(all(feature = "static-loader", windows, target_env = "gnu"))]
+#[link(name = "libstdc++.a", modifiers = "+verbatim")]
+unsafe extern "C" {}
