@@ -4,6 +4,7 @@ use glam::{Mat3, Vec3, Vec4};
 
 use crate::api::Extension;
 use crate::format::{linear_to_srgb, srgb_to_linear};
+use crate::room::Faces;
 use crate::{
     BlendMode, DepthPicture, Format, Fov, Frame, Layer, Picture, PictureError, Pose, Shape,
     SubImage,
@@ -15,6 +16,7 @@ pub(crate) struct Capture {
     pub eyes: Vec<Eye>,
     pub images: Vec<(SubImage, Result<Texels, String>)>,
     pub surroundings: [u8; 3],
+    pub room: Option<Faces>,
 }
 
 /// A view of the display, in the room.
@@ -81,7 +83,7 @@ impl Capture {
         }
         let frustum = Frustum::new(eye.fov);
         let [width, height] = eye.size;
-        let surroundings = self.surroundings();
+        let surroundings = self.surroundings(eye.pose);
         let shade = |x: u32, y: u32| {
             let ray =
                 frustum.ray((x as f32 + 0.5) / width as f32, (y as f32 + 0.5) / height as f32);
@@ -97,7 +99,8 @@ impl Capture {
                 BlendMode::Additive => 1.0,
                 BlendMode::AlphaBlend => 1.0 - color.w,
             };
-            (color.truncate() + surroundings * seen_through).to_array().map(linear_to_srgb)
+            let behind = if seen_through == 0.0 { Vec3::ZERO } else { surroundings(ray) };
+            (color.truncate() + behind * seen_through).to_array().map(linear_to_srgb)
         };
         let pixels = (0..height).flat_map(|y| (0..width).map(move |x| shade(x, y))).collect();
         Ok(Picture { width, height, pixels, eye: eye.pose, fov: eye.fov })
@@ -112,8 +115,13 @@ impl Capture {
         Ok(DepthPicture { width, height, metres })
     }
 
-    pub(crate) fn surroundings(&self) -> Vec3 {
-        self.surroundings.map(srgb_to_linear).into()
+    /// The real world's colour along a ray from an eye in the room.
+    pub(crate) fn surroundings(&self, eye: Pose) -> impl Fn(Vec3) -> Vec3 {
+        let plain = self.surroundings.map(srgb_to_linear).into();
+        move |ray| {
+            let room = self.room.as_ref();
+            room.and_then(|it| it.color(eye.translation(), eye.rotation() * ray)).unwrap_or(plain)
+        }
     }
 
     fn texels(&self, image: SubImage) -> Result<&Texels, PictureError> {
@@ -124,7 +132,8 @@ impl Capture {
 
     fn sampler(&self, layer: &Layer, eye: &Eye, view: usize) -> Sampled<'_> {
         let Some(origin) = layer.origin else { return Ok(None) };
-        let eye = origin.inverse() * eye.pose;
+        let is_real = matches!(layer.shape, Shape::Passthrough { .. });
+        let eye = if is_real { eye.pose } else { origin.inverse() * eye.pose };
         match layer.shape {
             // Like a real compositor without depth, this corrects for rotation only.
             Shape::Projection(views) => {
@@ -178,5 +187,12 @@ pub(crate) fn leave_unit_shape(
 
 fn premultiplied(layer: &Layer, texel: Vec4) -> Vec4 {
     let alpha = if layer.blends_alpha { texel.w.clamp(0.0, 1.0) } else { 1.0 };
-    (texel.truncate() * if layer.unpremultiplied { alpha } else { 1.0 }).extend(alpha)
+    let color = texel.truncate() * if layer.unpremultiplied { alpha } else { 1.0 };
+    if (layer.color_scale, layer.color_bias) == ([1.0; 4], [0.0; 4]) {
+        return color.extend(alpha);
+    }
+    let straight = if alpha > 0.0 { color / alpha } else { color }.extend(alpha);
+    let styled = straight * Vec4::from(layer.color_scale) + Vec4::from(layer.color_bias);
+    let alpha = styled.w.clamp(0.0, 1.0);
+    (styled.truncate() * alpha).extend(alpha)
 }

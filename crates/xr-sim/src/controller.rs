@@ -4,7 +4,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Button {
-    /// `trigger`, the simple controller's `select`, or a hand's `aim_activate_ext`.
+    /// `trigger`, the simple controller's `select`, or a hand's `aim_activate_ext` and `pinch_ext`.
     Trigger,
     /// `squeeze`, or a hand's `grasp_ext`.
     Squeeze,
@@ -29,7 +29,7 @@ impl Button {
 
     pub(crate) fn from_identifier(identifier: &str) -> Option<Self> {
         Some(match identifier {
-            "trigger" | "select" | "aim_activate_ext" => Self::Trigger,
+            "trigger" | "select" | "aim_activate_ext" | "pinch_ext" => Self::Trigger,
             "squeeze" | "grasp_ext" => Self::Squeeze,
             "a" | "x" | "primary" => Self::Primary,
             "b" | "y" | "secondary" => Self::Secondary,
@@ -52,6 +52,7 @@ pub(crate) enum Reading {
     X,
     Y,
     Both,
+    Ready,
 }
 
 impl Reading {
@@ -63,6 +64,7 @@ impl Reading {
             "x" => Self::X,
             "y" => Self::Y,
             "" => Self::Both,
+            "ready_ext" => Self::Ready,
             _ => return None,
         })
     }
@@ -81,6 +83,8 @@ pub(crate) struct Control {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Controller {
     pub switched_off: bool,
+    /// The hand is bare, and its controls are its gestures.
+    pub is_put_down: bool,
     pub controls: [Control; Button::COUNT],
 }
 
@@ -93,6 +97,7 @@ impl Controller {
             Reading::Value => value,
             Reading::X => axes[0],
             Reading::Y => axes[1],
+            Reading::Ready => 1.0,
             Reading::Both => return axes,
         };
         [scalar, 0.0]

@@ -1,8 +1,17 @@
-//! A hand's skeleton, posed from how far each finger curls.
+//! A hand's skeleton, posed from how far each finger curls, and the poses of a bare hand.
+
+use std::f32::consts::FRAC_PI_2;
+
+use glam::Quat;
 
 use crate::{Hand, Pose};
 
 pub(crate) const JOINT_COUNT: usize = 26;
+const THUMB_TIP: usize = 5;
+const INDEX_KNUCKLE: usize = 7;
+const INDEX_TIP: usize = 10;
+/// Metres between the skin of thumb and index finger, with no pinch.
+const OPEN_GAP: f32 = 0.05;
 
 /// Each joint's pose and radius, in OpenXR's order.
 pub(crate) type Joints = [(Pose, f32); JOINT_COUNT];
@@ -45,4 +54,37 @@ pub(crate) fn joints(hand: Hand, curls: [f32; 5]) -> Joints {
         next += 1;
     }
     joints
+}
+
+/// The joints for a pinch of thumb and index finger and a grasp of the other three, each from 0 to 1.
+pub(crate) fn gesture(hand: Hand, pinch: f32, grasp: f32) -> Joints {
+    let mut joints = joints(hand, [0.4, 0.35 + 0.1 * pinch, grasp, grasp, grasp]);
+    let [(thumb, thumb_radius), (index, index_radius)] = [joints[THUMB_TIP], joints[INDEX_TIP]];
+    let apart = thumb.translation() - index.translation();
+    let wanted = thumb_radius + index_radius + OPEN_GAP * (1.0 - pinch);
+    let shift = apart.normalize() * wanted - apart;
+    for (joint, share) in joints[THUMB_TIP - 2..=THUMB_TIP].iter_mut().zip([0.3, 0.65, 1.0]) {
+        joint.0 = Pose::new(joint.0.translation() + shift * share, joint.0.rotation());
+    }
+    joints
+}
+
+/// In the fist, with -Z towards the thumb and +Y towards the wrist.
+pub(crate) fn grip(hand: Hand) -> Pose {
+    let roll = if hand == Hand::Right { FRAC_PI_2 } else { -FRAC_PI_2 };
+    let turn = Quat::from_rotation_z(roll) * Quat::from_rotation_x(FRAC_PI_2);
+    Pose::new([0.0, -0.03, 0.0].into(), turn)
+}
+
+pub(crate) fn aim(joints: &Joints) -> Pose {
+    Pose::at(joints[INDEX_KNUCKLE].0.position)
+}
+
+pub(crate) fn pinch(joints: &Joints) -> Pose {
+    Pose::at(joints[THUMB_TIP].0.translation().midpoint(joints[INDEX_TIP].0.translation()).into())
+}
+
+pub(crate) fn poke(joints: &Joints) -> Pose {
+    let (tip, radius) = joints[INDEX_TIP];
+    tip * Pose::at([0.0, 0.0, -radius])
 }

@@ -47,6 +47,7 @@ mod quirks;
 mod registry;
 mod replay;
 mod report;
+mod room;
 mod slots;
 mod state;
 mod world;
@@ -70,4 +71,5 @@ pub use report::{
     Depth, Frame, Haptic, Layer, LiveHandles, LoggedCall, ProjectionView, ProjectionViews, Shape,
     SubImage, SwapchainInfo, Violation,
 };
+pub use room::{Furniture, Label, Room};
 pub use world::{Device, Hand, Reference, Tracking};

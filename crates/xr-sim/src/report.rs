@@ -165,6 +165,12 @@ pub struct Layer {
     pub unpremultiplied: bool,
     /// Whether the left and the right eye see it.
     pub eyes: [bool; 2],
+    /// What multiplies its straight colour and alpha.
+    pub color_scale: [f32; 4],
+    /// What is then added to them.
+    pub color_bias: [f32; 4],
+    /// Whether it is to be sharpened.
+    pub sharpened: bool,
 }
 
 /// The kinds of [`Layer`]. Poses are in the layer's space, and angles in radians.

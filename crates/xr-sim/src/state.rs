@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
 
-use crate::api::{Instance, Session};
+use crate::api::{Instance, Session, Storage};
 use crate::clock::Clock;
 use crate::compositor::Capture;
 use crate::control::Lease;
@@ -45,6 +45,8 @@ pub(crate) struct State {
     pub replay: Option<Replay>,
     pub instance: Option<Instance>,
     pub session: Option<Session>,
+    /// What extensions keep from one instance to the next.
+    pub storage: Storage,
     pub queue: QueueUse,
     pub seen: Seen,
     /// Targets and warnings to log once the lock is let go, because a logger may use the simulator.
@@ -60,6 +62,7 @@ pub(crate) struct Conditions {
     pub held_idle: bool,
     pub visible: bool,
     pub focused: bool,
+    pub permitted: bool,
 }
 
 /// Who is using the graphics queue.
@@ -106,6 +109,7 @@ impl State {
                 held_idle: false,
                 visible: true,
                 focused: true,
+                permitted: true,
             },
             custom: Custom::default(),
             faults: Faults::default(),
@@ -116,6 +120,7 @@ impl State {
             replay: None,
             instance: None,
             session: None,
+            storage: Storage::default(),
             queue: QueueUse { runtime: Vec::with_capacity(4), application: 0 },
             unlogged: Vec::new(),
             seen: Seen {

@@ -4,11 +4,13 @@ use std::collections::VecDeque;
 
 use glam::{Quat, Vec3};
 
-use crate::Pose;
 use crate::controller::Controller;
-use crate::hand::Joints;
+use crate::hand::{self, Joints};
+use crate::room::Faces;
+use crate::{Button, Pose};
 
 pub(crate) const EYE_HEIGHT: f32 = 1.6;
+pub(crate) const BODY_JOINTS: usize = 19;
 
 /// Left or right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -99,7 +101,7 @@ pub(crate) struct Motion {
 }
 
 impl Motion {
-    fn still(pose: Pose) -> Self {
+    pub(crate) fn still(pose: Pose) -> Self {
         Self { pose, ..Self::default() }
     }
 
@@ -131,12 +133,14 @@ impl Motion {
 pub(crate) struct Body {
     pub motion: Motion,
     pub since: i64,
+    /// Its velocity is that of its last move, and does not carry it further.
+    pub has_arrived: bool,
 }
 
 impl Body {
     pub(crate) fn at(&self, time: i64) -> Motion {
         let Motion { pose, linear, angular, .. } = self.motion;
-        if linear == Vec3::ZERO && angular == Vec3::ZERO {
+        if self.has_arrived || linear == Vec3::ZERO && angular == Vec3::ZERO {
             return self.motion;
         }
         let seconds = (time.saturating_sub(self.since) as f64 / 1e9) as f32;
@@ -168,6 +172,14 @@ impl Origin {
     }
 }
 
+pub(crate) struct Anchor {
+    pub pose: Pose,
+    /// While it is persisted.
+    pub uuid: Option<[u8; 16]>,
+    /// The id that it had, once it is not.
+    pub erased: Option<[u8; 16]>,
+}
+
 pub(crate) struct World {
     head: Body,
     hands: [Body; 2],
@@ -182,13 +194,19 @@ pub(crate) struct World {
     pub stage_tracking: Tracking,
     /// The best that a hostile runtime says of the head, and of the hands.
     pub best_tracking: [Tracking; 2],
-    /// The sRGB colour of the real world.
+    /// The sRGB colour of the real world, where there is no room to see.
     pub surroundings: [u8; 3],
+    pub room: Option<Faces>,
+    pub recognises_room: bool,
+    pub anchors: Vec<Anchor>,
+    pub body_is_seen: bool,
+    /// Set by a replay. Otherwise the body follows from the head and the hands.
+    pub recorded_body: Option<[Option<Pose>; BODY_JOINTS]>,
 }
 
 impl World {
     pub(crate) fn new() -> Self {
-        let body = |pose| Body { motion: Motion::still(pose), since: 0 };
+        let body = |pose| Body { motion: Motion::still(pose), ..Body::default() };
         let head = Pose::at([0.0, EYE_HEIGHT, 0.0]);
         Self {
             head: body(head),
@@ -202,6 +220,11 @@ impl World {
             stage_tracking: Tracking::Tracked,
             best_tracking: [Tracking::Tracked; 2],
             surroundings: [96, 112, 128],
+            room: None,
+            recognises_room: true,
+            anchors: Vec::new(),
+            body_is_seen: true,
+            recorded_body: None,
         }
     }
 
@@ -227,6 +250,14 @@ impl World {
                 Motion { tracking: gaze.tracking.worst(motion.tracking), ..motion }
             }
         }
+    }
+
+    pub(crate) fn hand_joints(&self, hand: Hand) -> Option<Joints> {
+        let controller = &self.controllers[hand as usize];
+        let [pinch, grasp] =
+            [Button::Trigger, Button::Squeeze].map(|it| controller.controls[it as usize].value);
+        let gesture = || controller.is_put_down.then(|| hand::gesture(hand, pinch, grasp));
+        self.joints[hand as usize].or_else(gesture)
     }
 
     pub(crate) fn reference(&self, reference: Reference, time: i64) -> Motion {

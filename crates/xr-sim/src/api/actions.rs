@@ -36,7 +36,7 @@ pub(crate) struct Action {
 
 impl Action {
     pub(super) fn state(&self, user: Option<User>) -> &ActionState {
-        &self.states[user.map_or(User::ALL.len(), |user| user as usize)]
+        &self.states[user.map_or(User::ALL.len(), |user| user.index())]
     }
 }
 

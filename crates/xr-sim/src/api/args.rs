@@ -113,6 +113,16 @@ pub(super) unsafe fn array<'call, T>(pointer: *const T, count: u32) -> Checked<&
     unsafe { In(pointer).slice(count) }
 }
 
+/// An array that a structure points to, for the answer.
+///
+/// # Safety
+/// As for [`array`].
+pub(super) unsafe fn array_mut<'call, T>(pointer: *mut T, count: u32) -> Checked<&'call mut [T]> {
+    check_address(pointer)?;
+    // SAFETY: it is not null, so its `count` elements are ours to write for the length of the call.
+    Ok(unsafe { std::slice::from_raw_parts_mut(pointer, count as usize) })
+}
+
 impl<T: Typed> In<T> {
     pub(super) fn get(&self) -> Checked<&T> {
         check_address(self.0)?;
@@ -280,6 +290,12 @@ impl<T> FromRaw<(u32, *mut u32, *mut T)> for Buffer<T> {
 }
 
 impl<T> Buffer<T> {
+    /// # Safety
+    /// All three must be the two-call fields of a structure that this call was given.
+    pub(super) unsafe fn member(capacity: u32, count: *mut u32, items: *mut T) -> Self {
+        Self { capacity, count: Out(count), items: Out(items) }
+    }
+
     /// Reports `count`, and has `write` fill each element if there is room.
     pub(super) fn fill(
         self,

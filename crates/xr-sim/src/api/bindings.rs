@@ -11,9 +11,12 @@ use super::prelude::*;
 use crate::controller::Reading;
 use crate::hostile::Trouble;
 use crate::registry::{self, Profile};
-use crate::{Button, Pose};
+use crate::world::World;
+use crate::{Button, Pose, hand};
 
 const GAZE_PROFILE: &str = "/interaction_profiles/ext/eye_gaze_interaction";
+const HAND_PROFILE: &str = "/interaction_profiles/ext/hand_interaction_ext";
+const TRACKER_PROFILE: &str = "/interaction_profiles/htc/vive_tracker_htcx";
 
 /// The bindings last accepted for one interaction profile.
 pub(super) struct Suggestion {
@@ -36,12 +39,30 @@ pub(super) struct Source {
     path: xr::Path,
 }
 
+impl Source {
+    /// Where a pose is, relative to the device that it belongs to.
+    pub(super) fn offset(self, world: &World) -> Pose {
+        let bare = self.user.hand().filter(|&it| world.controllers[it as usize].is_put_down);
+        match (self.input, bare.and_then(|hand| Some((hand, world.hand_joints(hand)?)))) {
+            (Input::Grip, Some((hand, _))) => hand::grip(hand),
+            (Input::Aim, Some((_, joints))) => hand::aim(&joints),
+            (Input::Pinch, Some((_, joints))) => hand::pinch(&joints),
+            (Input::Poke, Some((_, joints))) => hand::poke(&joints),
+            (Input::Aim, None) => Pose::at([0.0, 0.0, -0.05]),
+            (Input::Palm, None) => Pose::at([0.0, 0.0, 0.02]),
+            _ => Pose::IDENTITY,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Input {
     Control(Button, Reading),
     Grip,
     Aim,
     Palm,
+    Pinch,
+    Poke,
     Gaze,
     Haptic,
     /// A control that the simulated controller does not have. It rests at zero.
@@ -50,7 +71,7 @@ pub(super) enum Input {
 
 impl Input {
     /// The inputs that action sets compete for by priority.
-    pub(super) const CONTESTED: usize = Button::COUNT + 4;
+    pub(super) const CONTESTED: usize = Button::COUNT + 6;
 
     pub(super) fn contested_index(self) -> Option<usize> {
         match self {
@@ -59,16 +80,9 @@ impl Input {
             Self::Aim => Some(Button::COUNT + 1),
             Self::Palm => Some(Button::COUNT + 2),
             Self::Gaze => Some(Button::COUNT + 3),
+            Self::Pinch => Some(Button::COUNT + 4),
+            Self::Poke => Some(Button::COUNT + 5),
             Self::Haptic | Self::Untouched => None,
-        }
-    }
-
-    /// Where a pose is, relative to the device that it belongs to.
-    pub(super) fn offset(self) -> Pose {
-        match self {
-            Self::Aim => Pose::at([0.0, 0.0, -0.05]),
-            Self::Palm => Pose::at([0.0, 0.0, 0.02]),
-            _ => Pose::IDENTITY,
         }
     }
 
@@ -91,6 +105,8 @@ impl Input {
             ("grip", _) => Self::Grip,
             ("aim", _) => Self::Aim,
             ("palm_ext", _) => Self::Palm,
+            ("pinch_ext", _) => Self::Pinch,
+            ("poke_ext", _) => Self::Poke,
             ("gaze_ext", _) => Self::Gaze,
             _ => Self::Untouched,
         })
@@ -163,8 +179,14 @@ impl State {
         let suggested = |path: &str| suggestions.iter().find(|it| it.profile.path == path);
         let suggestion = match user.hand() {
             Some(_) if self.is_troubled_by(Trouble::ControllersOff) => None,
+            Some(hand) if self.world.controllers[hand as usize].is_put_down => {
+                suggested(HAND_PROFILE)
+            }
             Some(hand) if !self.world.controllers[hand as usize].switched_off => {
                 self.headset.controllers.iter().find_map(|path| suggested(path))
+            }
+            None if matches!(user, User::Tracker(role) if self.tracker(role).is_some()) => {
+                suggested(TRACKER_PROFILE)
             }
             None if user == User::Eyes && self.senses(Extension::EyeGaze) => {
                 suggested(GAZE_PROFILE)
@@ -178,7 +200,7 @@ impl State {
     pub(super) fn update_profiles(&mut self) -> Checked {
         let mut current = Current::default();
         for user in User::ALL {
-            current[user as usize] = self.best_profile(user)?;
+            current[user.index()] = self.best_profile(user)?;
         }
         if std::mem::replace(&mut self.session_mut()?.profiles, current) == current {
             return Ok(());
@@ -188,7 +210,7 @@ impl State {
         for suggestion in suggestions.iter() {
             for binding in &suggestion.bindings {
                 if let Some(source) = binding.source
-                    && current[source.user as usize] == Some(suggestion.path)
+                    && current[source.user.index()] == Some(suggestion.path)
                     && let Ok(action) = actions.get_mut(binding.action)
                 {
                     action.sources.push(source);
@@ -242,7 +264,7 @@ pub(super) fn current_profile(
     let out = out.get()?;
     state.check_any_attached()?;
     let user = state.instance()?.paths.user(user)?;
-    out.interaction_profile = state.session()?.profiles[user as usize].unwrap_or(xr::Path::NULL);
+    out.interaction_profile = state.session()?.profiles[user.index()].unwrap_or(xr::Path::NULL);
     SUCCESS
 }
 
@@ -274,7 +296,7 @@ pub(super) fn localized_name(
     else {
         return Err(violation!(ERROR_PATH_UNSUPPORTED, "{text} is not an input source"));
     };
-    let current = state.session()?.profiles[user as usize];
+    let current = state.session()?.profiles[user.index()];
     let profile = instance.suggestions.iter().find(|it| Some(it.path) == current);
     let mut component = identifier.trim_end_matches("_ext").replace('_', " ");
     if let Some(initial) = component.get_mut(..1) {

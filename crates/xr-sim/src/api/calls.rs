@@ -250,6 +250,99 @@ calls! {
         GeometryInstanceFB, transformation: *const GeometryInstanceTransformFB);
     EnumerateColorSpacesFB in ColorSpace => color_space::enumerate(Session) -> [ColorSpaceFB];
     SetColorSpaceFB in ColorSpace => color_space::set(Session, space: ColorSpaceFB);
+    PollFutureEXT in Future =>
+        future::poll(Instance, info: *const FuturePollInfoEXT, out: *mut FuturePollResultEXT);
+    CancelFutureEXT in Future => future::cancel(Instance, info: *const FutureCancelInfoEXT);
+    EnumerateSpatialCapabilitiesEXT in SpatialEntity =>
+        spatial_entity::capabilities(Instance, system: SystemId) -> [SpatialCapabilityEXT];
+    EnumerateSpatialCapabilityComponentTypesEXT in SpatialEntity => spatial_entity::component_types(
+        Instance, system: SystemId, capability: SpatialCapabilityEXT,
+        out: *mut SpatialCapabilityComponentTypesEXT);
+    EnumerateSpatialCapabilityFeaturesEXT in SpatialEntity => spatial_entity::features(
+        Instance, system: SystemId, capability: SpatialCapabilityEXT)
+        -> [SpatialCapabilityFeatureEXT];
+    CreateSpatialContextAsyncEXT in SpatialEntity => spatial_entity::create_context(
+        Session, info: *const SpatialContextCreateInfoEXT, out: *mut FutureEXT);
+    CreateSpatialContextCompleteEXT in SpatialEntity => spatial_entity::complete_context(
+        Session, future: FutureEXT, out: *mut CreateSpatialContextCompletionEXT);
+    DestroySpatialContextEXT in SpatialEntity => spatial_entity::destroy_context(SpatialContextEXT);
+    CreateSpatialEntityFromIdEXT in SpatialEntity => spatial_entity::create_entity(
+        SpatialContextEXT, info: *const SpatialEntityFromIdCreateInfoEXT,
+        out: *mut SpatialEntityEXT);
+    DestroySpatialEntityEXT in SpatialEntity => storage::destroy(SpatialEntityEXT);
+    CreateSpatialDiscoverySnapshotAsyncEXT in SpatialEntity => spatial_snapshot::discover(
+        SpatialContextEXT, info: *const SpatialDiscoverySnapshotCreateInfoEXT, out: *mut FutureEXT);
+    CreateSpatialDiscoverySnapshotCompleteEXT in SpatialEntity =>
+        spatial_snapshot::complete_discovery(
+            SpatialContextEXT, info: *const CreateSpatialDiscoverySnapshotCompletionInfoEXT,
+            out: *mut CreateSpatialDiscoverySnapshotCompletionEXT);
+    CreateSpatialUpdateSnapshotEXT in SpatialEntity => spatial_snapshot::update(
+        SpatialContextEXT, info: *const SpatialUpdateSnapshotCreateInfoEXT,
+        out: *mut SpatialSnapshotEXT);
+    DestroySpatialSnapshotEXT in SpatialEntity => spatial_snapshot::destroy(SpatialSnapshotEXT);
+    QuerySpatialComponentDataEXT in SpatialEntity => spatial_snapshot::query(
+        SpatialSnapshotEXT, condition: *const SpatialComponentDataQueryConditionEXT,
+        out: *mut SpatialComponentDataQueryResultEXT);
+    GetSpatialBufferStringEXT in SpatialEntity => spatial_snapshot::other_buffer(
+        SpatialSnapshotEXT, info: *const SpatialBufferGetInfoEXT) -> [c_char];
+    GetSpatialBufferUint8EXT in SpatialEntity => spatial_snapshot::other_buffer(
+        SpatialSnapshotEXT, info: *const SpatialBufferGetInfoEXT) -> [u8];
+    GetSpatialBufferUint16EXT in SpatialEntity => spatial_snapshot::other_buffer(
+        SpatialSnapshotEXT, info: *const SpatialBufferGetInfoEXT) -> [u16];
+    GetSpatialBufferUint32EXT in SpatialEntity => spatial_snapshot::other_buffer(
+        SpatialSnapshotEXT, info: *const SpatialBufferGetInfoEXT) -> [u32];
+    GetSpatialBufferFloatEXT in SpatialEntity => spatial_snapshot::other_buffer(
+        SpatialSnapshotEXT, info: *const SpatialBufferGetInfoEXT) -> [f32];
+    GetSpatialBufferVector2fEXT in SpatialEntity => spatial_snapshot::corners(
+        SpatialSnapshotEXT, info: *const SpatialBufferGetInfoEXT) -> [Vector2f];
+    GetSpatialBufferVector3fEXT in SpatialEntity => spatial_snapshot::other_buffer(
+        SpatialSnapshotEXT, info: *const SpatialBufferGetInfoEXT) -> [Vector3f];
+    CreateSpatialAnchorEXT in SpatialAnchor => spatial_anchor::create(
+        SpatialContextEXT, info: *const SpatialAnchorCreateInfoEXT, id: *mut SpatialEntityIdEXT,
+        entity: *mut SpatialEntityEXT);
+    EnumerateSpatialPersistenceScopesEXT in SpatialPersistence =>
+        spatial_anchor::scopes(Instance, system: SystemId) -> [SpatialPersistenceScopeEXT];
+    CreateSpatialPersistenceContextAsyncEXT in SpatialPersistence => spatial_anchor::create_store(
+        Session, info: *const SpatialPersistenceContextCreateInfoEXT, out: *mut FutureEXT);
+    CreateSpatialPersistenceContextCompleteEXT in SpatialPersistence =>
+        spatial_anchor::complete_store(
+            Session, future: FutureEXT, out: *mut CreateSpatialPersistenceContextCompletionEXT);
+    DestroySpatialPersistenceContextEXT in SpatialPersistence =>
+        storage::destroy(SpatialPersistenceContextEXT);
+    PersistSpatialEntityAsyncEXT in SpatialOperations => spatial_anchor::persist(
+        SpatialPersistenceContextEXT, info: *const SpatialEntityPersistInfoEXT, out: *mut FutureEXT);
+    PersistSpatialEntityCompleteEXT in SpatialOperations => spatial_anchor::complete_persist(
+        SpatialPersistenceContextEXT, future: FutureEXT, out: *mut PersistSpatialEntityCompletionEXT);
+    UnpersistSpatialEntityAsyncEXT in SpatialOperations => spatial_anchor::unpersist(
+        SpatialPersistenceContextEXT, info: *const SpatialEntityUnpersistInfoEXT,
+        out: *mut FutureEXT);
+    UnpersistSpatialEntityCompleteEXT in SpatialOperations => spatial_anchor::complete_unpersist(
+        SpatialPersistenceContextEXT, future: FutureEXT,
+        out: *mut UnpersistSpatialEntityCompletionEXT);
+    CreateBodyTrackerFB in MetaBody => body_tracking::create_meta(
+        Session, info: *const BodyTrackerCreateInfoFB, out: *mut BodyTrackerFB);
+    DestroyBodyTrackerFB in MetaBody => storage::destroy(BodyTrackerFB);
+    LocateBodyJointsFB in MetaBody => body_tracking::locate_meta(
+        BodyTrackerFB, info: *const BodyJointsLocateInfoFB, out: *mut BodyJointLocationsFB);
+    GetBodySkeletonFB in MetaBody => body_tracking::skeleton(BodyTrackerFB, out: *mut BodySkeletonFB);
+    CreateBodyTrackerBD in PicoBody => body_tracking::create_pico(
+        Session, info: *const BodyTrackerCreateInfoBD, out: *mut BodyTrackerBD);
+    DestroyBodyTrackerBD in PicoBody => storage::destroy(BodyTrackerBD);
+    LocateBodyJointsBD in PicoBody => body_tracking::locate_pico(
+        BodyTrackerBD, info: *const BodyJointsLocateInfoBD, out: *mut BodyJointLocationsBD);
+    EnumerateViveTrackerPathsHTCX in ViveTracker =>
+        vive_tracker::enumerate(Instance) -> [ViveTrackerPathsHTCX];
+    EnumeratePerformanceMetricsCounterPathsMETA in PerformanceMetrics =>
+        performance_metrics::paths(Instance) -> [Path];
+    SetPerformanceMetricsStateMETA in PerformanceMetrics =>
+        performance_metrics::set_state(Session, state: *const PerformanceMetricsStateMETA);
+    GetPerformanceMetricsStateMETA in PerformanceMetrics =>
+        performance_metrics::get_state(Session, out: *mut PerformanceMetricsStateMETA);
+    QueryPerformanceMetricsCounterMETA in PerformanceMetrics =>
+        performance_metrics::query(Session, path: Path, out: *mut PerformanceMetricsCounterMETA);
+    GetRecommendedLayerResolutionMETA in RecommendedResolution => resolution::recommend(
+        Session, info: *const RecommendedLayerResolutionGetInfoMETA,
+        out: *mut RecommendedLayerResolutionMETA);
 }
 
 impl Call {

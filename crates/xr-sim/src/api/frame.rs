@@ -40,6 +40,11 @@ impl Frames {
         self.located.reserve(LOCATIONS_KEPT - self.located.len());
     }
 
+    /// The display time of the last frame that was waited for, until it is ended.
+    pub(super) fn latest_time(&self) -> Option<i64> {
+        self.waited.or(self.begun).map(|timing| timing.display_time)
+    }
+
     pub(super) fn note_located(&mut self, time: i64, poses: [Pose; MAX_VIEWS]) {
         self.located.truncate(LOCATIONS_KEPT - 1);
         self.located.push_front((time, poses));
@@ -235,6 +240,6 @@ fn capture(state: &State, frame: &Frame) -> Checked<Capture> {
         let swapchain = session.swapchains.get(xr::Swapchain::from_raw(image.swapchain))?;
         images.push((image, swapchain.read(image)));
     }
-    let surroundings = state.world.surroundings;
-    Ok(Capture { frame: frame.clone(), eyes: eyes.collect(), images, surroundings })
+    let (surroundings, room) = (state.world.surroundings, state.world.room.clone());
+    Ok(Capture { frame: frame.clone(), eyes: eyes.collect(), images, surroundings, room })
 }

@@ -62,9 +62,9 @@ impl Instance {
         let mut claims = [[0; Input::CONTESTED]; User::ALL.len()];
         for action in self.actions.values() {
             let set = self.action_sets.get(action.set)?;
-            for source in action.sources.iter().filter(|it| set.active[it.user as usize]) {
+            for source in action.sources.iter().filter(|it| set.active[it.user.index()]) {
                 if let Some(input) = source.input.contested_index() {
-                    let claim = &mut claims[source.user as usize][input];
+                    let claim = &mut claims[source.user.index()][input];
                     *claim = set.priority.max(*claim);
                 }
             }
@@ -73,7 +73,7 @@ impl Instance {
             let set = self.action_sets.get(action.set)?;
             let mut states = [ActionState::default(); User::ALL.len() + 1];
             for &source in &action.sources {
-                let user = source.user as usize;
+                let user = source.user.index();
                 let claim = source.input.contested_index().map_or(0, |input| claims[user][input]);
                 if set.active[user] && set.priority >= claim {
                     let value = read(world, source, action.kind);
@@ -148,11 +148,15 @@ impl State {
             Some(User::Eyes) => Some(Device::Gaze),
             user => user.and_then(User::hand).map(Device::Hand),
         };
-        let motion = device.map_or(Motion::lost(), |device| self.world.device(device, time));
+        let motion = match source.map(|source| source.user) {
+            Some(User::Tracker(role)) => self.tracker(role).map(Motion::still),
+            _ => device.map(|device| self.world.device(device, time)),
+        };
+        let motion = motion.unwrap_or(Motion::lost());
         Ok(match (source, motion.tracking) {
             (Some(source), _) if source.input != Input::Untouched => {
                 self.seen.inputs_read.update(|count| count + 1);
-                motion.offset(source.input.offset())
+                motion.offset(source.offset(&self.world))
             }
             (_, Tracking::Garbage { .. }) => motion,
             _ => Motion::lost(),
@@ -185,7 +189,7 @@ pub(super) fn sync(cx: &mut Context, _: xr::Session, info: In<xr::ActionsSyncInf
     for active in wanted.iter().filter(|_| focused) {
         let set = instance.action_sets.get_mut(active.action_set)?;
         match instance.paths.subaction(active.subaction_path)? {
-            Some(user) => set.active[user as usize] = true,
+            Some(user) => set.active[user.index()] = true,
             None => set.active = [true; _],
         }
     }

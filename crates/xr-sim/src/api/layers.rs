@@ -3,7 +3,7 @@
 use xr::{CompositionLayerFlags as Flags, StructureType as Type};
 
 use super::args::Linked;
-use super::extensions::depth;
+use super::extensions::{depth, layer_style};
 use super::prelude::*;
 use super::space::checked_pose;
 use crate::{
@@ -18,7 +18,7 @@ pub(super) fn read(
     require!(!layer.is_null(), ERROR_LAYER_INVALID, "it is null");
     let ty = layer.value()?.ty;
     let added = Extension::all().find_map(|it| Some((it, it.layer.filter(|it| it.0 == ty)?.1)));
-    match (ty, added) {
+    let read = match (ty, added) {
         (Type::COMPOSITION_LAYER_PROJECTION, _) => {
             let shape = projection(state, layer.downcast().get()?, time)?;
             in_space(state, layer, shape, xr::EyeVisibility::BOTH, time)
@@ -35,7 +35,8 @@ pub(super) fn read(
             ERROR_LAYER_INVALID,
             "{ty:?} is not a kind of layer; give your own to `Simulator::accept_structure`"
         )),
-    }
+    };
+    layer_style::read(state, layer, read?)
 }
 
 /// A layer for both eyes, at the room's origin.
@@ -52,6 +53,9 @@ fn in_room(header: &xr::CompositionLayerBaseHeader, shape: Shape) -> Checked<Lay
         blends_alpha: flags.contains(Flags::BLEND_TEXTURE_SOURCE_ALPHA),
         unpremultiplied: flags.contains(Flags::UNPREMULTIPLIED_ALPHA),
         eyes: [true; 2],
+        color_scale: [1.0; 4],
+        color_bias: [0.0; 4],
+        sharpened: false,
     })
 }
 

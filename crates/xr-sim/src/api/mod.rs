@@ -63,6 +63,7 @@ pub(crate) use events::Event;
 pub(crate) use extensions::Extension;
 pub(crate) use instance::Instance;
 pub(crate) use session::Session;
+pub(crate) use storage::Storage;
 
 use crate::XrResult;
 

@@ -6,6 +6,26 @@ use std::ffi::c_char;
 use super::prelude::*;
 use crate::Hand;
 
+pub(super) const TRACKERS: [&str; 17] = [
+    "/user/vive_tracker_htcx/role/camera",
+    "/user/vive_tracker_htcx/role/chest",
+    "/user/vive_tracker_htcx/role/handheld_object",
+    "/user/vive_tracker_htcx/role/keyboard",
+    "/user/vive_tracker_htcx/role/left_ankle",
+    "/user/vive_tracker_htcx/role/left_elbow",
+    "/user/vive_tracker_htcx/role/left_foot",
+    "/user/vive_tracker_htcx/role/left_knee",
+    "/user/vive_tracker_htcx/role/left_shoulder",
+    "/user/vive_tracker_htcx/role/left_wrist",
+    "/user/vive_tracker_htcx/role/right_ankle",
+    "/user/vive_tracker_htcx/role/right_elbow",
+    "/user/vive_tracker_htcx/role/right_foot",
+    "/user/vive_tracker_htcx/role/right_knee",
+    "/user/vive_tracker_htcx/role/right_shoulder",
+    "/user/vive_tracker_htcx/role/right_wrist",
+    "/user/vive_tracker_htcx/role/waist",
+];
+
 /// A top-level user path.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum User {
@@ -14,11 +34,33 @@ pub(super) enum User {
     Head,
     Gamepad,
     Eyes,
+    /// By its place in [`TRACKERS`].
+    Tracker(u8),
 }
 
 impl User {
-    pub(super) const ALL: [Self; 5] =
-        [Self::Left, Self::Right, Self::Head, Self::Gamepad, Self::Eyes];
+    pub(super) const ALL: [Self; 5 + TRACKERS.len()] = {
+        let mut all = [Self::Left; _];
+        [all[1], all[2], all[3], all[4]] = [Self::Right, Self::Head, Self::Gamepad, Self::Eyes];
+        let mut role = 0;
+        while role < TRACKERS.len() {
+            all[5 + role] = Self::Tracker(role as u8);
+            role += 1;
+        }
+        all
+    };
+
+    /// Its place in [`Self::ALL`].
+    pub(super) fn index(self) -> usize {
+        match self {
+            Self::Left => 0,
+            Self::Right => 1,
+            Self::Head => 2,
+            Self::Gamepad => 3,
+            Self::Eyes => 4,
+            Self::Tracker(role) => 5 + usize::from(role),
+        }
+    }
 
     pub(super) fn path(self) -> &'static str {
         match self {
@@ -27,15 +69,16 @@ impl User {
             Self::Head => "/user/head",
             Self::Gamepad => "/user/gamepad",
             Self::Eyes => "/user/eyes_ext",
+            Self::Tracker(role) => TRACKERS[usize::from(role)],
         }
     }
 
     pub(super) fn title(self) -> &'static str {
-        ["Left Hand", "Right Hand", "Head", "Gamepad", "Eyes"][self as usize]
+        ["Left Hand", "Right Hand", "Head", "Gamepad", "Eyes", "Tracker"][self.index().min(5)]
     }
 
     pub(super) fn hand(self) -> Option<Hand> {
-        [Hand::Left, Hand::Right].get(self as usize).copied()
+        [Hand::Left, Hand::Right].get(self.index()).copied()
     }
 
     /// Splits a binding path into its user and the rest.

@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::api::Event;
 use crate::controller::Control;
 use crate::state::State;
-use crate::world::Body;
+use crate::world::{Body, Motion};
 use crate::{Button, Device, Hand, Pose, Reference, Simulator, Tracking};
 
 /// A move of the local or the stage space, for [`Simulator::move_origin`].
@@ -73,7 +73,12 @@ impl Simulator {
         self.with(|state| {
             let now = state.clock.now();
             let body = state.world.body(device);
-            *body = Body { motion: body.at(now), since: now };
+            let motion = if body.has_arrived {
+                Motion { tracking: body.motion.tracking, ..Motion::still(body.motion.pose) }
+            } else {
+                body.at(now)
+            };
+            *body = Body { motion, since: now, has_arrived: false };
             change(body);
         });
     }
@@ -81,6 +86,22 @@ impl Simulator {
     /// Puts a device somewhere.
     pub fn set_pose(&self, device: impl Into<Device>, pose: Pose) {
         self.with_body(device.into(), |body| body.motion.pose = pose);
+    }
+
+    /// Puts a device somewhere, with the velocity that took it there from where it was last put. Call
+    /// it on every frame, since it reports that velocity until it is put anywhere again.
+    pub fn move_to(&self, device: impl Into<Device>, pose: Pose) {
+        self.with(|state| {
+            let now = state.clock.now();
+            let body = state.world.body(device.into());
+            let (before, seconds) = (body.motion.pose, now.saturating_sub(body.since) as f32 / 1e9);
+            if seconds > 0.0 {
+                let turn = pose.rotation() * before.rotation().inverse();
+                body.motion.linear = (pose.translation() - before.translation()) / seconds;
+                body.motion.angular = (turn * turn.w.signum()).to_scaled_axis() / seconds;
+            }
+            (body.motion.pose, body.since, body.has_arrived) = (pose, now, true);
+        });
     }
 
     /// Keeps a device moving, in metres and radians a second, so that its pose depends on the time
@@ -164,6 +185,13 @@ impl Simulator {
     /// Puts a thumb on the trackpad, likewise.
     pub fn set_trackpad(&self, hand: Hand, axes: [f32; 2]) {
         self.with_control(hand, Button::Trackpad, |control| control.axes = axes);
+    }
+
+    /// Puts a hand's controller down, or picks it up. A bare hand's pose is its palm's. It pinches
+    /// as far as [`Button::Trigger`] is pressed and grasps as far as [`Button::Squeeze`] is, in its
+    /// joints and through `XR_EXT_hand_interaction`.
+    pub fn set_bare(&self, hand: Hand, bare: bool) {
+        self.with(|state| state.world.controllers[hand as usize].is_put_down = bare);
     }
 
     /// Switches a controller on or off. Off, it has no interaction profile.

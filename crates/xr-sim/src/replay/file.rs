@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use crate::hand::JOINT_COUNT;
 use crate::headset::read_text;
-use crate::world::Motion;
-use crate::{FileError, Fov, Pose, Reference, Tracking};
+use crate::world::{BODY_JOINTS, Motion};
+use crate::{FileError, Fov, Label, Pose, Reference, Tracking};
 
 const FORMAT: &str = "xr-recording";
 const VERSION: u64 = 1;
@@ -110,6 +110,22 @@ pub(super) struct Frame {
     pub actions: Vec<Action>,
     #[serde(default)]
     pub hands: [Option<Box<[Joint; JOINT_COUNT]>>; 2],
+    /// Whether each hand's joints are known to be from a camera.
+    #[serde(default)]
+    pub bare: [bool; 2],
+    pub body: Option<Box<[Option<SoundPose>; BODY_JOINTS]>>,
+    /// Only in the frames in which it changes.
+    pub room: Option<Vec<Surface>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Surface {
+    pub id: u64,
+    pub label: Label,
+    pub pose: SoundPose,
+    pub size: [f32; 2],
+    pub outline: Vec<[f32; 2]>,
 }
 
 /// Nanoseconds.

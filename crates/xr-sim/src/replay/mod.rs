@@ -11,6 +11,7 @@ pub use file::Recording;
 use file::{Frame, Joint, Space};
 
 use crate::api::Event;
+use crate::room::{Face, Faces};
 use crate::state::State;
 use crate::world::{Body, EYE_HEIGHT, Motion, World};
 use crate::{Device, FrameTiming, Hand, Headset, Pose, Tracking};
@@ -59,7 +60,7 @@ impl Replay {
     pub(crate) fn locate(&self, set: &str, name: &str, user: Option<&str>, time: i64) -> Motion {
         let location = self.action(set, name, user).and_then(|action| action.location);
         location.map_or(Motion::lost(), |it| {
-            Body { motion: it.into(), since: self.display_time }.at(time)
+            Body { motion: it.into(), since: self.display_time, has_arrived: false }.at(time)
         })
     }
 }
@@ -70,6 +71,8 @@ impl State {
         if let Some(frame) = recording.frames.iter().find(|frame| !frame.views.is_empty()) {
             place_head(&mut self.world, &mut self.headset, frame, self.clock.now());
         }
+        // An application takes some frames to find the room, as it did when it was recorded.
+        self.world.room = recording.frames.iter().find_map(room).or(self.world.room.take());
         self.quirks.frames_to_synchronize = 0;
         self.replay = Some(Replay { recording, played: 0, display_time: 0, warnings: Vec::new() });
         self.announce_next_frame();
@@ -96,6 +99,11 @@ impl State {
                 place_origins(&mut self.world, frame, timing.display_time);
                 place_head(&mut self.world, &mut self.headset, frame, timing.display_time);
                 place_hands(&mut self.world, frame);
+                let joint = |index: usize| Some(frame.body.as_ref()?[index]?.0);
+                self.world.recorded_body = Some(std::array::from_fn(joint));
+                if let Some(room) = room(frame) {
+                    self.enter_room(room);
+                }
                 self.announce_next_frame();
             }
             None => {
@@ -150,7 +158,7 @@ fn place_head(world: &mut World, headset: &mut Headset, frame: &Frame, time: i64
         Some(Motion { pose, ..Motion::default() })
     };
     let motion = recorded(frame, Space::View).or_else(between_eyes).unwrap_or(Motion::lost());
-    *world.body(Device::Head) = Body { motion, since: time };
+    *world.body(Device::Head) = Body { motion, since: time, has_arrived: false };
     if (headset.views.len() == 1) == (frame.views.len() == 1) {
         for (view, recorded) in headset.views.iter_mut().zip(&frame.views) {
             view.pose = motion.pose.inverse() * recorded.pose.0;
@@ -161,6 +169,7 @@ fn place_head(world: &mut World, headset: &mut Headset, frame: &Frame, time: i64
 
 fn place_hands(world: &mut World, frame: &Frame) {
     for hand in [Hand::Left, Hand::Right] {
+        world.controllers[hand as usize].is_put_down = frame.bare[hand as usize];
         let joints = frame.hands[hand as usize].as_deref();
         world.joints[hand as usize] = joints.map(|joints| {
             let Joint(palm, _, tracked) = joints[0];
@@ -169,4 +178,13 @@ fn place_hands(world: &mut World, frame: &Frame) {
             joints.map(|Joint(pose, radius, _)| (palm.0.inverse() * pose.0, radius))
         });
     }
+}
+
+fn room(frame: &Frame) -> Option<Faces> {
+    let faces = frame.room.as_ref()?.iter().map(|it| {
+        let mut face = Face::new(Some((it.id, it.label)), it.pose.0, it.size, [180; 3]);
+        face.outline = it.outline.as_slice().into();
+        face
+    });
+    Some(Faces(faces.collect()))
 }

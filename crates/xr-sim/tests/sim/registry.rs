@@ -13,8 +13,14 @@ use xr_sim::Call;
 
 const CORE: &str = "XR_VERSION_1_0";
 const PALM_POSE: &str = "XR_EXT_palm_pose";
-const USERS: [&str; 5] =
-    ["/user/head", "/user/hand/left", "/user/hand/right", "/user/gamepad", "/user/eyes_ext"];
+const USERS: [&str; 6] = [
+    "/user/head",
+    "/user/vive_tracker_htcx/role/",
+    "/user/hand/left",
+    "/user/hand/right",
+    "/user/gamepad",
+    "/user/eyes_ext",
+];
 
 fn registry_text() -> Result<String> {
     let output = Command::new(env!("CARGO"))
@@ -62,8 +68,9 @@ fn profiles(root: Node) -> Result<String> {
     for profile in within(root, "interaction_profile").filter(|it| it.has_attribute("title")) {
         let name = get(profile, "name");
         let users: Vec<_> = within(profile, "user_path").map(|user| get(user, "path")).collect();
-        let Some(provider) =
-            providers.get(name).filter(|_| users.iter().all(|it| USERS.contains(it)))
+        let Some(provider) = providers
+            .get(name)
+            .filter(|_| users.iter().all(|it| USERS.iter().any(|user| it.starts_with(user))))
         else {
             continue;
         };

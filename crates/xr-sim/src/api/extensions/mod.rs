@@ -2,6 +2,7 @@
 //! [`Simulator`](crate::Simulator) methods that go with it. Beyond that file an extension has rows
 //! in the two lists here, and its calls have rows in `calls.rs` and `registry/results.txt`.
 
+pub(super) mod body_tracking;
 pub(super) mod color_space;
 mod cylinder;
 #[cfg(windows)]
@@ -11,14 +12,22 @@ pub(super) mod depth;
 mod equirect;
 pub(super) mod eye_gaze;
 pub(super) mod foveation;
+pub(super) mod future;
 pub(super) mod hand_tracking;
 pub(super) mod host_time;
+pub(super) mod layer_style;
 pub(super) mod locate_spaces;
 pub(super) mod passthrough;
 pub(super) mod performance;
+pub(super) mod performance_metrics;
 pub(super) mod refresh_rate;
+pub(super) mod resolution;
+pub(super) mod spatial_anchor;
+pub(super) mod spatial_entity;
+pub(super) mod spatial_snapshot;
 mod user_presence;
 pub(super) mod visibility_mask;
+pub(super) mod vive_tracker;
 pub(super) mod vulkan;
 
 use super::prelude::*;
@@ -103,6 +112,22 @@ extensions! {
     Passthrough = passthrough::EXTENSION;
     SwapchainUpdateState = foveation::UPDATE_STATE;
     QuadViews = Descriptor::new("XR_VARJO_quad_views", 2);
+    HandSources = hand_tracking::SOURCES;
+    Future = future::EXTENSION;
+    SpatialEntity = spatial_entity::EXTENSION;
+    SpatialPlanes = spatial_entity::PLANES;
+    SpatialAnchor = spatial_anchor::EXTENSION;
+    SpatialPersistence = spatial_anchor::PERSISTENCE;
+    SpatialOperations = spatial_anchor::OPERATIONS;
+    MetaBody = body_tracking::META;
+    FullBody = body_tracking::FULL;
+    PicoBody = body_tracking::PICO;
+    ViveTracker = vive_tracker::EXTENSION;
+    LayerColor = layer_style::COLOR;
+    LayerSettings = layer_style::SETTINGS;
+    PerformanceMetrics = performance_metrics::EXTENSION;
+    RecommendedResolution = resolution::RECOMMENDED;
+    ViewsChange = resolution::VIEWS_CHANGE;
 }
 
 const _: () = assert!(EXTENSIONS.len() <= u64::BITS as usize, "an instance has a bit for each");
@@ -127,7 +152,8 @@ impl Extension {
     /// These, and the extensions that add an interaction profile.
     pub(crate) fn known_names() -> Vec<&'static str> {
         let controllers = registry::profiles().map(|profile| profile.provider);
-        let controllers = controllers.filter(|&provider| provider != registry::CORE);
+        let controllers =
+            controllers.filter(|&it| it != registry::CORE && Self::named(it).is_none());
         Self::all().map(|extension| extension.name).chain(controllers).collect()
     }
 

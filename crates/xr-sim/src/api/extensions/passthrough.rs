@@ -1,4 +1,4 @@
-//! `XR_FB_passthrough`, for full-view layers. The real world is one colour.
+//! `XR_FB_passthrough`, for full-view layers.
 
 use std::convert::Infallible;
 
@@ -42,7 +42,8 @@ impl HandleKind for xr::GeometryInstanceFB {
 }
 
 impl Simulator {
-    /// Sets the sRGB colour of the real world, as seen through passthrough or a blend mode.
+    /// Sets the sRGB colour of the real world, as seen through passthrough or a blend mode, where
+    /// there is no [room](Self::set_room).
     pub fn set_surroundings(&self, color: [u8; 3]) {
         self.with(|state| state.world.surroundings = color);
     }
@@ -67,10 +68,10 @@ fn read(state: &State, given: &In<xr::CompositionLayerBaseHeader>, time: i64) ->
     Ok(Layer { unpremultiplied: true, ..in_optional_space(state, given, shape, time)? })
 }
 
-fn draw(capture: &Capture, shape: Shape, _: Pose) -> Sampled<'_> {
+fn draw(capture: &Capture, shape: Shape, eye: Pose) -> Sampled<'_> {
     let Shape::Passthrough { running: true, opacity } = shape else { return Ok(None) };
-    let color = capture.surroundings().extend(opacity);
-    Ok(Some(Box::new(move |_| Some(color))))
+    let color = capture.surroundings(eye);
+    Ok(Some(Box::new(move |ray| Some(color(ray).extend(opacity)))))
 }
 
 fn switch(running: &mut bool, on: bool) -> Outcome {

@@ -1,0 +1,241 @@
+//! `XR_EXT_spatial_entity`: the contexts that anchors and planes are found in.
+
+use xr::{SpatialCapabilityEXT as Capability, SpatialComponentTypeEXT as Component};
+
+use crate::Simulator;
+use crate::api::args::array;
+use crate::api::prelude::*;
+use crate::room::{Faces, Room};
+
+pub(super) const EXTENSION: Descriptor =
+    Descriptor { needs: Some(Extension::Future), ..Descriptor::new("XR_EXT_spatial_entity", 1) };
+pub(super) const PLANES: Descriptor = Descriptor {
+    needs: Some(Extension::SpatialEntity),
+    ..Descriptor::new("XR_EXT_spatial_plane_tracking", 1)
+};
+
+typed! {
+    CreateSpatialContextCompletionEXT SpatialCapabilityComponentTypesEXT SpatialContextCreateInfoEXT
+    SpatialContextPersistenceConfigEXT SpatialEntityFromIdCreateInfoEXT
+}
+
+/// Something real that an entity stands for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Thing {
+    /// By its index in the world.
+    Anchor(usize),
+    Plane(u64),
+}
+
+#[derive(Default)]
+pub(in crate::api) struct SpatialContext {
+    pub(super) components: Vec<Component>,
+    pub(super) has_store: bool,
+    pub(super) things: Vec<(xr::SpatialEntityIdEXT, Thing)>,
+}
+
+impl SpatialContext {
+    pub(super) fn thing(&self, id: xr::SpatialEntityIdEXT) -> Checked<Thing> {
+        let thing = self.things.iter().find(|it| it.0 == id).map(|it| it.1);
+        thing
+            .ok_or_else(|| violation!(ERROR_SPATIAL_ENTITY_ID_INVALID_EXT, "{id:?} is not its own"))
+    }
+
+    pub(super) fn id(&mut self, thing: Thing, slot: usize) -> xr::SpatialEntityIdEXT {
+        self.things.iter().find(|it| it.1 == thing).map(|it| it.0).unwrap_or_else(|| {
+            let id = xr::SpatialEntityIdEXT::from_raw(crate::slots::new_handle(slot));
+            self.things.push((id, thing));
+            id
+        })
+    }
+
+    pub(super) fn tracks_planes(&self) -> bool {
+        self.components.iter().any(|it| ![Component::ANCHOR, Component::PERSISTENCE].contains(it))
+    }
+}
+
+impl HandleKind for xr::SpatialContextEXT {
+    type Object = SpatialContext;
+}
+
+impl HandleKind for xr::SpatialEntityEXT {
+    type Object = (xr::SpatialContextEXT, xr::SpatialEntityIdEXT);
+}
+
+impl Simulator {
+    /// Whether the user lets the application know their room and their body. They do at first.
+    pub fn set_permitted(&self, permitted: bool) {
+        self.with(|state| state.conditions.permitted = permitted);
+    }
+}
+
+impl State {
+    pub(crate) fn enter_room(&mut self, faces: Faces) {
+        let contexts = self.objects_mut::<xr::SpatialContextEXT>().into_iter();
+        let mut handles = Vec::new();
+        for (handle, context) in contexts.flat_map(|all| all.iter_mut()) {
+            // A plane that has gone never comes back under the same id.
+            for (_, thing) in &mut context.things {
+                if let Thing::Plane(id) = thing
+                    && !faces.0.iter().any(|face| face.plane.is_some_and(|it| it.0 == *id))
+                {
+                    *id = u64::MAX;
+                }
+            }
+            handles.push(handle);
+        }
+        self.world.room = Some(faces);
+        handles.into_iter().for_each(|handle| self.recommend_discovery(handle));
+    }
+
+    fn recommend_discovery(&mut self, spatial_context: xr::SpatialContextEXT) {
+        let event = event!(EventDataSpatialDiscoveryRecommendedEXT { spatial_context });
+        self.send(Event::structure(event));
+    }
+
+    pub(super) fn check_permitted(&self) -> Checked {
+        let denied = || XrResult::ERROR_PERMISSION_INSUFFICIENT.into();
+        self.conditions.permitted.then_some(()).ok_or_else(denied)
+    }
+
+    fn components(&self, capability: Capability) -> Checked<&'static [Component]> {
+        const ANCHOR: [Component; 2] = [Component::ANCHOR, Component::PERSISTENCE];
+        match capability {
+            Capability::ANCHOR if self.senses(Extension::SpatialAnchor) => {
+                Ok(&ANCHOR[..1 + usize::from(self.has(Extension::SpatialPersistence))])
+            }
+            Capability::PLANE_TRACKING if self.senses(Extension::SpatialPlanes) => Ok(&[
+                Component::BOUNDED_2D,
+                Component::PLANE_ALIGNMENT,
+                Component::PLANE_SEMANTIC_LABEL,
+                Component::POLYGON_2D,
+            ]),
+            _ => Err(violation!(
+                ERROR_SPATIAL_CAPABILITY_UNSUPPORTED_EXT,
+                "{capability:?} was not offered"
+            )),
+        }
+    }
+}
+
+pub(in crate::api) fn capabilities(
+    state: &State,
+    _: xr::Instance,
+    system: xr::SystemId,
+    out: Buffer<Capability>,
+) -> Outcome {
+    state.check_system(system)?;
+    let mut all = vec![Capability::PLANE_TRACKING, Capability::ANCHOR];
+    all.retain(|&capability| state.components(capability).is_ok());
+    out.copy(&all)
+}
+
+pub(in crate::api) fn component_types(
+    state: &State,
+    _: xr::Instance,
+    system: xr::SystemId,
+    capability: Capability,
+    mut out: Out<xr::SpatialCapabilityComponentTypesEXT>,
+) -> Outcome {
+    state.check_system(system)?;
+    let it = out.get()?;
+    let (capacity, count) = (it.component_type_capacity_input, &mut it.component_type_count_output);
+    // SAFETY: the three come from the call's structure.
+    unsafe { Buffer::member(capacity, count, it.component_types) }
+        .copy(state.components(capability)?)
+}
+
+pub(in crate::api) fn features(
+    state: &State,
+    _: xr::Instance,
+    system: xr::SystemId,
+    capability: Capability,
+    out: Buffer<xr::SpatialCapabilityFeatureEXT>,
+) -> Outcome {
+    state.check_system(system)?;
+    state.components(capability)?;
+    out.copy(&[])
+}
+
+pub(in crate::api) fn create_context(
+    state: &mut State,
+    session: xr::Session,
+    given: In<xr::SpatialContextCreateInfoEXT>,
+    out: Out<xr::FutureEXT>,
+) -> Outcome {
+    let info = given.get()?;
+    let mut context = SpatialContext::default();
+    let invalid =
+        |why| Err(violation!(ERROR_SPATIAL_CAPABILITY_CONFIGURATION_INVALID_EXT, "{why}"));
+    // SAFETY: the array and its count come from the call's structure.
+    for &pointer in unsafe { array(info.capability_configs, info.capability_config_count) }? {
+        // SAFETY: so does the pointer.
+        let it = *unsafe { In::member(pointer) }.value()?;
+        let offered = state.components(it.capability)?;
+        let ty = match it.capability {
+            Capability::ANCHOR => xr::SpatialCapabilityConfigurationAnchorEXT::TYPE,
+            _ => xr::SpatialCapabilityConfigurationPlaneTrackingEXT::TYPE,
+        };
+        require!(it.ty == ty, ERROR_VALIDATION_FAILURE, "{:?} needs a {ty:?}", it.capability);
+        // SAFETY: as above.
+        let enabled = unsafe { array(it.enabled_components, it.enabled_component_count) }?;
+        if enabled.is_empty() || context.components.iter().any(|it| offered.contains(it)) {
+            return invalid("a capability has no components, or is given twice");
+        }
+        require!(
+            enabled.iter().all(|component| offered.contains(component)),
+            ERROR_SPATIAL_COMPONENT_UNSUPPORTED_FOR_CAPABILITY_EXT,
+            "{enabled:?} are not all among {offered:?}"
+        );
+        context.components.extend(enabled);
+    }
+    if let Some(it) = given.chained::<xr::SpatialContextPersistenceConfigEXT>()? {
+        // SAFETY: as above.
+        for &store in unsafe { array(it.persistence_contexts, it.persistence_context_count) }? {
+            state.object(store)?;
+            context.has_store = true;
+        }
+    }
+    if context.components.is_empty() {
+        return invalid("there is no capability");
+    }
+    if context.components.contains(&Component::PERSISTENCE) && !context.has_store {
+        return invalid("persistence needs a persistence context");
+    }
+    state.check_permitted()?;
+    state.start_future(session, context, out)
+}
+
+pub(in crate::api) fn complete_context(
+    state: &mut State,
+    session: xr::Session,
+    future: xr::FutureEXT,
+    mut out: Out<xr::CreateSpatialContextCompletionEXT>,
+) -> Outcome {
+    let (out, slot) = (out.get()?, state.slot);
+    let context: SpatialContext = state.finish_future(session, future)?;
+    if context.tracks_planes() && state.replay.is_none() {
+        state.world.room.get_or_insert_with(|| Faces::of(&Room::furnished()));
+    }
+    out.future_result = XrResult::SUCCESS;
+    out.spatial_context = state.objects_mut()?.insert(slot, context);
+    state.recommend_discovery(out.spatial_context);
+    SUCCESS
+}
+
+pub(in crate::api) fn destroy_context(state: &mut State, handle: xr::SpatialContextEXT) -> Outcome {
+    state.objects_mut::<xr::SpatialEntityEXT>()?.retain(|entity| entity.0 != handle);
+    state.objects_mut::<xr::SpatialSnapshotEXT>()?.retain(|snapshot| snapshot.context != handle);
+    crate::api::storage::destroy(state, handle)
+}
+
+pub(in crate::api) fn create_entity(
+    state: &mut State,
+    context: xr::SpatialContextEXT,
+    info: In<xr::SpatialEntityFromIdCreateInfoEXT>,
+    out: Out<xr::SpatialEntityEXT>,
+) -> Outcome {
+    let id = info.get()?.entity_id;
+    state.object(context)?.thing(id)?;
+    state.create_object(out, (context, id))
+}
