@@ -10,8 +10,8 @@ use std::{
     path::{Path, PathBuf},
 };
 use xr_interface::{
-    ActionId, Error, Event, FrameState, HandJoints, Location, OutputFile, Pose, ReferenceSpace,
-    Result, ResultCode, WorldOrigin,
+    ActionId, BodyJoints, Error, Event, FrameState, HandJoints, JointSource, Location, OutputFile,
+    Pose, ReferenceSpace, Result, ResultCode, Room, RoomSurface, SurfaceLabel, WorldOrigin,
 };
 
 const HEADER: &[u8] = b"{\"format\":\"xr-recording\",\"version\":1}\n";
@@ -34,6 +34,8 @@ pub(crate) struct Recorder {
     line: Vec<u8>,
     written: usize,
     failure: Option<Error>,
+    /// As it was last written.
+    room: Vec<Surface>,
 }
 
 impl Recorder {
@@ -42,7 +44,14 @@ impl Recorder {
         let file = Some(file.map_err(|cause| {
             Error::invalid_argument(format!("cannot record to {}: {cause}", path.display()))
         })?);
-        Ok(Self { path: path.into(), file, line: Vec::new(), written: HEADER.len(), failure: None })
+        Ok(Self {
+            path: path.into(),
+            file,
+            line: Vec::new(),
+            written: HEADER.len(),
+            failure: None,
+            room: Vec::new(),
+        })
     }
 
     /// A failure ends the recording, and costs the engine nothing else.
@@ -61,7 +70,15 @@ impl Recorder {
     fn write(&mut self, sample: &Sample) -> io::Result<()> {
         let Some(file) = &mut self.file else { return Ok(()) };
         self.line.clear();
-        serde_json::to_writer(&mut self.line, &Line::new(sample))?;
+        let mut line = Line::new(sample);
+        let surfaces = sample.frame.data::<Room>().into_iter().flat_map(Room::surfaces);
+        let room: Vec<_> = surfaces.map(|it| Surface::new(&it, sample.frame.origin)).collect();
+        if room.len() != self.room.len() || !room.iter().zip(&self.room).all(|(a, b)| a.is_like(b))
+        {
+            self.room = room;
+            line.room = Some(&self.room);
+        }
+        serde_json::to_writer(&mut self.line, &line)?;
         self.line.push(b'\n');
         self.written += self.line.len();
         if self.written > SIZE_LIMIT {
@@ -106,6 +123,50 @@ struct Line<'a> {
     spaces: Vec<Space>,
     actions: Vec<Action<'a>>,
     hands: [Option<Vec<Joint>>; 2],
+    #[serde(skip_serializing_if = "is_neither")]
+    bare: [bool; 2],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    body: Option<Vec<Option<[f32; 7]>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    room: Option<&'a [Surface]>,
+}
+
+#[derive(Serialize)]
+struct Surface {
+    id: u64,
+    label: &'static str,
+    pose: [f32; 7],
+    size: [f32; 2],
+    outline: Vec<[f32; 2]>,
+}
+
+impl Surface {
+    fn new(surface: &RoomSurface, origin: WorldOrigin) -> Self {
+        let label = match surface.label {
+            SurfaceLabel::Floor => "floor",
+            SurfaceLabel::Wall => "wall",
+            SurfaceLabel::Ceiling => "ceiling",
+            SurfaceLabel::Table => "table",
+            _ => "other",
+        };
+        let in_metres = |pair: [f32; 2]| pair.map(|length| length / origin.scale);
+        let (pose, size) = (numbers(origin.to_tracking(surface.pose)), in_metres(surface.size));
+        Self {
+            id: surface.id.0,
+            label,
+            pose,
+            size,
+            outline: surface.outline().map(in_metres).collect(),
+        }
+    }
+
+    /// To a millimetre, so that a runtime's jitter does not put the room in every line.
+    fn is_like(&self, other: &Self) -> bool {
+        let [ours, theirs] =
+            [self, other].map(|it| it.pose.iter().chain(&it.size).chain(it.outline.as_flattened()));
+        (self.id, self.label, self.outline.len()) == (other.id, other.label, other.outline.len())
+            && ours.zip(theirs).all(|(a, b)| (a - b).abs() < 0.001)
+    }
 }
 
 #[derive(Serialize)]
@@ -174,6 +235,15 @@ impl<'a> Line<'a> {
             spaces: Vec::new(),
             actions: Vec::new(),
             hands: frame.hands.each_ref().map(|hand| Some(joints(hand.as_ref()?, frame.origin))),
+            bare: frame
+                .hands
+                .each_ref()
+                .map(|it| it.is_some_and(|it| it.source == JointSource::Camera)),
+            body: frame.data::<BodyJoints>().map(|body| {
+                let pose = |it: &Location| it.is_valid().then(|| frame.origin.to_tracking(it.pose));
+                body.locations().iter().map(|joint| pose(joint).map(numbers)).collect()
+            }),
+            room: None,
         };
         let mut add_action = |id, value, location| {
             let (action, user) = actions.name(id);
@@ -199,6 +269,10 @@ impl<'a> Line<'a> {
 
 fn is_at_rest(value: &[f32; 2]) -> bool {
     *value == [0.0; 2]
+}
+
+fn is_neither(hands: &[bool; 2]) -> bool {
+    *hands == [false; 2]
 }
 
 fn numbers(Pose { position: [x, y, z], orientation: [i, j, k, w] }: Pose) -> [f32; 7] {

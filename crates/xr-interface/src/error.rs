@@ -35,6 +35,10 @@ pub enum ResultCode {
     GraphicsMismatch = 11,
     /// A file could not be read, or holds a mistake.
     BadFile = 12,
+    /// The user has not allowed it, or the app's manifest does not ask for it.
+    PermissionDenied = 13,
+    /// The runtime has stored nothing under that id.
+    NotFound = 14,
 }
 
 impl ResultCode {

@@ -101,6 +101,22 @@ pub struct JointLocation {
 pub struct HandJoints {
     /// The joints, in the order of [`HandJoint::ALL`].
     pub joints: [JointLocation; HandJoint::COUNT],
+    /// What they were worked out from.
+    pub source: JointSource,
+}
+
+/// What a hand's joints were worked out from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[doc(alias = "XrHandTrackingDataSourceEXT")]
+pub enum JointSource {
+    /// The runtime does not say, or [was not asked](crate::SystemDescriptor::joint_sources).
+    #[default]
+    Unknown,
+    /// Cameras see the bare hand.
+    Camera,
+    /// The sensors of a controller that the hand holds.
+    Controller,
 }
 
 impl Index<HandJoint> for HandJoints {

@@ -17,6 +17,12 @@ pub trait XRLayers {
         Err(Error::unimplemented("layers"))
     }
 
+    /// Sets the style of the views, from the next frame that is waited for. A fade by it costs no
+    /// drawing.
+    fn set_view_style(&self, _style: LayerStyle) -> Result<()> {
+        Err(Error::unimplemented("layer styles"))
+    }
+
     /// Removes a layer and retires its images.
     fn destroy_layer(&self, _layer: LayerId) {}
 
@@ -103,6 +109,41 @@ pub struct LayerPlacement {
     pub eyes: Eyes,
     /// The part of its picture that is shown, or with `None` all of it.
     pub rect: Option<Rect>,
+    /// What the runtime does to its picture.
+    pub style: LayerStyle,
+}
+
+/// What the runtime does to a picture as it composes it, where its
+/// [`Capabilities`](crate::Capabilities) allow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LayerStyle {
+    /// Multiplies linear red, green, blue and alpha, with the colour not yet multiplied by alpha.
+    #[doc(alias = "XrCompositionLayerColorScaleBiasKHR")]
+    pub color_scale: [f32; 4],
+    /// Is then added to them.
+    pub color_bias: [f32; 4],
+    /// Sharpens the picture, for some of the compositor's GPU time.
+    #[doc(alias = "XrCompositionLayerSettingsFB")]
+    pub sharpen: bool,
+}
+
+impl LayerStyle {
+    /// Fades to a linear colour: not at all at an `amount` of 0, and wholly at 1.
+    pub fn faded_to([red, green, blue]: [f32; 3], amount: f32) -> Self {
+        let kept = 1.0 - amount;
+        Self {
+            color_scale: [kept, kept, kept, 1.0],
+            color_bias: [red * amount, green * amount, blue * amount, 0.0],
+            sharpen: false,
+        }
+    }
+}
+
+impl Default for LayerStyle {
+    fn default() -> Self {
+        Self { color_scale: [1.0; 4], color_bias: [0.0; 4], sharpen: false }
+    }
 }
 
 /// The eyes that see a layer.
@@ -131,6 +172,7 @@ impl LayerPlacement {
             visible: true,
             eyes: Eyes::Both,
             rect: None,
+            style: LayerStyle::default(),
         }
     }
 }

@@ -68,6 +68,7 @@ mod display;
 mod error;
 mod event;
 mod feature;
+mod features;
 mod frame;
 mod graphics;
 mod hands;
@@ -85,6 +86,11 @@ pub use display::{
 pub use error::{Error, Result, ResultCode};
 pub use event::{Event, SessionState};
 pub use feature::{FeatureEvent, FeatureSpace, Payload, Pending};
+pub use features::{
+    Anchor, AnchorUuid, Availability, BodyJoint, BodyJoints, Counter, CounterUnit, Counters,
+    NoticeLevel, NoticeSubject, PerformanceNotice, RecommendedExtent, Room, RoomChanged,
+    RoomSurface, SurfaceId, SurfaceLabel, XRAnchors, XRBody, XRHealth, XRRoom,
+};
 pub use frame::{
     BegunFrame, FrameHandOver, FrameId, FrameKey, FrameKeys, FrameState, LatchMargin, MAX_VIEWS,
     Rect, Time, View, ViewGroup, WaitedFrame, XRFrames,
@@ -95,19 +101,19 @@ pub use graphics::{
     ImageUsage, InstanceDescriptor, NativeHandle, QueueHost, SwapchainRequest, ViewGrouping,
     ViewTarget, VulkanBinding, XRGraphics,
 };
-pub use hands::{Hand, HandJoint, HandJoints, JointLocation};
+pub use hands::{Hand, HandJoint, HandJoints, JointLocation, JointSource};
 pub use input::{
     Action, ActionDescriptor, ActionId, ActionKind, ActionMap, ActionSetDescriptor, ActionSetId,
     ActionState, ActionType, ActionValue, Actions, Binding, DropReason, DroppedBinding, Haptic,
     Vibration, XRInput,
 };
 pub use layers::{
-    Eyes, LayerAnchor, LayerDescriptor, LayerId, LayerPlacement, LayerShape, XRLayers,
+    Eyes, LayerAnchor, LayerDescriptor, LayerId, LayerPlacement, LayerShape, LayerStyle, XRLayers,
 };
 pub use math::{ClipSpace, CullingVolume, DepthRange, Fov, Matrix, Pose, WorldOrigin};
 #[doc(hidden)]
 pub use output::OutputFile;
-pub use spaces::{Location, ReferenceSpace, SpaceDescriptor, SpaceId, XRSpaces};
+pub use spaces::{Location, ReferenceSpace, SpaceDescriptor, SpaceId, TrackerRole, XRSpaces};
 pub use system::{Capabilities, SystemDescriptor, SystemInfo, ViewInfo, XRSystemInterface};
 
 /// What an implementation of [`XRSystemInterface`] needs, and an engine does not.

@@ -74,6 +74,59 @@ pub enum SpaceDescriptor {
     Offset(SpaceId, Pose),
     /// Something that a feature locates.
     Feature(FeatureSpace),
+    /// The Vive tracker that the user has given this role. It is valid while one is switched on,
+    /// with focus. It declares an action, so make it before the session.
+    Tracker(TrackerRole),
+}
+
+/// What a tracker is fixed to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the names say it all")]
+#[doc(alias = "XR_HTCX_vive_tracker_interaction")]
+pub enum TrackerRole {
+    Camera,
+    Chest,
+    HandheldObject,
+    Keyboard,
+    LeftAnkle,
+    LeftElbow,
+    LeftFoot,
+    LeftKnee,
+    LeftShoulder,
+    LeftWrist,
+    RightAnkle,
+    RightElbow,
+    RightFoot,
+    RightKnee,
+    RightShoulder,
+    RightWrist,
+    Waist,
+}
+
+impl TrackerRole {
+    /// The last part of its user path, `/user/vive_tracker_htcx/role/NAME`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Camera => "camera",
+            Self::Chest => "chest",
+            Self::HandheldObject => "handheld_object",
+            Self::Keyboard => "keyboard",
+            Self::LeftAnkle => "left_ankle",
+            Self::LeftElbow => "left_elbow",
+            Self::LeftFoot => "left_foot",
+            Self::LeftKnee => "left_knee",
+            Self::LeftShoulder => "left_shoulder",
+            Self::LeftWrist => "left_wrist",
+            Self::RightAnkle => "right_ankle",
+            Self::RightElbow => "right_elbow",
+            Self::RightFoot => "right_foot",
+            Self::RightKnee => "right_knee",
+            Self::RightShoulder => "right_shoulder",
+            Self::RightWrist => "right_wrist",
+            Self::Waist => "waist",
+        }
+    }
 }
 
 impl From<ReferenceSpace> for SpaceDescriptor {

@@ -93,6 +93,9 @@ pub struct SystemDescriptor {
     /// Prefer a binding under which the engine's device can outlive the runtime
     /// (`XR_KHR_vulkan_enable`). For engines that cannot rebuild their device.
     pub prefer_keeping_device: bool,
+    /// Ask for the joints of a hand that holds a controller too, and for each hand's
+    /// [source](crate::HandJoints::source). Without it, each runtime chooses which hands to give.
+    pub joint_sources: bool,
 }
 
 impl SystemDescriptor {
@@ -105,6 +108,7 @@ impl SystemDescriptor {
             max_views: 2,
             tracking_space: ReferenceSpace::LocalFloor,
             prefer_keeping_device: false,
+            joint_sources: false,
         }
     }
 }
@@ -175,4 +179,8 @@ pub struct Capabilities {
     pub equirect_layers: bool,
     /// Exact clock conversion. Without it times are estimated from the last frame.
     pub time_conversion: bool,
+    /// A [style](crate::LayerStyle)'s colour scale and bias. Without them it changes no colour.
+    pub layer_color: bool,
+    /// A style's sharpening. Without it layers are filtered as usual.
+    pub layer_sharpening: bool,
 }

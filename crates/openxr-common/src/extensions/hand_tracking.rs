@@ -1,6 +1,7 @@
 //! The joints of both hands.
 //!
 //! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_EXT_hand_tracking>
+//! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_EXT_hand_tracking_data_source>
 
 use crate::{
     Check, Extension, RawInstance, RawSystem, convert,
@@ -8,14 +9,26 @@ use crate::{
 };
 use openxr::sys::{self as sys, Handle, SpaceLocationFlags as Flags};
 use std::ffi::CStr;
-use xr_interface::{Capabilities, Hand, HandJoint, HandJoints, Result};
+use xr_interface::{Capabilities, Hand, HandJoint, HandJoints, JointSource, Result};
 
-pub(super) struct HandTracking;
+const DATA_SOURCE: &CStr = c"XR_EXT_hand_tracking_data_source";
+const SOURCES: [(JointSource, sys::HandTrackingDataSourceEXT); 2] = [
+    (JointSource::Camera, sys::HandTrackingDataSourceEXT::UNOBSTRUCTED),
+    (JointSource::Controller, sys::HandTrackingDataSourceEXT::CONTROLLER),
+];
+
+pub(super) struct HandTracking {
+    pub(super) asks_sources: bool,
+}
 
 // SAFETY: it chains nothing and keeps no handle.
 unsafe impl Extension for HandTracking {
     fn names(&self) -> &[&'static CStr] {
         &[c"XR_EXT_hand_tracking"]
+    }
+
+    fn optional_names(&self) -> &[&'static CStr] {
+        if self.asks_sources { &[DATA_SOURCE] } else { &[] }
     }
 
     fn system_found(
@@ -33,6 +46,7 @@ unsafe impl Extension for HandTracking {
 /// One session's trackers. Each is made when first used, since that may start cameras.
 pub(crate) struct Hands {
     functions: openxr::raw::HandTrackingEXT,
+    has_sources: bool,
     trackers: [Retried<sys::HandTrackerEXT>; 2],
 }
 
@@ -40,7 +54,11 @@ impl Hands {
     pub(crate) fn new(instance: &RawInstance, capabilities: &Capabilities) -> Option<Self> {
         let functions =
             instance.extensions().ext_hand_tracking.filter(|_| capabilities.hand_tracking)?;
-        Some(Self { functions, trackers: [Retried::NEW; 2] })
+        Some(Self {
+            functions,
+            has_sources: instance.is_enabled(DATA_SOURCE),
+            trackers: [Retried::NEW; 2],
+        })
     }
 
     pub(crate) fn locate(
@@ -50,11 +68,13 @@ impl Hands {
         hand: Hand,
         time: sys::Time,
     ) -> Result<Option<HandJoints>> {
-        let create = || create_tracker(self.functions, session, hand);
+        let create = || create_tracker(self.functions, session, hand, self.has_sources);
         let Some(tracker) = self.trackers[hand as usize].get(create)? else { return Ok(None) };
         let info = sys::HandJointsLocateInfoEXT { base_space, time, ..Blank::blank() };
         let mut located = [sys::HandJointLocationEXT::default(); HandJoint::COUNT];
+        let mut source = sys::HandTrackingDataSourceStateEXT::blank();
         let mut answer = sys::HandJointLocationsEXT {
+            next: if self.has_sources { (&raw mut source).cast() } else { std::ptr::null_mut() },
             joint_count: located.len() as u32,
             joint_locations: located.as_mut_ptr(),
             ..Blank::blank()
@@ -63,7 +83,11 @@ impl Hands {
         unsafe { (self.functions.locate_hand_joints)(tracker, &info, &mut answer) }
             .check("xrLocateHandJointsEXT")?;
 
-        Ok(bool::from(answer.is_active).then(|| joints(&located)).flatten())
+        let mut hand = bool::from(answer.is_active).then(|| joints(&located)).flatten();
+        if let Some(hand) = hand.as_mut().filter(|_| source.is_active.into()) {
+            hand.source = convert::from_xr(&SOURCES, source.data_source).unwrap_or_default();
+        }
+        Ok(hand)
     }
 }
 
@@ -98,8 +122,16 @@ fn create_tracker(
     functions: openxr::raw::HandTrackingEXT,
     session: sys::Session,
     hand: Hand,
+    has_sources: bool,
 ) -> Result<sys::HandTrackerEXT> {
+    let mut wanted = SOURCES.map(|source| source.1);
+    let sources = sys::HandTrackingDataSourceInfoEXT {
+        requested_data_source_count: wanted.len() as u32,
+        requested_data_sources: wanted.as_mut_ptr(),
+        ..Blank::blank()
+    };
     let info = sys::HandTrackerCreateInfoEXT {
+        next: if has_sources { (&raw const sources).cast() } else { std::ptr::null() },
         hand: match hand {
             Hand::Left => sys::HandEXT::LEFT,
             Hand::Right => sys::HandEXT::RIGHT,

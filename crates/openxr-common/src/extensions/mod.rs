@@ -2,16 +2,23 @@
 
 #[cfg(target_os = "android")]
 mod android_threads;
+mod body_tracking;
 pub(crate) mod color_space;
 mod debug_utils;
 mod eye_gaze;
 pub(crate) mod flags;
 pub(crate) mod foveation;
 pub(crate) mod hand_tracking;
+mod layer_style;
 pub(crate) mod locate_spaces;
 pub(crate) mod passthrough;
 mod performance;
+mod performance_metrics;
 pub(crate) mod refresh_rate;
+mod resolution;
+mod spatial_anchor;
+mod spatial_entity;
+mod spatial_plane;
 pub(crate) mod time_conversion;
 mod user_presence;
 pub(crate) mod visibility_mask;
@@ -23,14 +30,23 @@ pub(crate) fn built_in(descriptor: &SystemDescriptor) -> Vec<Box<dyn Extension>>
     let mut all: Vec<Box<dyn Extension>> = vec![
         #[cfg(target_os = "android")]
         Box::new(android_threads::ThreadSettings::default()),
+        Box::new(body_tracking::MetaBody::default()),
+        Box::new(body_tracking::PicoBody::default()),
         Box::new(color_space::Primaries::default()),
         Box::new(debug_utils::DebugUtils::default()),
         Box::new(eye_gaze::EyeGaze),
-        Box::new(hand_tracking::HandTracking),
+        Box::new(hand_tracking::HandTracking { asks_sources: descriptor.joint_sources }),
+        Box::new(layer_style::Styling::Color),
+        Box::new(layer_style::Styling::Sharpening),
         Box::new(locate_spaces::EXTENSION),
         Box::new(passthrough::Passthrough::default()),
         Box::new(performance::Performance::default()),
+        Box::new(performance_metrics::PerformanceMetrics),
         Box::new(refresh_rate::RefreshRate::default()),
+        Box::new(resolution::RecommendedResolution),
+        Box::new(resolution::ViewsChange::default()),
+        Box::new(spatial_anchor::SpatialAnchors),
+        Box::new(spatial_plane::SpatialPlanes::default()),
         Box::new(time_conversion::EXTENSION),
         Box::new(user_presence::UserPresence::default()),
         Box::new(visibility_mask::VisibilityMask),

@@ -2,11 +2,30 @@
 //!
 //! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_EXT_performance_settings>
 
-use crate::{Check, Extension, RawEvent, RawInstance, RawSystem, hooks::read_event};
-use openxr::sys::{self as sys, PerfSettingsDomainEXT as Domain, PerfSettingsLevelEXT as Level};
+use crate::{Check, Extension, RawEvent, RawInstance, RawSystem, convert, hooks::read_event};
+use openxr::sys::{
+    self as sys, PerfSettingsDomainEXT as Domain, PerfSettingsLevelEXT as Level,
+    PerfSettingsNotificationLevelEXT as Notice, PerfSettingsSubDomainEXT as Subject,
+};
 use std::ffi::CStr;
 use xr_core::backend::{RuntimeEvent, Setting};
-use xr_interface::{Capabilities, Error, PerformanceDomain, PerformanceLevel, Result};
+use xr_interface::{
+    Capabilities, Error, NoticeLevel, NoticeSubject, PerformanceDomain, PerformanceLevel,
+    PerformanceNotice, Result,
+};
+
+const DOMAINS: [(PerformanceDomain, Domain); 2] =
+    [(PerformanceDomain::Cpu, Domain::CPU), (PerformanceDomain::Gpu, Domain::GPU)];
+const SUBJECTS: [(NoticeSubject, Subject); 3] = [
+    (NoticeSubject::Compositing, Subject::COMPOSITING),
+    (NoticeSubject::Rendering, Subject::RENDERING),
+    (NoticeSubject::Thermal, Subject::THERMAL),
+];
+const NOTICES: [(NoticeLevel, Notice); 3] = [
+    (NoticeLevel::Normal, Notice::NORMAL),
+    (NoticeLevel::Warning, Notice::WARNING),
+    (NoticeLevel::Impaired, Notice::IMPAIRED),
+];
 
 #[derive(Default)]
 pub(super) struct Performance(Option<openxr::raw::PerformanceSettingsEXT>);
@@ -35,18 +54,19 @@ unsafe impl Extension for Performance {
             notice.sub_domain,
             notice.to_level
         );
-        None
+        Some(RuntimeEvent::Performance(PerformanceNotice::new(
+            convert::from_xr(&DOMAINS, notice.domain)?,
+            convert::from_xr(&SUBJECTS, notice.sub_domain)?,
+            convert::from_xr(&NOTICES, notice.to_level)?,
+        )))
     }
 
     fn apply(&mut self, session: sys::Session, setting: Setting) -> Result<()> {
         let (Some(functions), Setting::Performance(domain, level)) = (self.0, setting) else {
             return Ok(());
         };
-        let domain = match domain {
-            PerformanceDomain::Cpu => Domain::CPU,
-            PerformanceDomain::Gpu => Domain::GPU,
-            _ => return Err(Error::unimplemented("levels for this processor")),
-        };
+        let domain = convert::to_xr(&DOMAINS, domain)
+            .ok_or_else(|| Error::unimplemented("levels for this processor"))?;
         let level = match level {
             PerformanceLevel::PowerSavings => Level::POWER_SAVINGS,
             PerformanceLevel::SustainedLow => Level::SUSTAINED_LOW,

@@ -154,20 +154,7 @@ impl Input for OpenXrInput {
     }
 
     fn bound_input_names(&mut self, source: ActionSource) -> Result<Vec<String>> {
-        let Some(action) = self.handles.get(source) else { return Ok(Vec::new()) };
         let (instance, session) = (&self.session.instance.raw, self.session.handle);
-        let info =
-            sys::BoundSourcesForActionEnumerateInfo { action: action.handle, ..Blank::blank() };
-        // SAFETY: the session and the action are live, and `enumerate` passes a buffer of that capacity.
-        let inputs = enumerate(
-            "xrEnumerateBoundSourcesForAction",
-            sys::Path::NULL,
-            |capacity, count, items| unsafe {
-                (instance.core.enumerate_bound_sources_for_action)(
-                    session, &info, capacity, count, items,
-                )
-            },
-        )?;
         let name = |source_path| {
             let which_components = NameParts::USER_PATH | NameParts::COMPONENT;
             let info = sys::InputSourceLocalizedNameGetInfo {
@@ -182,6 +169,31 @@ impl Input for OpenXrInput {
                 )
             })
         };
+        self.bound_inputs(source)?.into_iter().map(name).collect()
+    }
+
+    fn bound_input_paths(&mut self, source: ActionSource) -> Result<Vec<String>> {
+        let instance = &self.session.instance.raw;
+        self.bound_inputs(source)?.into_iter().map(|path| instance.path_text(path)).collect()
+    }
+}
+
+impl OpenXrInput {
+    fn bound_inputs(&self, source: ActionSource) -> Result<Vec<sys::Path>> {
+        let Some(action) = self.handles.get(source) else { return Ok(Vec::new()) };
+        let (instance, session) = (&self.session.instance.raw, self.session.handle);
+        let info =
+            sys::BoundSourcesForActionEnumerateInfo { action: action.handle, ..Blank::blank() };
+        // SAFETY: the session and the action are live, and `enumerate` passes a buffer of that capacity.
+        let inputs = enumerate(
+            "xrEnumerateBoundSourcesForAction",
+            sys::Path::NULL,
+            |capacity, count, items| unsafe {
+                (instance.core.enumerate_bound_sources_for_action)(
+                    session, &info, capacity, count, items,
+                )
+            },
+        )?;
         // The runtime lists every user's inputs. One whose path does not show its user is kept.
         let user = (action.user != sys::Path::NULL)
             .then(|| instance.path_text(action.user))
@@ -190,6 +202,6 @@ impl Input for OpenXrInput {
             let path = instance.path_text(input).unwrap_or_default();
             user.as_ref().is_some_and(|user| path.starts_with("/user/") && !path.starts_with(user))
         };
-        inputs.into_iter().filter(|&input| !is_other_users(input)).map(name).collect()
+        Ok(inputs.into_iter().filter(|&input| !is_other_users(input)).collect())
     }
 }

@@ -35,4 +35,19 @@ blank! {
     SystemHandTrackingPropertiesEXT SystemPassthroughPropertiesFB SystemProperties
     SystemUserPresencePropertiesEXT View ViewConfigurationView ViewLocateInfo ViewState
     VisibilityMaskKHR CompositionLayerEquirectKHR
+    BodyJointLocationsBD BodyJointLocationsFB BodyJointsLocateInfoBD BodyJointsLocateInfoFB
+    BodyTrackerCreateInfoBD BodyTrackerCreateInfoFB SystemBodyTrackingPropertiesBD
+    SystemBodyTrackingPropertiesFB SystemPropertiesBodyTrackingFullBodyMETA
+    CompositionLayerColorScaleBiasKHR CompositionLayerSettingsFB HandTrackingDataSourceInfoEXT
+    HandTrackingDataSourceStateEXT PerformanceMetricsCounterMETA PerformanceMetricsStateMETA
+    RecommendedLayerResolutionGetInfoMETA RecommendedLayerResolutionMETA
+    CreateSpatialContextCompletionEXT CreateSpatialDiscoverySnapshotCompletionEXT
+    CreateSpatialDiscoverySnapshotCompletionInfoEXT CreateSpatialPersistenceContextCompletionEXT
+    FuturePollInfoEXT FuturePollResultEXT PersistSpatialEntityCompletionEXT SpatialAnchorCreateInfoEXT
+    SpatialBufferGetInfoEXT SpatialCapabilityComponentTypesEXT SpatialComponentDataQueryConditionEXT
+    SpatialComponentDataQueryResultEXT SpatialContextCreateInfoEXT SpatialContextPersistenceConfigEXT
+    SpatialDiscoveryPersistenceUuidFilterEXT SpatialDiscoverySnapshotCreateInfoEXT
+    SpatialEntityFromIdCreateInfoEXT SpatialEntityPersistInfoEXT SpatialEntityUnpersistInfoEXT
+    SpatialPersistenceContextCreateInfoEXT SpatialUpdateSnapshotCreateInfoEXT
+    UnpersistSpatialEntityCompletionEXT
 }

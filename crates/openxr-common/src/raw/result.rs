@@ -59,6 +59,10 @@ pub(crate) fn describe(result: sys::Result, call: &str) -> Error {
             ResultCode::Fail,
             "the OpenXR loader allows one instance in a process: drop the other XR system first",
         ),
+        Xr::ERROR_PERMISSION_INSUFFICIENT => (
+            ResultCode::PermissionDenied,
+            "the app lacks a permission: ask for it in the manifest, and allow it in the headset's settings",
+        ),
         Xr::ERROR_FEATURE_UNSUPPORTED
         | Xr::ERROR_FUNCTION_UNSUPPORTED
         | Xr::ERROR_EXTENSION_NOT_PRESENT

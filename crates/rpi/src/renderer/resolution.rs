@@ -49,6 +49,12 @@ impl DynamicResolution {
     }
 }
 
+/// Lowers a scale until images of `extent` are drawn no larger than the runtime recommends.
+pub(super) fn within(scale: f32, recommended: [u32; 2], extent: [u32; 2]) -> f32 {
+    let [x, y] = [0, 1].map(|axis| recommended[axis] as f32 / extent[axis] as f32);
+    scale.min(x).min(y).max(SMALLEST)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,12 +1,14 @@
 //! A frame for a headset.
 
+use super::resolution;
 use super::{Frame, Group, Renderer, head, output};
 use crate::{FrameOptions, Result, Scene, error::ensure};
 use arrayvec::ArrayVec;
 use rhi::Encoder;
 use std::time::Instant;
 use xr_interface::{
-    AcquiredImage, BegunFrame, FrameState, LatchMargin, MAX_VIEWS, Rect, View, XRSystemInterface,
+    AcquiredImage, BegunFrame, FrameState, LatchMargin, MAX_VIEWS, RecommendedExtent, Rect, View,
+    XRHealth, XRSystemInterface,
 };
 
 type Groups = ArrayVec<Group, MAX_VIEWS>;
@@ -71,6 +73,12 @@ impl Renderer {
             let budget = self.settings.gpu_budget.unwrap_or(frame.display_period.mul_f32(0.9));
             let measured = encoder.timings().map(|timings| (timings.frame, timings.gpu));
             scale = self.resolution.scale_for(encoder.frame(), measured, budget);
+            xr.feature::<dyn XRHealth>().inspect(|health| health.set_recommended_extent(true));
+            if let Some((advice, group)) =
+                frame.data::<RecommendedExtent>().zip(frame.groups.first())
+            {
+                scale = resolution::within(scale, advice.0, group.extent);
+            }
         }
         let mut groups = Groups::new();
         for index in 0..frame.groups.len() {

@@ -70,6 +70,18 @@ fn dynamic_resolution_shrinks_the_submitted_rectangle_on_the_same_swapchain() {
 }
 
 #[test]
+fn dynamic_resolution_draws_no_more_than_the_runtime_recommends() {
+    let settings = settings(|s| (s.dynamic_resolution, s.gpu_budget) = (true, Some(Duration::MAX)));
+    let mut rig = Rig::new(Headset::quest2().scaled(0.1), &Pipeline::cubes(), settings);
+    let sizes = [None, Some([108, 119]), None].map(|advice| {
+        rig.sim.recommend_size(advice);
+        rig.draw(&one_cube());
+        rig.sim.last_frame().unwrap().views()[1].image.size
+    });
+    assert_eq!(sizes, [[144, 158], [108, 119], [144, 158]]);
+}
+
+#[test]
 fn the_overlay_stays_in_front_of_the_head_until_it_is_switched_off() {
     let mut rig = Rig::new(small(Headset::quest2()), &Pipeline::mobile(), settings(|_| {}));
     rig.sim.set_pose(

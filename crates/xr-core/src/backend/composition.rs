@@ -1,7 +1,7 @@
 use super::Swapchain;
 use std::fmt;
 use xr_interface::{
-    BegunFrame, BlendMode, Eyes, Fov, ImageRole, LayerId, LayerShape, Pose, Rect, Time,
+    BegunFrame, BlendMode, Eyes, Fov, ImageRole, LayerId, LayerShape, LayerStyle, Pose, Rect, Time,
 };
 
 /// What a frame shows. Lengths are in metres, poses are in the session's [`Space`](super::Space),
@@ -73,6 +73,8 @@ pub struct Projection<'a> {
     pub depth_distances: Option<[f32; 2]>,
     /// Blend by premultiplied alpha.
     pub transparent: bool,
+    /// What to do to the pictures.
+    pub style: LayerStyle,
 }
 
 /// One view, as it was drawn.
@@ -109,6 +111,8 @@ pub struct Surface<'a> {
     pub head_locked: bool,
     /// Blend by premultiplied alpha.
     pub transparent: bool,
+    /// What to do to the picture.
+    pub style: LayerStyle,
 }
 
 /// Part of a swapchain's last released image.

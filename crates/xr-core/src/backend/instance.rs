@@ -64,6 +64,10 @@ pub enum RuntimeEvent {
     PassthroughFailed,
     /// The runtime's queue overflowed.
     EventsLost,
+    /// A processor's heat or load has changed.
+    Performance(xr_interface::PerformanceNotice),
+    /// The views have another recommended size.
+    ViewsChanged,
 }
 
 /// A headset, and the GPU that drives it. The methods that share a name with one of `XRGraphics`

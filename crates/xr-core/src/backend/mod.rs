@@ -14,6 +14,9 @@ mod services;
 mod session;
 mod tracking;
 
+pub use crate::features::{
+    AnchorOperation, AnchorService, BodyService, CounterService, ExtentService, RoomService,
+};
 pub(crate) use composition::ReleasedImages;
 pub use composition::{
     Composition, ImageKey, Layer, Projection, ProjectionView, SubImage, Surface,

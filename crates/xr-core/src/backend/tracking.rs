@@ -40,6 +40,11 @@ pub trait Input: Send {
     fn bound_input_names(&mut self, _source: ActionSource) -> Result<Vec<String>> {
         Ok(Vec::new())
     }
+
+    /// The paths of those inputs.
+    fn bound_input_paths(&mut self, _source: ActionSource) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
 }
 
 /// Something to locate.

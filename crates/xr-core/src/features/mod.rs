@@ -1,20 +1,30 @@
 //! Features: policy that lives as long as the system, over services that die with the session.
 
+mod anchors;
+mod body;
 mod color_space;
 mod context;
+mod health;
 mod passthrough;
 mod performance;
 mod refresh_rate;
 mod resend;
+mod room;
+mod switch;
 
+pub use anchors::{AnchorOperation, AnchorService};
+pub use body::BodyService;
 pub use context::Context;
+pub use health::{CounterService, ExtentService};
 pub(crate) use passthrough::Passthrough;
+pub use room::RoomService;
 
+use crate::XRSystem;
 use color_space::Primaries;
 use performance::PerformanceLevels;
 use refresh_rate::RefreshRate;
-use std::any::TypeId;
-use xr_interface::{FrameState, Location, Result, Time};
+use std::{any::TypeId, sync::Arc};
+use xr_interface::{FrameState, Location, Result, Time, XRAnchors, XRBody, XRHealth, XRRoom};
 
 /// The policy of one feature, added by [`XRSystem::with_feature`](crate::XRSystem::with_feature).
 ///
@@ -59,18 +69,34 @@ pub trait Feature: Send + 'static {
     fn session_ended(&mut self) {}
 }
 
-/// Every feature of a system. Ours are fields, since the interface's own methods reach them.
+/// Adds our features that have an API of their own. A user's of the same API replaces ours.
+pub(crate) fn add_built_in(system: XRSystem) -> XRSystem {
+    let (anchors, room, body) =
+        (anchors::Anchors::default(), room::RoomTracking::default(), body::BodyTracking::default());
+    system
+        .with_feature::<dyn XRAnchors>(anchors.api.clone(), anchors)
+        .with_feature::<dyn XRRoom>(room.sampler.switch.clone(), room)
+        .with_feature::<dyn XRBody>(body.0.switch.clone(), body)
+}
+
+/// Every feature of a system. Those that the interface's own methods or the runtime's events reach
+/// are fields.
 #[derive(Default)]
 pub(crate) struct Features {
     pub(crate) color_space: Primaries,
     pub(crate) performance: PerformanceLevels,
     pub(crate) refresh_rate: RefreshRate,
     pub(crate) passthrough: Passthrough,
+    pub(crate) health: health::Health,
     added: Vec<(TypeId, Box<dyn Feature>)>,
     start_is_due: bool,
 }
 
 impl Features {
+    pub(crate) fn health_api(&self) -> Arc<dyn XRHealth> {
+        Arc::new(self.health.api())
+    }
+
     pub(crate) fn add(&mut self, api: TypeId, feature: Box<dyn Feature>) {
         self.added.retain(|(other, _)| *other != api);
         self.added.push((api, feature));
@@ -145,6 +171,7 @@ impl Features {
         visit(&mut self.performance);
         visit(&mut self.refresh_rate);
         visit(&mut self.passthrough);
+        visit(&mut self.health);
         self.added.iter_mut().for_each(|(_, feature)| visit(feature.as_mut()));
     }
 }

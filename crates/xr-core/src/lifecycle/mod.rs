@@ -101,7 +101,7 @@ impl Drop for WaitClaim<'_> {
             status.frames.finish_wait();
             // The runtime may have given a frame that no token stands for, and would block on it.
             if std::thread::panicking() {
-                status.rebuild_session();
+                status.rebuild(Teardown::Session);
             }
         });
     }

@@ -254,12 +254,12 @@ impl Status {
         self.update_worn();
     }
 
-    pub(crate) fn rebuild_session(&mut self) {
+    pub(crate) fn rebuild(&mut self, teardown: Teardown) {
         if self.has_session || self.rebuilding {
             if self.worn && !self.is_closing() {
                 self.stays_worn_until = Instant::now().checked_add(self.config.exit_timeout);
             }
-            self.close(Teardown::Session);
+            self.close(teardown);
         }
     }
 

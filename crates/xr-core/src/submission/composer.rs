@@ -65,6 +65,7 @@ impl SubmittingSession {
                     depth_distances: range
                         .map(|range| range.distances().map(|units| units / frame.origin.scale)),
                     transparent: frame.see_through || behind_views > 0,
+                    style: frame.data().copied().unwrap_or_default(),
                 };
                 layers.insert(behind_views, Layer::Projection(projection));
             }
@@ -140,6 +141,7 @@ impl SubmittingSession {
             pose,
             head_locked: placement.anchor == LayerAnchor::Head,
             transparent: placement.transparent,
+            style: placement.style,
         })
     }
 }

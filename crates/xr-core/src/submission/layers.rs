@@ -1,7 +1,8 @@
 use crate::backend::Composition;
 use std::f32::consts::{FRAC_PI_2, TAU};
 use xr_interface::{
-    Error, FrameId, LayerDescriptor, LayerId, LayerPlacement, LayerShape, Rect, Result, ResultCode,
+    Error, FrameId, LayerDescriptor, LayerId, LayerPlacement, LayerShape, LayerStyle, Rect, Result,
+    ResultCode,
 };
 
 /// Every runtime shows 16 layers. The views and passthrough take one each.
@@ -108,6 +109,7 @@ impl LayerTable {
 
 /// A layer that the runtime refuses would take the whole frame with it, so it is refused here.
 fn check_placement(placement: &LayerPlacement, extent: [u32; 2]) -> Result<()> {
+    check_style(&placement.style)?;
     let is_length = |length: f32| length > 0.0 && length.is_finite();
     let sound_shape = match placement.shape {
         LayerShape::Quad { size } => size.into_iter().all(is_length),
@@ -136,4 +138,11 @@ fn check_placement(placement: &LayerPlacement, extent: [u32; 2]) -> Result<()> {
     Err(Error::invalid_argument(format!(
         "a layer needs a finite pose with a unit quaternion, lengths above zero, angles in range and a rectangle within its picture: {placement:?}"
     )))
+}
+
+pub(crate) fn check_style(style: &LayerStyle) -> Result<()> {
+    if style.color_scale.iter().chain(&style.color_bias).all(|it| it.is_finite()) {
+        return Ok(());
+    }
+    Err(Error::invalid_argument(format!("a style's colours must be finite: {style:?}")))
 }

@@ -8,7 +8,7 @@ mod queue;
 mod swapchain;
 mod view_chains;
 
-pub(crate) use layers::LayerTable;
+pub(crate) use layers::{LayerTable, check_style};
 pub(crate) use layout::Layout;
 pub(crate) use queue::{OnQueue, Queue};
 pub(crate) use swapchain::LeasedSwapchain;

@@ -1,5 +1,6 @@
 use super::XRSystem;
 use crate::backend::{ActionSource, Input};
+use crate::lifecycle::Teardown;
 use std::path::Path;
 use xr_interface::{
     Action, ActionId, ActionKind, ActionMap, ActionSetId, Actions, DroppedBinding, Error, Haptic,
@@ -11,7 +12,7 @@ impl XRInput for XRSystem {
         let mut tracker = self.tracker.lock();
         let (handles, changed) = tracker.actions.declare(map)?;
         if changed {
-            self.shared.update(|status| status.rebuild_session());
+            self.shared.update(|status| status.rebuild(Teardown::Session));
         }
         Ok(handles)
     }
@@ -61,6 +62,11 @@ impl XRInput for XRSystem {
 
     fn bound_input_names(&self, action: ActionId) -> Vec<String> {
         self.with_action(action, |input, source| input.bound_input_names(source))
+            .unwrap_or_default()
+    }
+
+    fn bound_input_paths(&self, action: ActionId) -> Vec<String> {
+        self.with_action(action, |input, source| input.bound_input_paths(source))
             .unwrap_or_default()
     }
 }

@@ -1,11 +1,12 @@
 use super::XRSystem;
+use crate::submission::check_style;
 use crate::{
     backend::SwapchainDescriptor,
     submission::{LeasedSwapchain, SubmittingSession, SwapchainFactory, is_refusal},
 };
 use xr_interface::{
     AcquiredImage, BegunFrame, Error, Event, FrameId, LayerDescriptor, LayerId, LayerPlacement,
-    Result, XRLayers,
+    LayerStyle, Result, XRLayers,
 };
 
 /// How long a layer whose images the runtime refused goes without.
@@ -19,6 +20,13 @@ impl XRLayers for XRSystem {
     fn place_layer(&self, layer: LayerId, placement: &LayerPlacement) -> Result<()> {
         let waited = self.shared.lock().frames.simulated_by_caller();
         self.layers.lock().place(layer, placement, waited)
+    }
+
+    fn set_view_style(&self, style: LayerStyle) -> Result<()> {
+        check_style(&style)?;
+        self.tracker.lock().settings.view_style =
+            Some(style).filter(|it| *it != Default::default());
+        Ok(())
     }
 
     fn destroy_layer(&self, layer: LayerId) {

@@ -8,6 +8,8 @@ mod layers;
 mod spaces;
 mod steps;
 
+pub(crate) use spaces::unit_pose;
+
 use crate::{
     Config, Feature, Registry, backend_from_args,
     lifecycle::{Activity, Connection, Shared, Watchdog, Watched},
@@ -54,11 +56,12 @@ impl XRSystem {
         let backends = registry.named(backend)?;
         let mut tracker = Watched::<Tracker>::default();
         tracker.get_mut().recorder = config.record.as_deref().map(Recorder::create).transpose()?;
-        Ok(Self {
+        let health = tracker.get_mut().features.health_api();
+        Ok(crate::features::add_built_in(Self {
             backends,
             shared: Arc::new(Shared::new(config.clone())),
             config,
-            apis: Vec::new(),
+            apis: vec![(TypeId::of::<dyn xr_interface::XRHealth>(), Box::new(health))],
             view_images: Mutex::default(),
             submitter: Watched::default(),
             waiting: Activity::default(),
@@ -67,7 +70,7 @@ impl XRSystem {
             tracker,
             layers: Mutex::default(),
             foveation: Mutex::default(),
-        })
+        }))
     }
 
     /// Ends [the recording](Config::record), if there is one, and fails if it was cut short.

@@ -4,7 +4,7 @@ use glam::Quat;
 use std::time::{Duration, Instant};
 use xr_interface::{
     ActionDescriptor, ActionKind, ActionMap, ActionSetDescriptor, Error, Location, Pose, Result,
-    SpaceDescriptor, SpaceId, Time, WorldOrigin, XRInput, XRSpaces, XRSystemInterface,
+    SpaceDescriptor, SpaceId, Time, TrackerRole, WorldOrigin, XRInput, XRSpaces, XRSystemInterface,
 };
 
 const GAZE_ACTION: &str = "xr_eye_gaze/pose";
@@ -25,6 +25,10 @@ impl XRSpaces for XRSystem {
             }
             SpaceDescriptor::EyeGaze => self
                 .create_space(self.declare_actions(&gaze_map())?.get::<Pose>(GAZE_ACTION)?.into()),
+            SpaceDescriptor::Tracker(role) => {
+                let (map, action) = tracker_map(role);
+                self.create_space(self.declare_actions(&map)?.get::<Pose>(&action)?.into())
+            }
             SpaceDescriptor::Feature(space) if self.find_feature(space.api()).is_some() => {
                 Ok(self.tracker.lock().spaces.add_feature(space))
             }
@@ -108,7 +112,7 @@ impl XRSystem {
 }
 
 /// Rounding in the engine's quaternions must not add up to a pose that the runtime refuses.
-fn unit_pose(call: &str, pose: Pose) -> Result<Pose> {
+pub(crate) fn unit_pose(call: &str, pose: Pose) -> Result<Pose> {
     if !pose.is_sound() {
         return Err(Error::invalid_argument(format!(
             "{call} needs a finite pose with a unit quaternion: {pose:?}"
@@ -127,4 +131,17 @@ fn gaze_map() -> ActionMap {
         GAZE_ACTION,
         ["/user/eyes_ext/input/gaze_ext/pose"],
     )
+}
+
+/// A set for each role, so that asking for one leaves the others as they are. Also its action.
+fn tracker_map(role: TrackerRole) -> (ActionMap, String) {
+    let role = role.name();
+    let pose = ActionDescriptor::new("pose", ActionKind::Pose).with_label("Pose");
+    let set = ActionSetDescriptor::new(format!("xr_tracker_{role}"))
+        .with_label(format!("Tracker: {}", role.replace('_', " ")))
+        .with_action(pose);
+    let (action, profile) =
+        (format!("{}/pose", set.name), "/interaction_profiles/htc/vive_tracker_htcx");
+    let input = format!("/user/vive_tracker_htcx/role/{role}/input/grip/pose");
+    (ActionMap::default().with_set(set).bind(profile, &action, [input]), action)
 }

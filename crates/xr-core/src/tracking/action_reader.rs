@@ -1,9 +1,9 @@
-use super::{ActionPlan, ActionTable, action_table::magnitude_squared};
+use super::{ActionPlan, ActionTable, action_table::magnitude_squared, gestures::Gestures};
 use crate::{
     backend::{ActionSource, Input, Session},
     lifecycle::Shared,
 };
-use xr_interface::{ActionId, ActionKind, ActionValue, Result};
+use xr_interface::{ActionId, ActionKind, ActionValue, Location, Result};
 
 /// One value to fetch on every frame.
 struct Read {
@@ -20,7 +20,9 @@ pub(crate) struct ActionReader {
     sources: Vec<Option<ActionSource>>,
     reads: Vec<Read>,
     values: Vec<Option<ActionValue>>,
-    set_count: usize,
+    pub(super) gestures: Gestures,
+    /// As of the last sync in which a hand stood in.
+    active_sets: Vec<bool>,
     synced: bool,
     values_changed: bool,
     /// The table may still show edges, which last one frame.
@@ -49,12 +51,14 @@ impl ActionReader {
         };
         let reads = sources.iter().enumerate().filter_map(read).collect();
         let values = vec![None; sources.len()];
+        let dropped = input.as_ref().map(|input| input.dropped_bindings()).unwrap_or_default();
         Ok(Self {
+            gestures: Gestures::new(&map, sources.iter().flatten().copied(), &dropped),
             input,
             sources,
             reads,
             values,
-            set_count: map.sets.len(),
+            active_sets: vec![false; map.sets.len()],
             synced: false,
             // The table holds the last session's values.
             values_changed: true,
@@ -74,7 +78,7 @@ impl ActionReader {
         focused: bool,
         shared: &Shared,
     ) -> bool {
-        let active_sets = &table.active_sets()[..self.set_count];
+        let active_sets = &table.active_sets()[..self.active_sets.len()];
         let has_focus = match shared.optional_call(self.fetch(active_sets, focused)) {
             Ok(has_focus) => {
                 self.failed_last_frame = false;
@@ -108,6 +112,12 @@ impl ActionReader {
         input.is_some_and(|input| matches!(shared.optional_call(input.read(source)), Ok(Some(_))))
     }
 
+    /// Where a bare hand puts a pose action that the runtime does not locate.
+    pub(super) fn gesture_location(&self, source: ActionSource) -> Location {
+        let is_active = self.synced && self.active_sets[source.set];
+        is_active.then(|| self.gestures.location(source)).flatten().unwrap_or_default()
+    }
+
     fn fetch(&mut self, active_sets: &[bool], focused: bool) -> Result<bool> {
         // With no active set too, since Virtual Desktop ends a vibration only in a sync.
         let Some(input) = self.input.as_mut().filter(|_| focused) else {
@@ -119,8 +129,15 @@ impl ActionReader {
             return Ok(false);
         }
         self.synced = true;
+        let sees_a_hand = self.gestures.sees_a_hand();
+        if sees_a_hand {
+            self.active_sets.copy_from_slice(active_sets);
+        }
         for read in &self.reads {
-            let value = if active_sets[read.source.set] { input.read(read.source)? } else { None };
+            let value = match active_sets[read.source.set].then(|| input.read(read.source)) {
+                Some(Ok(None)) if sees_a_hand => self.gestures.value(read.source),
+                value => value.transpose()?.flatten(),
+            };
             if self.values[read.slot] != value {
                 self.values[read.slot] = value.filter(|&it| magnitude_squared(it).is_finite());
                 self.values_changed = true;

@@ -1,7 +1,11 @@
 use super::Tracker;
-use crate::{backend::RuntimeEvent, features::Context, lifecycle::Shared};
+use crate::{
+    backend::RuntimeEvent,
+    features::Context,
+    lifecycle::{Shared, Teardown},
+};
 use std::time::Duration;
-use xr_interface::{Error, Event, Pose, ReferenceSpace, ResultCode, Time};
+use xr_interface::{Error, Event, FeatureEvent, Pose, ReferenceSpace, ResultCode, Time};
 
 /// Keeps a runtime that never stops talking from holding up a frame.
 const MAX_EVENTS_PER_POLL: usize = 128;
@@ -61,13 +65,18 @@ impl Tracker {
             }
             RuntimeEvent::InteractionProfileChanged => tell(Event::InteractionProfileChanged),
             RuntimeEvent::RefreshRateChanged(hertz) => tell(Event::RefreshRateChanged(hertz)),
+            RuntimeEvent::Performance(notice) => {
+                self.features.health.note(notice);
+                tell(Event::Feature(FeatureEvent::new(notice)));
+            }
+            RuntimeEvent::ViewsChanged => shared.update(|status| status.rebuild(Teardown::Device)),
             RuntimeEvent::PassthroughFailed => self.features.passthrough.check_again(),
             RuntimeEvent::HiddenAreaChanged(view) => {
                 self.hidden_areas.invalidate();
                 tell(Event::HiddenAreaChanged(view));
             }
             // The session's state cannot be asked for, and a change of it is never sent again.
-            RuntimeEvent::EventsLost => shared.update(|status| status.rebuild_session()),
+            RuntimeEvent::EventsLost => shared.update(|status| status.rebuild(Teardown::Session)),
         }
     }
 

@@ -5,6 +5,7 @@ mod action_table;
 mod clock;
 mod events;
 mod feature_spaces;
+mod gestures;
 mod hidden_area;
 mod pool;
 mod recentering;
@@ -14,8 +15,8 @@ mod views;
 
 pub(crate) use action_reader::ActionReader;
 pub(crate) use action_table::{ActionPlan, ActionTable};
-pub(crate) use pool::FramePool;
-pub(crate) use spaces::{Root, SpaceLocator, SpaceTable};
+pub(crate) use pool::Pool;
+pub(crate) use spaces::{Root, SpaceLocator, SpaceTable, checked};
 
 use crate::{
     backend::{FrameTiming, Services, Session, Setting, ThreadRole},
@@ -70,7 +71,7 @@ pub(crate) struct Tracker {
     views: ViewTracker,
     recentering: Recentering,
     space_changes: SpaceChanges,
-    pool: FramePool,
+    pool: Pool<FrameState>,
     last_frame: FrameId,
 }
 
@@ -124,7 +125,13 @@ impl Tracker {
             frame.see_through = frame.blend_mode != BlendMode::Opaque;
             frame.hidden_area_revision = self.hidden_areas.revision();
             frame.groups.clone_from(&tracked.layout.groups);
+            let hands_at = time.filter(|_| self.settings.hand_tracking && focused);
+            locate_hands(&mut tracked.locator, hands_at, shared, frame);
+            tracked.actions.gestures.update(&frame.hands, tick.delta);
             frame.focused = tracked.actions.update(&mut self.actions, focused, shared);
+            if !frame.focused {
+                frame.hands = [None, None];
+            }
             // One copy, where `clone_into` would copy each field.
             frame.actions.resize(self.actions.states().len(), Default::default());
             frame.actions.copy_from_slice(self.actions.states());
@@ -140,9 +147,11 @@ impl Tracker {
             self.views.write(&tracked.layout, frame);
             frame.should_render = timing.should_render && drawable;
 
-            let hands_at = time.filter(|_| self.settings.hand_tracking && frame.focused);
-            locate_hands(&mut tracked.locator, hands_at, shared, frame);
+            move_hands_to_world(frame);
             self.features.sample(&mut tracked.context(shared), frame);
+            if let Some(style) = self.settings.view_style {
+                frame.set_data(style);
+            }
         });
         if let Some(recorder) = &mut self.recorder {
             recorder.record(&Sample {
@@ -177,6 +186,7 @@ impl Tracker {
                 shared,
                 later,
             );
+            move_hands_to_world(later);
             // The frame was recorded with the hands that it had, so none may come or go.
             for (later, first) in later.hands.iter_mut().zip(&frame.hands) {
                 *later = first.map(|first| later.unwrap_or(first));
@@ -191,6 +201,7 @@ impl Tracker {
     }
 }
 
+/// Leaves them in metres, in the runtime's space.
 fn locate_hands(
     locator: &mut SpaceLocator,
     time: Option<Time>,
@@ -201,16 +212,15 @@ fn locate_hands(
         frame.hands = [None, None];
         return;
     };
-    let origin = frame.runtime_origin;
     frame.hands = Hand::BOTH.map(|hand| {
-        let mut hand = shared.optional_call(locator.space.locate_hand(hand, time)).ok()??;
-        for joint in &mut hand.joints {
-            if !(joint.pose.is_sound() && joint.radius.is_finite()) {
-                return None;
-            }
-            joint.pose = origin.to_world(joint.pose);
-            joint.radius *= origin.scale;
-        }
-        Some(hand)
+        let hand = shared.optional_call(locator.space.locate_hand(hand, time)).ok()??;
+        hand.joints.iter().all(|it| it.pose.is_sound() && it.radius.is_finite()).then_some(hand)
     });
+}
+
+fn move_hands_to_world(frame: &mut FrameState) {
+    for joint in frame.hands.iter_mut().flatten().flat_map(|hand| &mut hand.joints) {
+        joint.pose = frame.runtime_origin.to_world(joint.pose);
+        joint.radius *= frame.runtime_origin.scale;
+    }
 }

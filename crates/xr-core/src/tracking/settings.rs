@@ -1,10 +1,11 @@
-use xr_interface::{BlendMode, SystemInfo};
+use xr_interface::{BlendMode, LayerStyle, SystemInfo};
 
 /// The settings that shape each frame, and so need not be sent to a session.
 #[derive(Default)]
 pub(crate) struct RequestedSettings {
     pub(crate) blend_mode: Option<BlendMode>,
     pub(crate) hand_tracking: bool,
+    pub(crate) view_style: Option<LayerStyle>,
 }
 
 impl RequestedSettings {

@@ -185,7 +185,11 @@ impl SpaceTable {
                 }
                 Target::Reference(_) => true,
             };
-            *location = if believable { checked(*location) } else { Location::default() };
+            *location = match *target {
+                _ if believable => checked(*location),
+                Target::Action(source) => checked(tracked.actions.gesture_location(source)),
+                Target::Reference(_) => Location::default(),
+            };
         }
         if !self.of_features.is_empty() {
             self.of_features.locate(features, tracked, time, shared);
@@ -377,7 +381,7 @@ impl SpaceTable {
 }
 
 /// A location with every claim withdrawn that its numbers do not bear out.
-pub(super) fn checked(mut location: Location) -> Location {
+pub(crate) fn checked(mut location: Location) -> Location {
     let finite = |vector: &[f32; 3]| Vec3::from(*vector).is_finite();
     let orientation = unit_orientation(location.pose.orientation);
     // One part that is flagged valid and is not shows that the other cannot be trusted either.

@@ -68,6 +68,14 @@ pub trait XRInput {
     fn bound_input_names(&self, _action: ActionId) -> Vec<String> {
         Vec::new()
     }
+
+    /// The same inputs as paths, such as `/user/hand/left/input/x/click`. With the
+    /// [profile](Self::interaction_profile), one picks a glyph. OpenXR lets a runtime give paths of
+    /// its own making, so fall back on the name for one that you do not know.
+    #[doc(alias = "xrEnumerateBoundSourcesForAction")]
+    fn bound_input_paths(&self, _action: ActionId) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// A haptic pulse.

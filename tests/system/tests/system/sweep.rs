@@ -220,6 +220,8 @@ fn the_sweep_makes_every_call_that_the_backend_names() {
         let made = calls_of(&setup);
         unswept.retain(|call| !made.contains_key(call));
     }
+    let of_features = crate::features::together::swept_calls();
+    unswept.retain(|call| !of_features.contains(call));
     let other_clock = if cfg!(windows) { "xrConvertTimespec" } else { "xrConvertWin32" };
     // Two are Android's, and the last only follows a fault, which the sweep does cause.
     let excused = [other_clock, "xrInitializeLoaderKHR", "xrSetAndroid", "xrDestroyAction"];

@@ -1,9 +1,16 @@
 //! Features and extensions, ours and a user's.
 
+mod anchors;
+mod bare_hands;
+mod body;
 mod composing;
 mod extensions;
+mod health;
 mod hooks;
+mod room;
 mod settings;
+mod styles;
+pub(crate) mod together;
 
 use crate::support::*;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -31,4 +38,14 @@ impl Journal {
 
 fn panics(work: impl FnOnce()) -> bool {
     catch_unwind(AssertUnwindSafe(work)).is_err()
+}
+
+#[track_caller]
+fn answer<T>(mut pending: Pending<T>, rig: &mut Rig) -> Result<T> {
+    let mut result = None;
+    rig.run_until("a request is answered", |_| {
+        result = pending.take();
+        result.is_some()
+    });
+    result.expect("it was waited for")
 }
