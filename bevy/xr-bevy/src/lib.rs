@@ -63,7 +63,7 @@ pub mod prelude {
     pub use crate::XRGizmos;
     pub use crate::{AttachTo, RigPart, XRLaunch, XRLayer, XRMirror, XRPlugin, XRRig, XRState};
     pub use xr_ecs::{
-        Ballistic, Bounds, Grabbable, Grabber, Interaction as XRInteraction, Pointer as XRPointer,
+        RealRoom, RealSurface, WorldAnchor, Ballistic, BareHands, Bounds, Grabbable, Grabber, Interaction as XRInteraction, Pointer as XRPointer,
         SnapTurn, StandardControls, TeleportSurface, Teleporter, TrackedHand, TrackedSpace,
         Tracking, Velocity, Vibrate, XREvent, XRFrame, XRSystem,
     };

@@ -52,7 +52,7 @@ fn point(
         let Some((_, mut known)) = locations.iter_mut().find(|(it, _)| **it == id) else {
             continue;
         };
-        let action = frame.action(pointer.select);
+        let action = pointer.selection();
         if !(tracking.is_valid() && action.active) {
             // Losing focus or tracking is no click.
             if let (true, Some(last)) =

@@ -163,6 +163,7 @@ impl Plugin for Core {
         let (mut wait, mut apply) = (Stage::Wait.schedule(), Stage::Apply.schedule());
         xr_ecs::install_tracking(app.world_mut(), &mut wait, self.launch.xr.clone());
         xr_ecs::install_interactions(app.world_mut(), &mut wait);
+        xr_ecs::install_real_world(&mut wait);
         xr_ecs::install_applying(&mut apply);
         wait.add_systems((controls::follow, turn::wait).chain().before(XRSystems::Track));
         app.add_schedule(wait).add_schedule(Stage::Cameras.schedule()).add_schedule(apply);

@@ -1,6 +1,6 @@
 //! What an entry point hands to its engine, and the flags' effects that need no renderer.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::{fmt, fs, io};
@@ -35,6 +35,9 @@ pub struct Launch {
     pub prepare_thread: Arc<dyn Fn() + Send + Sync>,
     /// Reads a file that ships with the program, for [`read`](Self::read).
     pub read_packed: Arc<ReadFile>,
+    /// What to join a saved file's name to: empty on a PC, for the working folder, and the app's own
+    /// folder on Android.
+    pub data_folder: PathBuf,
     files: Arc<Files>,
 }
 
@@ -49,6 +52,7 @@ impl Launch {
             signals: Arc::default(),
             prepare_thread: Arc::new(|| ()),
             read_packed: Arc::new(|path| fs::read(std::env::current_exe()?.with_file_name(path))),
+            data_folder: PathBuf::new(),
             files: Arc::default(),
         }
     }

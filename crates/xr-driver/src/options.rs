@@ -16,6 +16,8 @@ pub struct Options {
     pub no_window: bool,
     /// `--headset`: the simulated headset's name or file.
     pub headset: Option<PathBuf>,
+    /// `--sim-room`: the file of the simulated room.
+    pub room: Option<PathBuf>,
     /// `--record`: where to save tracking and input.
     pub record: Option<PathBuf>,
     /// `--replay`: a recording for the simulator to play.
@@ -40,6 +42,7 @@ impl Default for Options {
             frames: None,
             no_window: false,
             headset: None,
+            room: None,
             record: None,
             replay: None,
             capture: None,

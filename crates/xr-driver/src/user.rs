@@ -20,6 +20,8 @@ pub struct Body {
     pub head: Pose,
     /// Left, then right.
     pub hands: [Controller; 2],
+    /// The controllers are put down. A trigger is then a pinch, and a squeeze a fist.
+    pub bare_hands: bool,
 }
 
 /// A controller, and what is held down on it.

@@ -52,6 +52,7 @@ mod frame;
 mod haptics;
 mod interaction;
 mod pose;
+mod real_world;
 mod rig;
 mod tracking;
 
@@ -62,10 +63,11 @@ pub use frame::{XREvent, XRFrame, XRSystem, poll_events};
 pub use glam;
 pub use haptics::Vibrate;
 pub use interaction::{
-    Ballistic, Bounds, Grabbable, Grabber, Hit, Interaction, Pointer, SnapTurn, TeleportSurface,
-    Teleporter, Velocity, install_interactions,
+    Ballistic, BareHands, Bounds, Grabbable, Grabber, Hit, Interaction, Pointer, SnapTurn,
+    TeleportSurface, Teleporter, Velocity, install_interactions,
 };
 pub use pose::WorldPose;
+pub use real_world::{RealRoom, RealSurface, WorldAnchor, install_real_world};
 pub use rig::{Controller, Rig, XROrigin};
 pub use tracking::{TrackedHand, TrackedSpace, Tracking};
 
@@ -130,13 +132,13 @@ fn track(
     (xr, frame): (Res<XRSystem>, Res<XRFrame>),
     (events, vibrations): (ResMut<Messages<XREvent>>, ResMut<Messages<Vibrate>>),
     spaces: tracking::Spaces,
-    (hands, hands_enabled): (Query<&mut TrackedHand>, Local<bool>),
+    (hands, bare, hands_enabled): (Query<&mut TrackedHand>, Option<Res<BareHands>>, Local<bool>),
     cameras: Query<&mut XRCamera>,
 ) {
     age(events);
     age(vibrations);
     tracking::track_spaces(&frame, spaces);
-    tracking::track_hands(&xr, &frame, hands, hands_enabled);
+    tracking::track_hands(&xr, &frame, hands, bare.is_some(), hands_enabled);
     camera::take_xr_views(&frame, cameras);
 }
 

@@ -86,9 +86,9 @@ pub(crate) fn track_hands(
     xr: &XRSystem,
     frame: &XRFrame,
     mut hands: Query<&mut TrackedHand>,
+    mut wanted: bool,
     mut enabled: Local<bool>,
 ) {
-    let mut wanted = false;
     for mut hand in &mut hands {
         wanted = true;
         let joints = frame.state().and_then(|state| state.hand(hand.hand));

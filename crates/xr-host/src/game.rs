@@ -10,10 +10,15 @@ use glam::{Mat4, Vec3};
 use parking_lot::Mutex;
 use rpi::{Assets, Material, Mesh, ModelId, Object, Scene};
 use xr_driver::{BadInput, Launch};
-use xr_ecs::{Grabbable, Rig, TrackedSpace, WorldPose, XRSystems};
-use xr_interface::Pose;
+use xr_ecs::{
+    BareHands, Grabbable, RealRoom, RealSurface, Rig, TrackedSpace, WorldPose, XRSystem, XRSystems,
+};
+use xr_interface::{Pose, SurfaceLabel};
 
 use crate::{App, Player, Setup, Tick};
+
+/// How far below its surface a table or a wall hides things, in real metres.
+const SLAB: f32 = 0.05;
 
 /// What an entity looks like. It is drawn at the entity's [`WorldPose`].
 #[derive(Component, Clone)]
@@ -77,6 +82,8 @@ pub struct Game {
     pub schedule: Schedule,
     player: Player,
     models: QueryState<(&'static Model, &'static WorldPose, Option<&'static Grabbable>)>,
+    /// A unit cube that hides what is behind it, and the surfaces to draw it for.
+    occluders: Option<(ModelId, QueryState<&'static RealSurface>)>,
     launch: Launch,
 }
 
@@ -88,16 +95,39 @@ impl Game {
         let (mut world, mut schedule) = (World::new(), Schedule::default());
         xr_ecs::install(&mut world, &mut schedule, setup.xr.clone());
         xr_ecs::install_interactions(&mut world, &mut schedule);
+        xr_ecs::install_real_world(&mut schedule);
         world.insert_resource(setup.controls.clone());
         let mut base = Scene::default();
         let player = Player::spawn(Arc::make_mut(&mut base.assets), &mut world, &mut schedule)?;
         world.insert_resource(BaseScene(base));
-        Ok(Self { models: world.query(), world, schedule, player, launch: setup.launch.clone() })
+        Ok(Self {
+            models: world.query(),
+            world,
+            schedule,
+            player,
+            occluders: None,
+            launch: setup.launch.clone(),
+        })
     }
 
     /// The entities that stand for the user.
     pub fn rig(&self) -> Rig {
         self.player.rig()
+    }
+
+    /// Lets the user play with no controllers, as [`BareHands`] says, and draws their hands.
+    pub fn use_bare_hands(&mut self) {
+        self.world.init_resource::<BareHands>();
+    }
+
+    /// Plays in the real room: passthrough is on, there is an entity for each [`RealSurface`], and
+    /// their rectangles hide what is behind them. Furniture that is no table is solid to the floor.
+    pub fn use_real_room(&mut self) -> Result<()> {
+        let cube = assets(&mut self.world).add(Mesh::cuboid([1.0; 3])?, Material::hole())?;
+        self.occluders = Some((cube, self.world.query()));
+        self.world.insert_resource(RealRoom);
+        self.world.resource::<XRSystem>().get().inspect(|xr| xr.set_passthrough(true));
+        Ok(())
     }
 
     /// Adds a mesh with its material, for any number of entities to show.
@@ -140,6 +170,15 @@ fn assets(world: &mut World) -> &mut Assets {
     Arc::make_mut(&mut world.resource_mut::<BaseScene>().into_inner().0.assets)
 }
 
+/// Puts a unit cube behind a surface.
+fn occluder(surface: &RealSurface, origin: xr_interface::WorldOrigin) -> Mat4 {
+    let (pose, [width, height]) = (origin.to_tracking(surface.pose), surface.size);
+    let is_furniture = surface.label == SurfaceLabel::Other && pose.forward()[1] < -0.9;
+    let depth = origin.scale * if is_furniture { pose.position[1].max(SLAB) } else { SLAB };
+    let behind = surface.pose * Pose::at([0.0, 0.0, -depth / 2.0]);
+    Mat4::from_cols_array_2d(&behind.matrix()) * Mat4::from_scale(Vec3::new(width, height, depth))
+}
+
 impl App for Game {
     fn update(&mut self, tick: &Tick, scene: &mut Scene) {
         tick.feed(&mut self.world);
@@ -153,6 +192,13 @@ impl App for Game {
             for object in model.draw(pose, scene) {
                 (object.color, object.attached_to) = (model.tint, hand.map(TrackedSpace::id));
             }
+        }
+        if let Some((cube, surfaces)) = &mut self.occluders
+            && let Some(frame) =
+                world.resource::<xr_ecs::XRFrame>().state().filter(|it| it.see_through)
+        {
+            let place = |surface| occluder(surface, frame.origin).to_cols_array_2d();
+            scene.objects.extend(surfaces.iter(world).map(|it| Object::new(*cube, place(it))));
         }
         if !tick.flat {
             self.player.draw(world, scene);

@@ -1,4 +1,4 @@
-//! What the player sees and feels of themselves: controllers, rays, the teleport arc and haptics.
+//! What the player sees and feels of themselves: controllers or hands, rays, the teleport arc and haptics.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 use std::time::Duration;
@@ -8,10 +8,10 @@ use bevy_ecs::prelude::*;
 use glam::{Mat4, Quat, Vec2, Vec3};
 use rpi::{Assets, Material, ModelId, Scene, Shape};
 use xr_ecs::{
-    Controller, Grabbable, Grabber, Interaction, Pointer, Rig, StandardControls, Teleporter,
-    TrackedSpace, Tracking, Vibrate, WorldPose, XRSystems,
+    BareHands, Controller, Grabbable, Grabber, Interaction, Pointer, Rig, StandardControls,
+    Teleporter, TrackedSpace, Tracking, Vibrate, WorldPose, XRFrame, XRSystems,
 };
-use xr_interface::{Pose, SpaceId, Vibration};
+use xr_interface::{Hand, HandJoint, HandJoints, Pose, SpaceId, Vibration};
 
 const IDLE: [f32; 3] = [0.9, 0.9, 1.0];
 const READY: [f32; 3] = [0.1, 1.8, 2.4];
@@ -29,6 +29,8 @@ pub struct Player {
     /// One unit wide and long, along +Y.
     beam: ModelId,
     dot: ModelId,
+    /// A sphere and a cylinder along +Y, of radius and length 1.
+    skin: [ModelId; 2],
     landing_ring: ModelId,
 }
 
@@ -46,11 +48,16 @@ impl Player {
             .map(|step| Vec2::from_angle(step as f32 / 10.0 * TAU))
             .map(|round| (Vec2::X * 0.3 + round * 0.015).to_array())
             .collect();
+        let skin = Material::new([0.55, 0.6, 0.7], 0.0, 0.6);
         let mut add = |shape: Shape, material| assets.add(shape.into_mesh()?, material);
         Ok(Self {
             controller: add(controller(), Material::new([1.0; 3], 0.0, 0.35))?,
             beam: add(Shape::lathe(6, &[[0.5, 0.0], [0.5, 1.0]]), light)?,
             dot: add(Shape::sphere(0.008, 10), light)?,
+            skin: [
+                add(Shape::sphere(1.0, 10), skin)?,
+                add(Shape::lathe(10, &[[1.0, 0.0], [1.0, 1.0]]), skin)?,
+            ],
             landing_ring: add(Shape::lathe(40, &ring), light)?,
             rig: Rig::spawn(world, &controls)?,
         })
@@ -68,12 +75,19 @@ impl Player {
 
     /// Adds what is tracked of it to a scene that has its assets.
     pub fn draw(&self, world: &World, scene: &mut Scene) {
-        for (grip, aim) in self.rig.grips.into_iter().zip(self.rig.aims) {
+        for hand in Hand::BOTH {
+            let (grip, aim) = (self.rig.grips[hand as usize], self.rig.aims[hand as usize]);
+            let is_bare = world.get_resource::<BareHands>().is_some_and(|it| it.is_bare(hand));
+            let frame =
+                world.get_resource::<XRFrame>().and_then(XRFrame::state).filter(|_| is_bare);
+            if let Some(joints) = frame.and_then(|frame| frame.hand(hand)) {
+                self.draw_hand(joints, scene);
+            }
             // What a hand holds takes the controller's place.
             if world.get::<Grabber>(grip).is_some_and(|grabber| grabber.held().is_some()) {
                 continue;
             }
-            if let Some((pose, space)) = tracked(world, grip) {
+            if let Some((pose, space)) = tracked(world, grip).filter(|_| !is_bare) {
                 let mut controller = rpi::Object::new(self.controller, Pose::from(pose).matrix());
                 controller.attached_to = Some(space);
                 scene.objects.push(controller);
@@ -82,6 +96,21 @@ impl Player {
                 Some(teleporter) => self.draw_arc(teleporter, scene),
                 None => self.draw_ray(world, aim, scene),
             }
+        }
+    }
+
+    fn draw_hand(&self, hand: &HandJoints, scene: &mut Scene) {
+        use HandJoint::*;
+        const ROOTS: [HandJoint; 5] =
+            [ThumbMetacarpal, IndexMetacarpal, MiddleMetacarpal, RingMetacarpal, LittleMetacarpal];
+        let mut add = |model, place: Mat4| {
+            scene.objects.push(rpi::Object::new(model, place.to_cols_array_2d()));
+        };
+        for &[before, joint] in HandJoint::ALL.array_windows() {
+            let (at, radius) = (Vec3::from(hand[joint].pose.position), hand[joint].radius);
+            add(self.skin[0], Mat4::from_translation(at) * Mat4::from_scale(Vec3::splat(radius)));
+            let parent = if ROOTS.contains(&joint) { Wrist } else { before };
+            add(self.skin[1], beam(hand[parent].pose.position.into(), at, radius));
         }
     }
 

@@ -72,6 +72,7 @@ fn launch<A: clap::Args + Send>(
     let mut launch = crate::flags::new_launch(name, options)?;
     let for_assets = app.clone();
     launch.read_packed = Arc::new(move |path| read_asset(&for_assets, asset_folder, path));
+    launch.data_folder = app.internal_data_path().unwrap_or_default();
     launch.prepare_thread = Arc::new(move || attach_thread(&vm));
     let (signals, handles) = (launch.signals.clone(), app.clone());
     activity::serve(app, &signals, move || {

@@ -30,6 +30,9 @@ struct Flags {
     /// pimax5k, quad, bare, or a file
     #[arg(long, value_name = "NAME|FILE.toml")]
     headset: Option<PathBuf>,
+    /// The simulated room, which passthrough shows and plane tracking finds
+    #[arg(long, value_name = "FILE.toml")]
+    sim_room: Option<PathBuf>,
     /// Save tracking and input as they happen
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -80,6 +83,7 @@ impl Flags {
         options.frames = self.frames;
         options.no_window = self.no_window;
         options.headset = self.headset;
+        options.room = self.sim_room;
         options.record = self.record;
         options.replay = self.replay;
         options.capture = self.capture;
@@ -128,8 +132,8 @@ pub fn parse_arguments<A: Args>(
 /// A launch with no XR yet, whose flags' files are fit to use together.
 pub(crate) fn new_launch(name: &'static str, options: Options) -> anyhow::Result<Launch> {
     let launch = Launch::new(name, options);
-    let Options { headset, replay, actions, capture, record, .. } = &launch.options;
-    for path in [headset, replay, actions].into_iter().flatten() {
+    let Options { headset, room, replay, actions, capture, record, .. } = &launch.options;
+    for path in [headset, room, replay, actions].into_iter().flatten() {
         launch.claim_input(path)?;
     }
     for (flag, path) in [("--capture", capture), ("--record", record)] {

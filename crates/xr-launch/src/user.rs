@@ -4,18 +4,16 @@ use xr_sim::{Button, Device, Hand, Simulator};
 /// The simulator's user, as an engine's window moves them.
 pub(crate) struct User(pub(crate) Simulator);
 
-impl User {
-    fn place(&self, device: impl Into<Device>, pose: xr_interface::Pose) {
-        let xr_interface::Pose { position, orientation } = pose;
-        self.0.set_pose(device, xr_sim::Pose { position, orientation });
-    }
+fn in_room(xr_interface::Pose { position, orientation }: xr_interface::Pose) -> xr_sim::Pose {
+    xr_sim::Pose { position, orientation }
 }
 
 impl SimulatedUser for User {
     fn pose(&self, body: &Body) {
-        self.place(Device::Head, body.head);
+        self.0.set_pose(Device::Head, in_room(body.head));
         for (hand, controller) in [Hand::Left, Hand::Right].into_iter().zip(&body.hands) {
-            self.place(hand, controller.grip);
+            self.0.move_to(hand, in_room(controller.grip));
+            self.0.set_bare(hand, body.bare_hands);
             self.0.set_thumbstick(hand, controller.thumbstick);
             for (button, held) in [
                 (Button::Trigger, controller.trigger),

@@ -51,6 +51,9 @@ fn check_combination(options: &Options) -> Result<()> {
     if options.headset.is_some() && options.xr != "sim" {
         log::warn!("--headset has no effect without -xr=sim");
     }
+    if options.room.is_some() && options.xr != "sim" {
+        log::warn!("--sim-room has no effect without -xr=sim");
+    }
     if options.actions.is_some() && options.xr == "none" {
         log::warn!("--actions has no effect with -xr=none");
     }
@@ -70,6 +73,9 @@ fn simulator(options: &Options) -> Result<Simulator> {
     let headset = options.headset.as_ref().map(Headset::load).transpose();
     let simulator =
         Simulator::new(headset.map_err(BadInput::error)?.unwrap_or_else(Headset::quest2));
+    if let Some(path) = &options.room {
+        simulator.set_room(&xr_sim::Room::load(path).map_err(BadInput::error)?);
+    }
     if let Some(path) = &options.replay {
         simulator.replay(Recording::load(path).map_err(BadInput::error)?);
     }

@@ -41,6 +41,7 @@ struct State {
     shows_one_view: bool,
     hides_keys: bool,
     headset_is_off: bool,
+    bare_hands: bool,
     requests: VecDeque<Request>,
 }
 
@@ -60,7 +61,7 @@ impl Controls {
             last_line.extend(["[V] one eye", "[X] XR off"]);
         }
         if launch.user.is_some() {
-            last_line.extend(["[H] headset off", "[R] recentre"]);
+            last_line.extend(["[H] headset off", "[R] recentre", "[B] bare hands"]);
         }
         let lines = [
             "[WASD QE] walk  [right drag, arrows] look  [mouse, wheel] hand  [Tab] other hand",
@@ -97,7 +98,9 @@ impl Controls {
     pub fn follow(&self, launch: &Launch) -> Body {
         let (body, requests) = {
             let state = &mut *self.0.lock();
-            (state.posture.advance(Instant::now()), std::mem::take(&mut state.requests))
+            let mut body = state.posture.advance(Instant::now());
+            body.bare_hands = state.bare_hands;
+            (body, std::mem::take(&mut state.requests))
         };
         if let Some(user) = &launch.user {
             user.pose(&body);
@@ -136,6 +139,7 @@ impl State {
             }
             "KeyR" => self.requests.push_back(Request::Recenter),
             "KeyX" => self.requests.push_back(Request::ToggleXR),
+            "KeyB" => self.bare_hands ^= true,
             "F1" => self.hides_keys ^= true,
             "KeyV" => self.shows_one_view ^= true,
             _ => {}

@@ -172,7 +172,8 @@ pub fn a_failed_frame_call_costs_that_frame_alone<G: Game>() -> Result<()> {
 }
 
 pub fn it_outlasts_a_hostile_runtime_on_every_preset<G: Game>() -> Result<()> {
-    let seeds = G::FIRST_SEED..G::FIRST_SEED + Headset::preset_names().take(G::MOST_SEEDS).count() as u64;
+    let seeds =
+        G::FIRST_SEED..G::FIRST_SEED + Headset::preset_names().take(G::MOST_SEEDS).count() as u64;
     Playtest::stress_with(&[RHI, "--validate"], G::run, seeds, |game| {
         // A game that falls back to the simple controller cannot squeeze.
         let best = &game.sim.headset().controllers[0];

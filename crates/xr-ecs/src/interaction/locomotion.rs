@@ -1,5 +1,5 @@
 use super::{
-    Hit, Interaction,
+    BareHands, Hit, Interaction,
     bounds::{Solid, cast, fixed, wall_before},
     head,
     stick::PadClick,
@@ -54,6 +54,7 @@ impl Teleporter {
     }
 
     /// Where `hand`'s controller has a trackpad and no stick, the pad counts only during `click`.
+    /// It also names the hand whose pinch stands in, for [`BareHands`].
     #[must_use]
     pub fn with_pad_click(self, hand: Hand, click: impl Into<Option<Action<bool>>>) -> Self {
         Self { pad: PadClick::new(hand, click.into()), ..self }
@@ -118,6 +119,7 @@ impl SnapTurn {
     }
 
     /// Where `hand`'s controller has a trackpad and no stick, the pad counts only during `click`.
+    /// It also names the hand whose pinch stands in, for [`BareHands`].
     #[must_use]
     pub fn with_pad_click(self, hand: Hand, click: impl Into<Option<Action<bool>>>) -> Self {
         Self { pad: PadClick::new(hand, click.into()), ..self }
@@ -134,7 +136,7 @@ fn head_and_base(state: &FrameState, origin: &XROrigin, pose: WorldPose) -> [Vec
 }
 
 pub(super) fn teleport(
-    (xr, frame): (Res<XRSystem>, Res<XRFrame>),
+    (xr, frame, bare): (Res<XRSystem>, Res<XRFrame>, Option<Res<BareHands>>),
     mut teleporters: Query<(&mut Teleporter, &WorldPose, &Tracking), Without<XROrigin>>,
     mut origins: Query<(&XROrigin, &mut WorldPose)>,
     solids: Query<Solid, Without<XROrigin>>,
@@ -154,7 +156,8 @@ pub(super) fn teleport(
 
     for (mut teleporter, &pose, tracking) in &mut teleporters {
         let action = teleporter.stick;
-        let stick = teleporter.bypass_change_detection().pad.read((&xr, &frame), action);
+        let stick =
+            teleporter.bypass_change_detection().pad.read((&xr, &frame, bare.as_deref()), action);
         let was_aiming = teleporter.points > 0;
         // Losing focus or tracking cancels.
         let state = frame.state().filter(|_| stick.active && tracking.is_valid());
@@ -191,14 +194,14 @@ pub(super) fn teleport(
 }
 
 pub(super) fn snap_turn(
-    (xr, frame): (Res<XRSystem>, Res<XRFrame>),
+    (xr, frame, bare): (Res<XRSystem>, Res<XRFrame>, Option<Res<BareHands>>),
     mut origins: Query<(&mut SnapTurn, &XROrigin, &mut WorldPose)>,
     mut messages: MessageWriter<Interaction>,
 ) {
     let Some(state) = frame.state() else { return };
     for (mut turn, origin, mut pose) in &mut origins {
         let action = turn.stick;
-        let stick = turn.bypass_change_detection().pad.read((&xr, &frame), action);
+        let stick = turn.bypass_change_detection().pad.read((&xr, &frame, bare.as_deref()), action);
         let [sideways, _] = stick.value;
         if !stick.active {
             // A stick that is found pushed when focus returns must be centred first.

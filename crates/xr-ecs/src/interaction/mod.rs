@@ -1,11 +1,13 @@
 //! Grab and throw, ray pointing, teleport and snap turn. Drawing them is left to the engine.
 
+mod bare_hands;
 mod bounds;
 mod grab;
 mod locomotion;
 mod pointing;
 mod stick;
 
+pub use bare_hands::BareHands;
 pub use bounds::{Bounds, Hit};
 pub use grab::{Ballistic, Grabbable, Grabber, Velocity};
 pub use locomotion::{SnapTurn, TeleportSurface, Teleporter};
@@ -52,6 +54,7 @@ pub fn install_interactions(world: &mut World, schedule: &mut Schedule) {
     world.init_resource::<Messages<Interaction>>();
     schedule.add_systems(age::<Interaction>.before(XRSystems::Track));
     let systems = (
+        bare_hands::push_sticks.run_if(resource_exists::<BareHands>),
         grab::drop_orphans,
         grab::grab,
         grab::fly,

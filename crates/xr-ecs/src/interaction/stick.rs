@@ -1,4 +1,4 @@
-use crate::{XRFrame, XRSystem};
+use crate::{BareHands, XRFrame, XRSystem};
 use xr_interface::{Action, ActionState, Hand};
 
 /// Controllers whose only directional input is a trackpad.
@@ -13,23 +13,28 @@ const PAD_PROFILES: [&str; 5] = [
 /// A thumb rests on a trackpad, so a pad counts as a pushed stick only while it is clicked.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct PadClick {
-    click: Option<(Hand, Action<bool>)>,
+    hand: Option<Hand>,
+    click: Option<Action<bool>>,
     /// Asked once for each deflection, since the answer allocates.
     is_pad: Option<bool>,
 }
 
 impl PadClick {
     pub(super) fn new(hand: Hand, click: Option<Action<bool>>) -> Self {
-        Self { click: click.map(|click| (hand, click)), is_pad: None }
+        Self { hand: Some(hand), click, is_pad: None }
     }
 
     pub(super) fn read(
         &mut self,
-        (xr, frame): (&XRSystem, &XRFrame),
+        (xr, frame, bare): (&XRSystem, &XRFrame, Option<&BareHands>),
         stick: Option<Action<[f32; 2]>>,
     ) -> ActionState<[f32; 2]> {
+        if let Some(pinch) = bare.zip(self.hand).and_then(|(bare, hand)| bare.stick(hand)) {
+            return pinch;
+        }
         let mut stick = frame.action(stick);
-        let Some((hand, click)) = self.click.filter(|_| stick.value != [0.0; 2]) else {
+        let Some((hand, click)) = self.hand.zip(self.click).filter(|_| stick.value != [0.0; 2])
+        else {
             self.is_pad = None;
             return stick;
         };

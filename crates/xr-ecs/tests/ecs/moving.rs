@@ -1,5 +1,9 @@
 use crate::stage::{Stage, assert_near};
-use xr_ecs::{glam::Vec3, *};
+use xr_ecs::{
+    glam::{Quat, Vec3},
+    *,
+};
+use xr_interface::{Hand, HandJoint, HandJoints, Location, Pose};
 
 /// The left hand aims level from (1, 1.5, 0), over a floor at height 0.5.
 fn aiming() -> Stage {
@@ -110,4 +114,32 @@ fn a_target_needs_room_for_the_head() {
         stage.spawn([1.0, ceiling + 1.0, -4.0], Bounds::Box(Vec3::ONE));
         assert_eq!(has_target(&mut stage), has_room);
     }
+}
+
+#[test]
+fn a_pinch_with_the_palm_up_teleports_with_the_left_hand_and_turns_with_the_right() {
+    let mut stage = Stage::new();
+    stage.world.init_resource::<BareHands>();
+    stage.world.insert_resource(stage.controls.clone());
+    stage.spawn([0.0, -0.1, 0.0], (Bounds::Box(Vec3::new(20.0, 0.1, 20.0)), TeleportSurface));
+    let down = Quat::from_rotation_x(-0.5);
+    for aim in stage.rig.aims {
+        *stage.location(aim) = Location::tracked_at(Pose::new([1.0, 1.2, 0.0], down));
+    }
+    let mut act = |hand: Hand, roll: f32, x: f32, pinch: f32| {
+        let mut joints = HandJoints::default();
+        joints.joints[HandJoint::Palm as usize].pose =
+            Pose::new([x, 1.2, 0.0], Quat::from_rotation_z(roll));
+        stage.next.hands[hand as usize] = Some(joints);
+        stage.input(stage.hands[hand as usize].trigger, [pinch, 0.0]);
+        stage.step()
+    };
+    assert!(matches!(act(Hand::Left, 0.0, 0.0, 1.0)[..], [Interaction::Selected { .. }]));
+    assert_eq!(act(Hand::Left, 0.0, 0.0, 0.0), []);
+    assert_eq!(act(Hand::Left, 3.0, 0.0, 1.0), [], "it aims, and selects nothing");
+    assert!(matches!(act(Hand::Left, 3.0, 0.0, 0.0)[..], [Interaction::Teleported(_)]));
+
+    assert_eq!([act(Hand::Right, 3.0, 0.0, 1.0), act(Hand::Right, 3.0, 0.03, 1.0)], [[], []]);
+    assert_eq!(act(Hand::Right, 3.0, 0.07, 1.0), [Interaction::Turned(-30f32.to_radians())]);
+    assert_eq!(act(Hand::Right, 3.0, 0.2, 1.0), []);
 }

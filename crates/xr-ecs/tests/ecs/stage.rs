@@ -12,6 +12,7 @@ pub(crate) struct Stage {
     pub(crate) world: World,
     pub(crate) schedule: Schedule,
     pub(crate) rig: Rig,
+    pub(crate) controls: StandardControls,
     pub(crate) hands: [HandControls; 2],
     pub(crate) next: FrameState,
 }
@@ -42,7 +43,14 @@ impl Stage {
             world.entity_mut(entity).insert(TrackedSpace::new(id));
             next.spaces.push(Some((id, Location::default())));
         }
-        Self { world, schedule, rig, hands: Hand::BOTH.map(|hand| *controls.hand(hand)), next }
+        Self {
+            world,
+            schedule,
+            rig,
+            hands: Hand::BOTH.map(|hand| *controls.hand(hand)),
+            controls,
+            next,
+        }
     }
 
     pub(crate) fn location(&mut self, entity: Entity) -> &mut Location {
