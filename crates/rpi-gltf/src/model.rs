@@ -5,7 +5,7 @@ use std::path::Path;
 
 use glam::{Mat4, Vec3};
 use rpi::{Assets, Object, Scene};
-use xr_interface::Matrix;
+use xr_interface::{Matrix, Pose};
 
 use crate::animation::Animation;
 use crate::document::Document;
@@ -100,6 +100,12 @@ impl Model {
     pub fn stop(&mut self) {
         self.nodes.reset();
         self.playing = None;
+    }
+
+    /// Moves the node of this name within its parent, keeping its scale, or with `None` hides it and
+    /// its children. It says whether there is such a node. [`stop`](Self::stop) undoes it.
+    pub fn place_node(&mut self, name: &str, pose: Option<Pose>) -> bool {
+        self.nodes.place(name, pose).is_some()
     }
 
     /// The lowest and the highest corner of a box that holds it, at twelve moments of the

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::{Mat4, Quat, Vec3, Vec4};
 use gltf::json::{self, Index};
+use xr_interface::Pose;
 
 use crate::document::Document;
 use crate::error::{Context, Result, bail, ensure};
@@ -49,6 +50,7 @@ pub(crate) struct Nodes {
     pub(crate) weights_of: Vec<Range<usize>>,
     /// From each node to the model's frame, as of the last [`update`](Self::update).
     pub(crate) placed: Vec<Mat4>,
+    names: Vec<Option<String>>,
     parents: Vec<Option<usize>>,
     parents_first: Vec<usize>,
 }
@@ -91,6 +93,7 @@ impl Nodes {
             weights,
             weights_of,
             placed: vec![Mat4::IDENTITY; nodes.len()],
+            names: nodes.iter().map(|node| node.name.clone()).collect(),
             parents,
             parents_first,
         })
@@ -113,6 +116,19 @@ impl Nodes {
             is_shown[node]
         });
         Ok(shown)
+    }
+
+    pub(crate) fn place(&mut self, name: &str, pose: Option<Pose>) -> Option<()> {
+        let node = self.names.iter().position(|it| it.as_deref() == Some(name))?;
+        let (rest, Pose { position, orientation }) = (self.rest.0[node], pose.unwrap_or_default());
+        let scale = rest.matrix.map_or(rest.scale, |it| it.to_scale_rotation_translation().0);
+        self.locals[node] = Local {
+            translation: position.into(),
+            rotation: unit_rotation(orientation.into()),
+            scale: if pose.is_some() { scale } else { Vec3::ZERO },
+            matrix: None,
+        };
+        Some(())
     }
 
     pub(crate) fn reset(&mut self) {

@@ -13,8 +13,9 @@ use xr_driver::{BadInput, Launch};
 use xr_ecs::{
     BareHands, Grabbable, RealRoom, RealSurface, Rig, TrackedSpace, WorldPose, XRSystem, XRSystems,
 };
-use xr_interface::{Pose, SurfaceLabel};
+use xr_interface::{Pose, SurfaceLabel, XRModels};
 
+use crate::runtime_models::RuntimeModels;
 use crate::{App, Player, Setup, Tick};
 
 /// How far below its surface a table or a wall hides things, in real metres.
@@ -84,6 +85,7 @@ pub struct Game {
     models: QueryState<(&'static Model, &'static WorldPose, Option<&'static Grabbable>)>,
     /// A unit cube that hides what is behind it, and the surfaces to draw it for.
     occluders: Option<(ModelId, QueryState<&'static RealSurface>)>,
+    runtime_models: Option<RuntimeModels>,
     launch: Launch,
 }
 
@@ -106,6 +108,7 @@ impl Game {
             schedule,
             player,
             occluders: None,
+            runtime_models: None,
             launch: setup.launch.clone(),
         })
     }
@@ -118,6 +121,13 @@ impl Game {
     /// Lets the user play with no controllers, as [`BareHands`] says, and draws their hands.
     pub fn use_bare_hands(&mut self) {
         self.world.init_resource::<BareHands>();
+    }
+
+    /// Draws the runtime's own models of the controllers and the hands, where it has them.
+    pub fn use_runtime_models(&mut self) {
+        let api =
+            self.world.resource::<XRSystem>().get().and_then(|xr| xr.feature::<dyn XRModels>());
+        self.runtime_models = api.map(|api| RuntimeModels::new(&*api));
     }
 
     /// Plays in the real room: passthrough is on, there is an entity for each [`RealSurface`], and
@@ -185,6 +195,13 @@ impl App for Game {
         self.world.resource_mut::<BaseScene>().0.time += tick.delta.as_secs_f32();
         self.schedule.run(&mut self.world);
 
+        if let Some(models) = &mut self.runtime_models {
+            self.world.resource_scope(|world, mut base: Mut<BaseScene>| {
+                if let Some(frame) = world.resource::<xr_ecs::XRFrame>().state() {
+                    models.load(frame, &mut base.0.assets, crate::player::skin());
+                }
+            });
+        }
         let world = &self.world;
         copy(&world.resource::<BaseScene>().0, scene);
         for (model, &pose, grabbable) in self.models.iter(world) {
@@ -201,7 +218,7 @@ impl App for Game {
             scene.objects.extend(surfaces.iter(world).map(|it| Object::new(*cube, place(it))));
         }
         if !tick.flat {
-            self.player.draw(world, scene);
+            self.player.draw_with(self.runtime_models.as_mut(), world, scene);
         }
     }
 

@@ -24,6 +24,7 @@ mod layer;
 mod options;
 mod output;
 mod player;
+mod runtime_models;
 
 pub use app::{App, Setup, Tick};
 pub use engine::failure;

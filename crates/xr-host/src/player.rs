@@ -13,6 +13,8 @@ use xr_ecs::{
 };
 use xr_interface::{Hand, HandJoint, HandJoints, Pose, SpaceId, Vibration};
 
+use crate::runtime_models::RuntimeModels;
+
 const IDLE: [f32; 3] = [0.9, 0.9, 1.0];
 const READY: [f32; 3] = [0.1, 1.8, 2.4];
 const REFUSED: [f32; 3] = [2.4, 0.12, 0.06];
@@ -48,7 +50,7 @@ impl Player {
             .map(|step| Vec2::from_angle(step as f32 / 10.0 * TAU))
             .map(|round| (Vec2::X * 0.3 + round * 0.015).to_array())
             .collect();
-        let skin = Material::new([0.55, 0.6, 0.7], 0.0, 0.6);
+        let skin = skin();
         let mut add = |shape: Shape, material| assets.add(shape.into_mesh()?, material);
         Ok(Self {
             controller: add(controller(), Material::new([1.0; 3], 0.0, 0.35))?,
@@ -75,19 +77,35 @@ impl Player {
 
     /// Adds what is tracked of it to a scene that has its assets.
     pub fn draw(&self, world: &World, scene: &mut Scene) {
+        self.draw_with(None, world, scene);
+    }
+
+    /// Its own shapes stand in for what `models` lack.
+    pub(crate) fn draw_with(
+        &self,
+        mut models: Option<&mut RuntimeModels>,
+        world: &World,
+        scene: &mut Scene,
+    ) {
+        let frame = world.get_resource::<XRFrame>().and_then(XRFrame::state);
         for hand in Hand::BOTH {
             let (grip, aim) = (self.rig.grips[hand as usize], self.rig.aims[hand as usize]);
             let is_bare = world.get_resource::<BareHands>().is_some_and(|it| it.is_bare(hand));
-            let frame =
-                world.get_resource::<XRFrame>().and_then(XRFrame::state).filter(|_| is_bare);
-            if let Some(joints) = frame.and_then(|frame| frame.hand(hand)) {
+            if let Some(frame) = frame.filter(|_| is_bare)
+                && let Some(joints) = frame.hand(hand)
+                && !models.as_ref().is_some_and(|models| models.draw_hand(frame, hand, scene))
+            {
                 self.draw_hand(joints, scene);
             }
             // What a hand holds takes the controller's place.
             if world.get::<Grabber>(grip).is_some_and(|grabber| grabber.held().is_some()) {
                 continue;
             }
-            if let Some((pose, space)) = tracked(world, grip).filter(|_| !is_bare) {
+            if let Some((pose, space)) = tracked(world, grip).filter(|_| !is_bare)
+                && !models.as_mut().zip(frame).is_some_and(|(models, frame)| {
+                    models.draw_device(frame, (hand, pose.into(), space), scene)
+                })
+            {
                 let mut controller = rpi::Object::new(self.controller, Pose::from(pose).matrix());
                 controller.attached_to = Some(space);
                 scene.objects.push(controller);
@@ -137,6 +155,10 @@ impl Player {
             shine(scene, self.landing_ring, place, color);
         }
     }
+}
+
+pub(crate) fn skin() -> Material {
+    Material::new([0.55, 0.6, 0.7], 0.0, 0.6)
 }
 
 fn tracked(world: &World, entity: Entity) -> Option<(WorldPose, SpaceId)> {

@@ -41,6 +41,7 @@ mod gpu;
 mod hand;
 mod headset;
 mod hostile;
+mod models;
 mod picture;
 mod pose;
 mod quirks;

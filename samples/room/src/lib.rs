@@ -24,6 +24,7 @@ pub fn run(launch: Launch, flags: Flags) -> Result<()> {
     xr_host::run(launch, flags.host, |setup| {
         let mut game = Game::new(setup)?;
         game.use_bare_hands();
+        game.use_runtime_models();
         game.use_real_room()?;
         target::add(&mut game, setup.launch.data_folder.join(flags.save))?;
         balls::add(&mut game)?;

@@ -21,9 +21,13 @@ fn is_green([red, green, blue]: [u8; 3]) -> bool {
 }
 
 fn start(folder: &Path, room: &Room) -> Result<Playtest> {
+    start_on(Headset::quest3(), folder, room)
+}
+
+fn start_on(preset: Headset, folder: &Path, room: &Room) -> Result<Playtest> {
     let [headset, save] =
         ["headset.toml", "target.txt"].map(|it| folder.join(it).display().to_string());
-    std::fs::write(&headset, Headset::quest3().scaled(0.25).to_toml()?)?;
+    std::fs::write(&headset, preset.scaled(0.25).to_toml()?)?;
     let flags = ["--validate", "--headset", &headset, "--save", &save];
     let mut game = Playtest::start_with(flags, room::run)?;
     game.sim.set_room(room);
@@ -135,5 +139,24 @@ fn the_target_is_where_it_was_put_after_a_restart() -> Result<()> {
     game.step(14)?;
     picture::keep(&left_eye(&game)?, "room")?;
     assert!(is_green(game.color_toward(PLACED)?) && !is_green(game.color_toward(START)?));
+    game.quit()
+}
+
+#[test]
+fn a_controller_is_the_runtimes_model_whose_button_moves() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let mut game = start_on(Headset::steamvr(), folder.path(), &Room::furnished())?;
+    game.sim.set_bare(Hand::Right, false);
+    game.sim.set_pose(Hand::Right, Pose::at([0.0, 1.6, -0.2]).facing(1.57, 0.0));
+    let is_yellow = |[red, green, blue]: [u8; 3]| red > 150 && green > 150 && blue < 110;
+    let buttons = |game: &Playtest| anyhow::Ok(picture::find(&left_eye(game)?, is_yellow));
+    game.step_until("the model is drawn", |sim| {
+        sim.picture(0).is_ok_and(|eye| eye.pixels.iter().copied().any(is_yellow))
+    })?;
+    picture::keep(&left_eye(&game)?, "room-controller")?;
+    let resting = buttons(&game)?.context("no buttons")?;
+    game.sim.press(Hand::Right, Button::Primary);
+    game.step(2)?;
+    assert!(buttons(&game)?.context("no buttons")?.centre[1] > resting.centre[1] + 2.0);
     game.quit()
 }

@@ -21,7 +21,7 @@ impl Game {
     /// Declares actions, spaces, two layers and every wish, on a rig that has not been launched.
     pub fn new(rig: &mut Rig) -> Self {
         let xr = &*rig.xr;
-        let actions = xr.declare_actions(&action_map()).unwrap();
+        let actions = xr.declare_actions(&Self::action_map()).unwrap();
         let grip = xr.create_space(actions.get::<Pose>("game/grip").unwrap().into()).unwrap();
         xr.create_space(ReferenceSpace::Stage.into()).unwrap();
         for is_static in [false, true] {
@@ -73,25 +73,28 @@ impl Game {
             works.then_some(())
         });
     }
-}
 
-/// One action of each type. It is small, because the fault sweep fails each call that commits it.
-fn action_map() -> ActionMap {
-    let inputs = [
-        ("grip", ActionKind::Pose, "input/grip/pose"),
-        ("trigger", ActionKind::Float, "input/trigger/value"),
-        ("stick", ActionKind::Vec2, "input/thumbstick"),
-        ("jump", ActionKind::Bool, "input/a/click"),
-        ("haptic", ActionKind::Haptic, "output/haptic"),
-    ];
-    let (mut set, mut map) = (ActionSetDescriptor::new("game"), ActionMap::default());
-    for (name, kind, input) in inputs {
-        set = set.with_action(ActionDescriptor::new(name, kind));
-        for profile in ["oculus/touch_controller", "valve/index_controller"] {
-            let profile = format!("/interaction_profiles/{profile}");
-            map =
-                map.bind(&profile, &format!("game/{name}"), [format!("/user/hand/right/{input}")]);
+    /// One action of each type. It is small, because the fault sweep fails each call that commits it.
+    pub fn action_map() -> ActionMap {
+        let inputs = [
+            ("grip", ActionKind::Pose, "input/grip/pose"),
+            ("trigger", ActionKind::Float, "input/trigger/value"),
+            ("stick", ActionKind::Vec2, "input/thumbstick"),
+            ("jump", ActionKind::Bool, "input/a/click"),
+            ("haptic", ActionKind::Haptic, "output/haptic"),
+        ];
+        let (mut set, mut map) = (ActionSetDescriptor::new("game"), ActionMap::default());
+        for (name, kind, input) in inputs {
+            set = set.with_action(ActionDescriptor::new(name, kind));
+            for profile in ["oculus/touch_controller", "valve/index_controller"] {
+                let profile = format!("/interaction_profiles/{profile}");
+                map = map.bind(
+                    &profile,
+                    &format!("game/{name}"),
+                    [format!("/user/hand/right/{input}")],
+                );
+            }
         }
+        map.with_set(set)
     }
-    map.with_set(set)
 }

@@ -118,7 +118,7 @@ fn joints(located: &[sys::HandJointLocationEXT; HandJoint::COUNT]) -> Option<Han
     Some(hand)
 }
 
-fn create_tracker(
+pub(super) fn create_tracker(
     functions: openxr::raw::HandTrackingEXT,
     session: sys::Session,
     hand: Hand,

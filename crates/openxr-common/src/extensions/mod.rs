@@ -11,10 +11,12 @@ pub(crate) mod foveation;
 pub(crate) mod hand_tracking;
 mod layer_style;
 pub(crate) mod locate_spaces;
+mod meta_models;
 pub(crate) mod passthrough;
 mod performance;
 mod performance_metrics;
 pub(crate) mod refresh_rate;
+mod render_model;
 mod resolution;
 mod spatial_anchor;
 mod spatial_entity;
@@ -43,6 +45,10 @@ pub(crate) fn built_in(descriptor: &SystemDescriptor) -> Vec<Box<dyn Extension>>
         Box::new(performance::Performance::default()),
         Box::new(performance_metrics::PerformanceMetrics),
         Box::new(refresh_rate::RefreshRate::default()),
+        Box::new(render_model::RenderModels::default()),
+        // After the cross-vendor models, and after hand tracking.
+        Box::new(meta_models::ControllerModels::default()),
+        Box::new(meta_models::HandMeshes::default()),
         Box::new(resolution::RecommendedResolution),
         Box::new(resolution::ViewsChange::default()),
         Box::new(spatial_anchor::SpatialAnchors),

@@ -50,4 +50,11 @@ blank! {
     SpatialEntityFromIdCreateInfoEXT SpatialEntityPersistInfoEXT SpatialEntityUnpersistInfoEXT
     SpatialPersistenceContextCreateInfoEXT SpatialUpdateSnapshotCreateInfoEXT
     UnpersistSpatialEntityCompletionEXT
+    HandTrackingMeshFB InteractionRenderModelIdsEnumerateInfoEXT
+    InteractionRenderModelTopLevelUserPathGetInfoEXT RenderModelAssetCreateInfoEXT
+    RenderModelAssetDataEXT RenderModelAssetDataGetInfoEXT RenderModelAssetPropertiesEXT
+    RenderModelAssetPropertiesGetInfoEXT RenderModelBufferFB RenderModelCapabilitiesRequestFB
+    RenderModelCreateInfoEXT RenderModelLoadInfoFB RenderModelPathInfoFB RenderModelPropertiesEXT
+    RenderModelPropertiesFB RenderModelPropertiesGetInfoEXT RenderModelSpaceCreateInfoEXT
+    RenderModelStateEXT RenderModelStateGetInfoEXT SystemRenderModelPropertiesFB
 }

@@ -15,6 +15,23 @@ pub(crate) const MAX_ATTEMPTS: usize = 8;
 pub fn enumerate<T: Clone>(
     call: &str,
     blank: T,
+    fill: impl FnMut(u32, &mut u32, *mut T) -> sys::Result,
+) -> Result<Vec<T>> {
+    enumerate_up_to(MAX_COUNT, call, blank, fill)
+}
+
+/// Likewise, for a file of up to 256 MiB.
+pub(crate) fn enumerate_file(
+    call: &str,
+    fill: impl FnMut(u32, &mut u32, *mut u8) -> sys::Result,
+) -> Result<Vec<u8>> {
+    enumerate_up_to(256 << 20, call, 0, fill)
+}
+
+fn enumerate_up_to<T: Clone>(
+    limit: u32,
+    call: &str,
+    blank: T,
     mut fill: impl FnMut(u32, &mut u32, *mut T) -> sys::Result,
 ) -> Result<Vec<T>> {
     let mut items = Vec::new();
@@ -29,7 +46,7 @@ pub fn enumerate<T: Clone>(
                 return Ok(items);
             }
         }
-        items = vec![blank.clone(); count.min(MAX_COUNT) as usize];
+        items = vec![blank.clone(); count.min(limit) as usize];
     }
     Err(Error::new(ResultCode::Fail, format!("{call} never settled on the length of its list")))
 }

@@ -12,6 +12,7 @@
 //! | `create_instance` | Leaks the instance when one function is missing, which blocks every retry |
 //! | `enumerate_layers`, other strings | Abort when the function is missing; take any bytes for UTF-8 |
 
+mod background;
 mod blank;
 mod instance;
 mod lists;
@@ -21,10 +22,11 @@ mod result;
 mod retried;
 mod system;
 
+pub(crate) use background::Background;
 pub(crate) use blank::Blank;
 pub use instance::RawInstance;
 pub use lists::enumerate;
-pub(crate) use lists::{MAX_ATTEMPTS, MAX_COUNT, enumerate_text, fixed_text, text};
+pub(crate) use lists::{MAX_ATTEMPTS, MAX_COUNT, enumerate_file, enumerate_text, fixed_text, text};
 pub(crate) use loading::{load_function, load_tables};
 pub use locator::Locator;
 pub use result::Check;

@@ -15,7 +15,8 @@ mod session;
 mod tracking;
 
 pub use crate::features::{
-    AnchorOperation, AnchorService, BodyService, CounterService, ExtentService, RoomService,
+    AnchorOperation, AnchorService, BodyService, CounterService, ExtentService, HandMeshService,
+    ModelService, RoomService,
 };
 pub(crate) use composition::ReleasedImages;
 pub use composition::{

@@ -5,6 +5,7 @@ mod body;
 mod color_space;
 mod context;
 mod health;
+mod models;
 mod passthrough;
 mod performance;
 mod refresh_rate;
@@ -16,6 +17,7 @@ pub use anchors::{AnchorOperation, AnchorService};
 pub use body::BodyService;
 pub use context::Context;
 pub use health::{CounterService, ExtentService};
+pub use models::{HandMeshService, ModelService};
 pub(crate) use passthrough::Passthrough;
 pub use room::RoomService;
 
@@ -24,7 +26,9 @@ use color_space::Primaries;
 use performance::PerformanceLevels;
 use refresh_rate::RefreshRate;
 use std::{any::TypeId, sync::Arc};
-use xr_interface::{FrameState, Location, Result, Time, XRAnchors, XRBody, XRHealth, XRRoom};
+use xr_interface::{
+    FrameState, Location, Result, Time, XRAnchors, XRBody, XRHealth, XRModels, XRRoom,
+};
 
 /// The policy of one feature, added by [`XRSystem::with_feature`](crate::XRSystem::with_feature).
 ///
@@ -73,7 +77,9 @@ pub trait Feature: Send + 'static {
 pub(crate) fn add_built_in(system: XRSystem) -> XRSystem {
     let (anchors, room, body) =
         (anchors::Anchors::default(), room::RoomTracking::default(), body::BodyTracking::default());
+    let models = models::Models::new();
     system
+        .with_feature::<dyn XRModels>(models.api.clone(), models)
         .with_feature::<dyn XRAnchors>(anchors.api.clone(), anchors)
         .with_feature::<dyn XRRoom>(room.sampler.switch.clone(), room)
         .with_feature::<dyn XRBody>(body.0.switch.clone(), body)

@@ -4,6 +4,7 @@
 mod anchors;
 mod body;
 mod health;
+mod models;
 mod room;
 
 pub use anchors::{Anchor, AnchorUuid, XRAnchors};
@@ -12,6 +13,7 @@ pub use health::{
     Counter, CounterUnit, Counters, NoticeLevel, NoticeSubject, PerformanceNotice,
     RecommendedExtent, XRHealth,
 };
+pub use models::{DeviceModel, DeviceModels, HandMesh, HandVertex, ModelFile, XRModels};
 pub use room::{Room, RoomChanged, RoomSurface, SurfaceId, SurfaceLabel, XRRoom};
 
 /// Whether a feature can be used. A runtime may tell only once the feature is tried.

@@ -343,6 +343,39 @@ calls! {
     GetRecommendedLayerResolutionMETA in RecommendedResolution => resolution::recommend(
         Session, info: *const RecommendedLayerResolutionGetInfoMETA,
         out: *mut RecommendedLayerResolutionMETA);
+    CreateRenderModelEXT in RenderModel => render_model::create(
+        Session, info: *const RenderModelCreateInfoEXT, out: *mut RenderModelEXT);
+    DestroyRenderModelEXT in RenderModel => storage::destroy(RenderModelEXT);
+    GetRenderModelPropertiesEXT in RenderModel => render_model::properties(
+        RenderModelEXT, info: *const RenderModelPropertiesGetInfoEXT,
+        out: *mut RenderModelPropertiesEXT);
+    CreateRenderModelSpaceEXT in RenderModel => render_model::create_space(
+        Session, info: *const RenderModelSpaceCreateInfoEXT, out: *mut Space);
+    CreateRenderModelAssetEXT in RenderModel => render_model::create_asset(
+        Session, info: *const RenderModelAssetCreateInfoEXT, out: *mut RenderModelAssetEXT);
+    DestroyRenderModelAssetEXT in RenderModel => storage::destroy(RenderModelAssetEXT);
+    GetRenderModelAssetDataEXT in RenderModel => render_model::asset_data(
+        RenderModelAssetEXT, info: *const RenderModelAssetDataGetInfoEXT,
+        out: *mut RenderModelAssetDataEXT);
+    GetRenderModelAssetPropertiesEXT in RenderModel => render_model::asset_properties(
+        RenderModelAssetEXT, info: *const RenderModelAssetPropertiesGetInfoEXT,
+        out: *mut RenderModelAssetPropertiesEXT);
+    GetRenderModelStateEXT in RenderModel => render_model::node_states(
+        RenderModelEXT, info: *const RenderModelStateGetInfoEXT, out: *mut RenderModelStateEXT);
+    EnumerateInteractionRenderModelIdsEXT in InteractionRenderModel => render_model::ids(
+        Session, info: *const InteractionRenderModelIdsEnumerateInfoEXT) -> [RenderModelIdEXT];
+    EnumerateRenderModelSubactionPathsEXT in InteractionRenderModel => render_model::subaction_paths(
+        RenderModelEXT, info: *const InteractionRenderModelSubactionPathInfoEXT) -> [Path];
+    GetRenderModelPoseTopLevelUserPathEXT in InteractionRenderModel => render_model::user_path(
+        RenderModelEXT, info: *const InteractionRenderModelTopLevelUserPathGetInfoEXT,
+        out: *mut Path);
+    EnumerateRenderModelPathsFB in MetaRenderModel =>
+        render_model::meta_paths(Session) -> [RenderModelPathInfoFB];
+    GetRenderModelPropertiesFB in MetaRenderModel =>
+        render_model::meta_properties(Session, path: Path, out: *mut RenderModelPropertiesFB);
+    LoadRenderModelFB in MetaRenderModel => render_model::meta_load(
+        Session, info: *const RenderModelLoadInfoFB, out: *mut RenderModelBufferFB);
+    GetHandMeshFB in HandMesh => hand_mesh::get(HandTrackerEXT, out: *mut HandTrackingMeshFB);
 }
 
 impl Call {

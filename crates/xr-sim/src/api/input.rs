@@ -181,6 +181,7 @@ pub(super) fn sync(cx: &mut Context, _: xr::Session, info: In<xr::ActionsSyncInf
     let focused = cx.is_focused(cx.injected)?;
     if focused {
         cx.update_profiles()?;
+        cx.enabled().for_each(|extension| (extension.synced)(cx));
     }
     let State { instance: Some(instance), world, clock, replay, .. } = &mut **cx else {
         return Err(super::instance::destroyed_meanwhile());

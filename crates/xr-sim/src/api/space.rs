@@ -22,13 +22,14 @@ pub(crate) struct Space {
 enum Anchor {
     Reference(Reference),
     Action(xr::Action, Option<User>),
+    Model(xr::RenderModelEXT),
 }
 
 impl Space {
     pub(super) fn reference(&self) -> Option<Reference> {
         match self.anchor {
             Anchor::Reference(reference) => Some(reference),
-            Anchor::Action(..) => None,
+            Anchor::Action(..) | Anchor::Model(_) => None,
         }
     }
 }
@@ -106,6 +107,7 @@ impl State {
         let anchor = match space.anchor {
             Anchor::Reference(reference) => self.world.reference(reference, time),
             Anchor::Action(action, user) => self.locate_action(action, user, time)?,
+            Anchor::Model(model) => self.locate_model(model, time)?,
         };
         Ok(anchor.offset(space.offset))
     }
@@ -164,6 +166,14 @@ pub(super) fn create_for_action(
     let (_, user) =
         state.instance()?.action(info.action, xr::ActionType::POSE_INPUT, info.subaction_path)?;
     create(state, Anchor::Action(info.action, user), info.pose_in_action_space, out)
+}
+
+pub(super) fn create_for_model(
+    state: &mut State,
+    model: xr::RenderModelEXT,
+    out: Out<xr::Space>,
+) -> Outcome {
+    create(state, Anchor::Model(model), Pose::IDENTITY.to_xr(), out)
 }
 
 pub(super) fn destroy(state: &mut State, space: xr::Space) -> Outcome {

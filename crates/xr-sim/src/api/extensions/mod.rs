@@ -13,6 +13,7 @@ mod equirect;
 pub(super) mod eye_gaze;
 pub(super) mod foveation;
 pub(super) mod future;
+pub(super) mod hand_mesh;
 pub(super) mod hand_tracking;
 pub(super) mod host_time;
 pub(super) mod layer_style;
@@ -21,6 +22,7 @@ pub(super) mod passthrough;
 pub(super) mod performance;
 pub(super) mod performance_metrics;
 pub(super) mod refresh_rate;
+pub(super) mod render_model;
 pub(super) mod resolution;
 pub(super) mod spatial_anchor;
 pub(super) mod spatial_entity;
@@ -49,6 +51,8 @@ pub(crate) struct Descriptor {
     pub report_worn: fn(&mut State),
     /// Runs when a test has changed the headset, with what it was before.
     pub headset_changed: fn(&mut State, &Headset),
+    /// Runs in each `xrSyncActions` that has focus.
+    pub(super) synced: fn(&mut State),
     /// The type of the composition layer that it adds.
     pub(super) layer: Option<(xr::StructureType, ReadLayer)>,
     /// How that layer looks from an eye in its space. Any other shape gives `None`.
@@ -65,6 +69,7 @@ impl Descriptor {
             describe_system: |_, _| Ok(()),
             report_worn: |_| {},
             headset_changed: |_, _| {},
+            synced: |_| {},
             layer: None,
             draw: |_, _, _| Ok(None),
         }
@@ -82,7 +87,7 @@ macro_rules! extensions {
     };
 }
 
-// Three have no file, because each only allows a value of a core enum or rows of the registry's
+// Four have no file, because each only adds a type, a value of a core enum or rows of the registry's
 // tables. D3D12 is named here because its file exists only on Windows.
 extensions! {
     VulkanEnable = vulkan::ENABLE;
@@ -128,6 +133,11 @@ extensions! {
     PerformanceMetrics = performance_metrics::EXTENSION;
     RecommendedResolution = resolution::RECOMMENDED;
     ViewsChange = resolution::VIEWS_CHANGE;
+    Uuid = Descriptor::new("XR_EXT_uuid", 1);
+    RenderModel = render_model::EXTENSION;
+    InteractionRenderModel = render_model::INTERACTION;
+    MetaRenderModel = render_model::META;
+    HandMesh = hand_mesh::EXTENSION;
 }
 
 const _: () = assert!(EXTENSIONS.len() <= u64::BITS as usize, "an instance has a bit for each");

@@ -7,6 +7,7 @@ mod composing;
 mod extensions;
 mod health;
 mod hooks;
+mod models;
 mod room;
 mod settings;
 mod styles;
