@@ -63,9 +63,10 @@ pub mod prelude {
     pub use crate::XRGizmos;
     pub use crate::{AttachTo, RigPart, XRLaunch, XRLayer, XRMirror, XRPlugin, XRRig, XRState};
     pub use xr_ecs::{
-        RealRoom, RealSurface, WorldAnchor, Ballistic, BareHands, Bounds, Grabbable, Grabber, Interaction as XRInteraction, Pointer as XRPointer,
-        SnapTurn, StandardControls, TeleportSurface, Teleporter, TrackedHand, TrackedSpace,
-        Tracking, Velocity, Vibrate, XREvent, XRFrame, XRSystem,
+        Ballistic, BareHands, Bounds, Grabbable, Grabber, Interaction as XRInteraction,
+        Pointer as XRPointer, RealRoom, RealSurface, SnapTurn, StandardControls, TeleportSurface,
+        Teleporter, TrackedHand, TrackedSpace, Tracking, Velocity, Vibrate, WorldAnchor, XREvent,
+        XRFrame, XRSystem,
     };
     pub use xr_interface::{Hand, HandJoint, Vibration};
     pub use xr_launch::{Launch, NoFlags};

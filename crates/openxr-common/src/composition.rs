@@ -14,10 +14,6 @@ use std::{
 use xr_core::backend::{Composition, Layer, Projection, SubImage, Surface};
 use xr_interface::{Eyes, LayerShape, Result};
 
-/// Stands in for an infinite far plane, from which some runtimes' depth maths makes NaN. It moves the
-/// inverse of any distance by at most 0.0001 per metre.
-const FARTHEST: f32 = 10_000.0;
-
 /// Turns each composition of one session into OpenXR's structures, and submits them.
 pub(crate) struct Compositor {
     pub(crate) composers: Vec<Box<dyn Compose>>,
@@ -97,9 +93,7 @@ fn add_projection(
     space: sys::Space,
 ) -> Option<()> {
     let count = projection.views.len();
-    let distances = projection
-        .depth_distances
-        .map(|pair| pair.map(|it| if it.is_finite() { it } else { FARTHEST }));
+    let distances = projection.depth_distances.map(|pair| pair.map(convert::finite_distance));
     let views = structures.arena.reserve::<sys::CompositionLayerProjectionView>(count)?;
     for (index, view) in projection.views.iter().enumerate() {
         let depth = view.depth.zip(distances).and_then(|(image, [near_z, far_z])| {
@@ -146,12 +140,13 @@ fn add_surface(
         Eyes::Right => sys::EyeVisibility::RIGHT,
         _ => return None,
     };
+    let space = if surface.head_locked { spaces.view } else { spaces.base };
     // These structures start alike, but C gives them no common type.
     macro_rules! add {
         ($type:ident { $($field:ident: $value:expr),* $(,)? }) => {
             structures.insert(surface.order, Some(FramePoint::Layer(surface.id)), sys::$type {
                 layer_flags: flags(surface.transparent),
-                space: if surface.head_locked { spaces.view } else { spaces.base },
+                space,
                 eye_visibility,
                 sub_image: sub_image(surface.image),
                 pose: convert::xr_pose(surface.pose),
@@ -190,6 +185,17 @@ fn add_surface(
                 lower_vertical_angle: lower,
                 upper_vertical_angle: upper,
             })
+        }
+        LayerShape::Cube => {
+            let layer = sys::CompositionLayerCubeKHR {
+                layer_flags: flags(surface.transparent),
+                space,
+                eye_visibility,
+                swapchain: sub_image(surface.image).swapchain,
+                orientation: convert::xr_pose(surface.pose).orientation,
+                ..Blank::blank()
+            };
+            structures.insert(surface.order, Some(FramePoint::Layer(surface.id)), layer)
         }
         _ => None,
     }

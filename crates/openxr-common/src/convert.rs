@@ -81,3 +81,11 @@ pub(crate) fn location(place: sys::SpaceLocationData, motion: sys::SpaceVelocity
 fn vector(sys::Vector3f { x, y, z }: sys::Vector3f) -> [f32; 3] {
     [x, y, z]
 }
+
+/// Stands in for an infinite far plane, from which some runtimes' depth maths makes NaN. It moves the
+/// inverse of any distance by at most 0.0001 per metre.
+const FARTHEST: f32 = 10_000.0;
+
+pub(crate) fn finite_distance(metres: f32) -> f32 {
+    if metres.is_finite() { metres } else { FARTHEST }
+}

@@ -33,6 +33,7 @@ mod bindings;
 mod composition;
 mod convert;
 mod device;
+mod environment_depth;
 mod extensions;
 mod factory;
 mod graphics;

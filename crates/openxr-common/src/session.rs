@@ -143,6 +143,10 @@ impl<G: Graphics> Session for OpenXrSession<G> {
         Ok(Box::new(OpenXrSwapchain::new::<G>(self.owner.clone(), descriptor)?))
     }
 
+    fn create_environment_depth(&self) -> Result<Box<dyn Swapchain>> {
+        Ok(Box::new(crate::environment_depth::DepthProvider::start::<G>(self.owner.clone())?))
+    }
+
     fn create_input(&self, map: &ActionMap) -> Result<Box<dyn Input>> {
         let input = OpenXrInput::new(self.owner.clone(), map)?;
         *self.actions.lock() = Arc::downgrade(&input.handles);

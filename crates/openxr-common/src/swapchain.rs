@@ -64,6 +64,7 @@ fn create(
 ) -> Result<sys::Swapchain> {
     let used = USAGES.iter().filter(|(ours, _)| pattern.usage.contains(*ours));
     let mutable = if pattern.mutable_format { Usage::MUTABLE_FORMAT } else { Usage::EMPTY };
+    let face_count = if descriptor.is_cube { 6 } else { 1 };
     let mut hooks = session.instance.hooks.lock();
     let info = sys::SwapchainCreateInfo {
         next: hooks.chain(ChainPoint::Swapchain(descriptor), ptr::null()),
@@ -77,8 +78,8 @@ fn create(
         sample_count: pattern.samples,
         width: pattern.extent[0],
         height: pattern.extent[1],
-        face_count: 1,
-        array_size: pattern.layers,
+        face_count,
+        array_size: pattern.layers / face_count,
         mip_count: 1,
         ..Blank::blank()
     };

@@ -9,7 +9,7 @@ const ORDER: &[&[&str]] = &[
     &["bindings", "graphics", "runtime"],
     &["hooks"],
     &["extensions", "owners"],
-    &["input", "swapchain"],
+    &["environment_depth", "input", "swapchain"],
     &["composition", "space"],
     &["session"],
     &["device"],

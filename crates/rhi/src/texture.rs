@@ -257,6 +257,7 @@ impl Device {
         let (state, kind) = match image.release_state {
             ImageState::ColorTarget => (State::ColorTarget, TextureKind::Plain),
             ImageState::DepthTarget => (State::DepthTarget, TextureKind::Plain),
+            ImageState::Sampled => (State::Sampled, TextureKind::Plain),
             ImageState::DensityMap => (State::DensityMap, TextureKind::DensityMap),
             other => {
                 return Err(Error::Unsupported(format!(

@@ -27,6 +27,11 @@ pub struct Settings {
     pub near: f32,
     /// Hands depth to the runtime. Off by default.
     pub submit_depth: bool,
+    /// Hands the runtime motion vectors of the opaque objects, so that it may ask for half as many
+    /// frames. It needs a pipeline that draws objects.
+    pub space_warp: bool,
+    /// Has real things hide the scene, while the real world shows and the runtime measures its depth.
+    pub environment_depth: bool,
     /// Skips the pixels that the lenses never show. On by default.
     pub hidden_area: bool,
     /// Locates the views and attached things again just before the submit.
@@ -60,6 +65,8 @@ impl Default for Settings {
             render_scale: 1.0,
             near: 0.05,
             submit_depth: false,
+            space_warp: false,
+            environment_depth: false,
             hidden_area: true,
             late_latch: false,
             foveation: Foveation::Off,

@@ -82,7 +82,7 @@ pub struct Game {
     /// The systems, which run once a frame.
     pub schedule: Schedule,
     player: Player,
-    models: QueryState<(&'static Model, &'static WorldPose, Option<&'static Grabbable>)>,
+    models: QueryState<(Entity, &'static Model, &'static WorldPose, Option<&'static Grabbable>)>,
     /// A unit cube that hides what is behind it, and the surfaces to draw it for.
     occluders: Option<(ModelId, QueryState<&'static RealSurface>)>,
     runtime_models: Option<RuntimeModels>,
@@ -132,7 +132,9 @@ impl Game {
 
     /// Plays in the real room: passthrough is on, there is an entity for each [`RealSurface`], and
     /// their rectangles hide what is behind them. Furniture that is no table is solid to the floor.
-    pub fn use_real_room(&mut self) -> Result<()> {
+    /// Where the runtime measures depth, every other real thing hides them too.
+    pub fn use_real_room(&mut self, setup: &mut Setup) -> Result<()> {
+        setup.settings.environment_depth = true;
         let cube = assets(&mut self.world).add(Mesh::cuboid([1.0; 3])?, Material::hole())?;
         self.occluders = Some((cube, self.world.query()));
         self.world.insert_resource(RealRoom);
@@ -204,10 +206,11 @@ impl App for Game {
         }
         let world = &self.world;
         copy(&world.resource::<BaseScene>().0, scene);
-        for (model, &pose, grabbable) in self.models.iter(world) {
+        for (entity, model, &pose, grabbable) in self.models.iter(world) {
             let hand = grabbable.and_then(|it| world.get::<TrackedSpace>(it.holder()?));
             for object in model.draw(pose, scene) {
                 (object.color, object.attached_to) = (model.tint, hand.map(TrackedSpace::id));
+                object.identity = entity.index_u32();
             }
         }
         if let Some((cube, surfaces)) = &mut self.occluders

@@ -19,6 +19,9 @@ pub struct Options {
     /// Locate head and hands again just before submitting
     #[arg(long)]
     late_latch: bool,
+    /// Submit motion vectors, so that the runtime may ask for half as many frames
+    #[arg(long)]
+    space_warp: bool,
     /// Submit depth [default: on for pc, off for quest]
     #[arg(long, value_parser = one_of(&SWITCH))]
     depth: Option<bool>,
@@ -88,7 +91,7 @@ impl Options {
         settings.render_scale = self.render_scale.unwrap_or(1.0);
         settings.submit_depth = self.depth.unwrap_or(!on_quest);
         settings.hidden_area = self.hidden_area.unwrap_or(true);
-        settings.late_latch = self.late_latch;
+        (settings.late_latch, settings.space_warp) = (self.late_latch, self.space_warp);
         settings.foveation = self.foveation.unwrap_or(default_foveation);
         settings.copy_views = !shared.no_window || shared.capture.is_some();
         settings.measure = self.report.is_some() || self.trace.is_some();

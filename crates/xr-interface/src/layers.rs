@@ -219,4 +219,8 @@ pub enum LayerShape {
         /// The latitudes of its lower and upper edges.
         vertical_angles: [f32; 2],
     },
+    /// A cube map, infinitely far away. Its image is square, with a layer for each face: +X, -X, +Y,
+    /// -Y, +Z and -Z. A layer is a cube for all of its life or not at all, and has no rectangle.
+    #[doc(alias = "XrCompositionLayerCubeKHR")]
+    Cube,
 }

@@ -88,9 +88,9 @@ pub use event::{Event, SessionState};
 pub use feature::{FeatureEvent, FeatureSpace, Payload, Pending};
 pub use features::{
     Anchor, AnchorUuid, Availability, BodyJoint, BodyJoints, Counter, CounterUnit, Counters,
-    DeviceModel, DeviceModels, HandMesh, HandVertex, ModelFile, NoticeLevel, NoticeSubject,
-    PerformanceNotice, RecommendedExtent, Room, RoomChanged, RoomSurface, SurfaceId, SurfaceLabel,
-    XRAnchors, XRBody, XRHealth, XRModels, XRRoom,
+    DeviceModel, DeviceModels, EnvironmentDepth, HandMesh, HandVertex, ModelFile, NoticeLevel,
+    NoticeSubject, PerformanceNotice, RecommendedExtent, Room, RoomChanged, RoomSurface, SurfaceId,
+    SurfaceLabel, XRAnchors, XRBody, XRHealth, XRModels, XRRoom,
 };
 pub use frame::{
     BegunFrame, FrameHandOver, FrameId, FrameKey, FrameKeys, FrameState, LatchMargin, MAX_VIEWS,

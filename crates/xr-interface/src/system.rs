@@ -183,4 +183,10 @@ pub struct Capabilities {
     pub layer_color: bool,
     /// A style's sharpening. Without it layers are filtered as usual.
     pub layer_sharpening: bool,
+    /// Cube layers. Without them a cube is not shown.
+    pub cube_layers: bool,
+    /// The real world's depth. Without it [`environment_depth`](crate::XRFrames::environment_depth) is `None`.
+    pub environment_depth: bool,
+    /// The size of motion vectors' images. Without one [`ViewTarget::motion`](crate::ViewTarget::motion) is `None`.
+    pub motion_extent: Option<[u32; 2]>,
 }

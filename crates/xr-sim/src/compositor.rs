@@ -35,7 +35,7 @@ pub(crate) struct Texels {
 
 impl Texels {
     /// The nearest texel, so that tests see the very values that were drawn.
-    fn sample(&self, [u, v]: [f32; 2]) -> Option<Vec4> {
+    pub(crate) fn sample(&self, [u, v]: [f32; 2]) -> Option<Vec4> {
         let [width, height] = self.size.map(|side| side as usize);
         let x = ((u * width as f32) as usize).min(width.checked_sub(1)?);
         let y = ((v * height as f32) as usize).min(height.checked_sub(1)?);
@@ -108,7 +108,10 @@ impl Capture {
 
     pub(crate) fn depth(&self, view: usize) -> Result<DepthPicture, PictureError> {
         let submitted = self.frame.views().get(view).ok_or(PictureError::NoSuchView(view))?;
-        let depth = submitted.depth.ok_or(PictureError::NoDepth(view))?;
+        self.distances(submitted.depth.ok_or(PictureError::NoDepth(view))?)
+    }
+
+    pub(crate) fn distances(&self, depth: crate::Depth) -> Result<DepthPicture, PictureError> {
         let Texels { format, size: [width, height], ref bytes } = *self.texels(depth.image)?;
         let texels = bytes.chunks_exact(format.texel_size());
         let metres = texels.map(|texel| depth.metres(format.depth(texel))).collect();
@@ -120,11 +123,12 @@ impl Capture {
         let plain = self.surroundings.map(srgb_to_linear).into();
         move |ray| {
             let room = self.room.as_ref();
-            room.and_then(|it| it.color(eye.translation(), eye.rotation() * ray)).unwrap_or(plain)
+            room.and_then(|it| it.hit(eye.translation(), eye.rotation() * ray))
+                .map_or(plain, |it| it.1)
         }
     }
 
-    fn texels(&self, image: SubImage) -> Result<&Texels, PictureError> {
+    pub(crate) fn texels(&self, image: SubImage) -> Result<&Texels, PictureError> {
         let (_, texels) =
             self.images.iter().find(|(kept, _)| *kept == image).ok_or(PictureError::NotKept)?;
         texels.as_ref().map_err(|cause| PictureError::Unreadable(cause.clone()))

@@ -69,8 +69,8 @@ pub use pose::{Fov, Pose};
 pub use quirks::{FrameTiming, Quirks, Runtime};
 pub use replay::Recording;
 pub use report::{
-    Depth, Frame, Haptic, Layer, LiveHandles, LoggedCall, ProjectionView, ProjectionViews, Shape,
-    SubImage, SwapchainInfo, Violation,
+    Depth, Frame, Haptic, Layer, LiveHandles, LoggedCall, MotionVectors, ProjectionView,
+    ProjectionViews, Shape, SubImage, SwapchainInfo, Violation,
 };
 pub use room::{Furniture, Label, Room};
 pub use world::{Device, Hand, Reference, Tracking};

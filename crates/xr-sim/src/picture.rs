@@ -106,4 +106,7 @@ pub enum PictureError {
     /// An image could not be copied from the GPU.
     #[error("an image could not be read back: {0}")]
     Unreadable(String),
+    /// The view came without motion vectors.
+    #[error("view {0} was submitted without motion vectors")]
+    NoMotion(usize),
 }

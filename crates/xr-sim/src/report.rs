@@ -113,6 +113,8 @@ pub struct SwapchainInfo {
     pub usage: u64,
     /// Whether its one image can be acquired only once.
     pub is_static: bool,
+    /// Whether each six of its layers are the faces of a cube.
+    pub is_cube: bool,
     /// Whether it was created with a fragment density map.
     pub density_map: bool,
     /// The `XrFoveationLevelFB` last applied: 0 for none up to 3 for high.
@@ -236,6 +238,14 @@ pub enum Shape {
         /// Its type tag.
         ty: openxr_sys::StructureType,
     },
+    /// A cube map.
+    #[non_exhaustive]
+    Cube {
+        /// Its faces: +X, -X, +Y, -Y, +Z and -Z.
+        faces: [SubImage; 6],
+        /// How it is turned.
+        pose: Pose,
+    },
 }
 
 /// The views of a projection layer. It dereferences to a slice.
@@ -273,6 +283,24 @@ pub struct ProjectionView {
     pub depth: Option<Depth>,
     /// Whether `xrLocateViews` lately gave this pose for the frame's display time.
     pub was_located: bool,
+    /// Its motion vectors.
+    pub motion: Option<MotionVectors>,
+}
+
+/// How the surfaces of a view have moved since the frame before.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MotionVectors {
+    /// The vectors.
+    pub image: SubImage,
+    /// The depth that goes with them.
+    pub depth: Depth,
+    /// Where the application has moved its space to, as seen from where it was.
+    pub origin_moved: Pose,
+    /// What each texel is multiplied by.
+    pub scale: [f32; 3],
+    /// What is then added to it.
+    pub offset: [f32; 3],
 }
 
 /// A rectangle of a swapchain's latest released image.

@@ -83,6 +83,7 @@ pub(crate) struct Seen {
     pub frame_log: Option<Vec<Frame>>,
     pub keeps_pictures: bool,
     pub capture: Option<Arc<Capture>>,
+    pub capture_before: Option<Arc<Capture>>,
     pub haptics: VecDeque<Haptic>,
     /// A cell, since the calls that read input share the state.
     pub inputs_read: Cell<u64>,
@@ -133,6 +134,7 @@ impl State {
                 frame_log: None,
                 keeps_pictures: false,
                 capture: None,
+                capture_before: None,
                 haptics: VecDeque::with_capacity(HISTORY_LIMIT),
                 inputs_read: Cell::new(0),
             },

@@ -25,7 +25,7 @@ pub fn run(launch: Launch, flags: Flags) -> Result<()> {
         let mut game = Game::new(setup)?;
         game.use_bare_hands();
         game.use_runtime_models();
-        game.use_real_room()?;
+        game.use_real_room(setup)?;
         target::add(&mut game, setup.launch.data_folder.join(flags.save))?;
         balls::add(&mut game)?;
         Ok(game)

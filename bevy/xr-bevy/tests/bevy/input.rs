@@ -211,3 +211,33 @@ fn a_pointer_clicks_meshes_and_the_ui_on_a_layer() -> Result<()> {
     assert_eq!(quad(&game), None);
     game.quit()
 }
+
+#[test]
+fn the_room_anchors_and_bare_hands_are_entities_with_transforms() -> Result<()> {
+    let mut game = start("pico4", |app| _ = app.init_resource::<BareHands>())?;
+    let within_reach = Transform::from_xyz(0.2, 1.27, -0.45);
+    let ball = (Grabbable::default(), Bounds::Sphere(0.05), within_reach);
+    let ball = game.app.world_mut().spawn(ball).id();
+    game.sim.set_bare(Right, true);
+    game.step(2)?;
+    game.sim.press(Right, Button::Squeeze);
+    game.step(2)?;
+    assert!(game.app.world().get::<Grabbable>(ball).is_some_and(|it| it.holder().is_some()));
+    game.quit()?;
+
+    let mut game = start("quest2", |app| _ = app.insert_resource(RealRoom))?;
+    let vase = (Transform::from_xyz(0.0, 1.0, -1.0), WorldAnchor::here());
+    let vase = game.app.world_mut().spawn(vase).id();
+    game.step(15)?;
+    game.sim.move_origin(xr_sim::OriginChange::local(Pose::at([1.0, 1.6, 0.0])));
+    game.step(3)?;
+    let world = game.app.world_mut();
+    let mut surfaces = world.query::<(Entity, &RealSurface)>();
+    let table = surfaces.iter(world).find(|it| it.1.label == xr_interface::SurfaceLabel::Table);
+    let table = table.map(|it| it.0).expect("the table is found");
+    assert!(world.get::<WorldAnchor>(vase).is_some_and(|it| it.uuid().is_some()));
+    for (entity, expected) in [(table, [-1.0, 0.75, -1.2]), (vase, [-1.0, 1.0, -1.0])] {
+        assert!(position(&game, entity).distance(expected.into()) < 1e-3);
+    }
+    game.quit()
+}

@@ -4,6 +4,7 @@
 //! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_KHR_composition_layer_cylinder>
 //! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_KHR_composition_layer_equirect2>
 //! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_KHR_composition_layer_equirect>
+//! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_KHR_composition_layer_cube>
 //! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_EXT_local_floor>
 //! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_VARJO_quad_views>
 
@@ -38,6 +39,7 @@ pub(super) fn wanted(descriptor: &SystemDescriptor) -> impl Iterator<Item = Box<
         Flag(c"XR_KHR_composition_layer_cylinder", |_, offered| offered.cylinder_layers = true),
         Flag(c"XR_KHR_composition_layer_equirect2", |_, offered| offered.equirect_layers = true),
         Flag(c"XR_KHR_composition_layer_equirect", |_, offered| offered.equirect_layers = true),
+        Flag(c"XR_KHR_composition_layer_cube", |_, offered| offered.cube_layers = true),
         Flag(LOCAL_FLOOR, |_, offered| offered.local_floor = true),
     ];
     let quad_views = (descriptor.max_views >= 4).then_some(Flag(c"XR_VARJO_quad_views", |_, _| {}));

@@ -5,6 +5,7 @@ mod android_threads;
 mod body_tracking;
 pub(crate) mod color_space;
 mod debug_utils;
+mod environment_depth;
 mod eye_gaze;
 pub(crate) mod flags;
 pub(crate) mod foveation;
@@ -18,6 +19,7 @@ mod performance_metrics;
 pub(crate) mod refresh_rate;
 mod render_model;
 mod resolution;
+mod space_warp;
 mod spatial_anchor;
 mod spatial_entity;
 mod spatial_plane;
@@ -36,6 +38,7 @@ pub(crate) fn built_in(descriptor: &SystemDescriptor) -> Vec<Box<dyn Extension>>
         Box::new(body_tracking::PicoBody::default()),
         Box::new(color_space::Primaries::default()),
         Box::new(debug_utils::DebugUtils::default()),
+        Box::new(environment_depth::EnvironmentDepth),
         Box::new(eye_gaze::EyeGaze),
         Box::new(hand_tracking::HandTracking { asks_sources: descriptor.joint_sources }),
         Box::new(layer_style::Styling::Color),
@@ -51,6 +54,8 @@ pub(crate) fn built_in(descriptor: &SystemDescriptor) -> Vec<Box<dyn Extension>>
         Box::new(meta_models::HandMeshes::default()),
         Box::new(resolution::RecommendedResolution),
         Box::new(resolution::ViewsChange::default()),
+        Box::new(space_warp::SpaceWarp::CrossVendor),
+        Box::new(space_warp::SpaceWarp::Meta),
         Box::new(spatial_anchor::SpatialAnchors),
         Box::new(spatial_plane::SpatialPlanes::default()),
         Box::new(time_conversion::EXTENSION),

@@ -57,4 +57,9 @@ blank! {
     RenderModelCreateInfoEXT RenderModelLoadInfoFB RenderModelPathInfoFB RenderModelPropertiesEXT
     RenderModelPropertiesFB RenderModelPropertiesGetInfoEXT RenderModelSpaceCreateInfoEXT
     RenderModelStateEXT RenderModelStateGetInfoEXT SystemRenderModelPropertiesFB
+    CompositionLayerCubeKHR CompositionLayerSpaceWarpInfoFB EnvironmentDepthImageAcquireInfoMETA
+    EnvironmentDepthImageMETA EnvironmentDepthImageViewMETA EnvironmentDepthProviderCreateInfoMETA
+    EnvironmentDepthSwapchainCreateInfoMETA EnvironmentDepthSwapchainStateMETA
+    FrameSynthesisConfigViewEXT FrameSynthesisInfoEXT SystemEnvironmentDepthPropertiesMETA
+    SystemSpaceWarpPropertiesFB
 }

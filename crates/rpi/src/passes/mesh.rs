@@ -13,7 +13,7 @@ use rhi::{
     VertexFormat, VertexLayout,
 };
 
-const VERTICES: VertexLayout<'_> = {
+pub(crate) const VERTICES: VertexLayout<'_> = {
     use VertexFormat::{Float32x2, Float32x3, Unorm8x4};
     let attributes =
         &[(0, Float32x3, 0), (1, Float32x3, 12), (2, Float32x2, 24), (3, Unorm8x4, 32)];
@@ -43,8 +43,8 @@ impl MeshPass {
 
 pub(super) fn shadow() -> PassType {
     let kind = PassType::new(SHADOW, Scope::Frame, Work::Depth, |setup| {
-        let shader =
-            setup.shader(&[include_str!("../shaders/shadow.wgsl"), &common(setup)].concat())?;
+        let shader = setup
+            .shader(&[include_str!("../shaders/shadow.wgsl"), &mesh_source(setup)].concat())?;
         Ok(MeshPass::new(List::Shadow, shader))
     });
     kind.lit().optional_input("skinned", InputKind::Buffer).buffer_holds(SKINNED_VERTICES)
@@ -77,7 +77,7 @@ fn shaded<P: Pass + 'static>(name: &'static str, create: fn(Shader) -> P) -> Pas
         .integer("shadow_filter", 4, 1..=8)
 }
 
-fn common(setup: &PassSetup<'_>) -> String {
+pub(crate) fn mesh_source(setup: &PassSetup<'_>) -> String {
     let is_software =
         setup.device().capabilities().software && setup.device().api() == rhi::GraphicsApi::Vulkan;
     format!("{}const IS_SOFTWARE = {is_software};\n", include_str!("../shaders/mesh.wgsl"))
@@ -92,7 +92,7 @@ fn shading(setup: &PassSetup<'_>) -> Result<Shader> {
         "fn sunlit(position: vec3f, normal: vec3f) -> f32 { return 1.0; }"
     };
     setup.shader(
-        &[precision, include_str!("../shaders/pbr.wgsl"), shadows, &common(setup), TONE_CURVE]
+        &[precision, include_str!("../shaders/pbr.wgsl"), shadows, &mesh_source(setup), TONE_CURVE]
             .concat(),
     )
 }

@@ -9,6 +9,7 @@ mod skinning;
 mod text;
 mod ui;
 
+pub(crate) use mesh::{VERTICES, mesh_source};
 pub(crate) use text::{Panel, TextPainter};
 
 use crate::{

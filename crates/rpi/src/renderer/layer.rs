@@ -19,6 +19,8 @@ pub enum LayerSource<'a> {
     Scene(&'a Scene, View),
     /// The same with no sky or background, for a transparent layer.
     Foreground(&'a Scene, View),
+    /// A picture for each face of a cube layer, each as a `Picture` is.
+    Faces(&'a [Texture; 6]),
 }
 
 impl Renderer {
@@ -37,6 +39,16 @@ impl Renderer {
         encoder.begin_frame()?;
         let groups = [Group::single(encoder.xr_texture(image)?)];
         let drawn = match source {
+            _ if matches!(source, LayerSource::Faces(_)) != (groups[0].color.layers() == 6) => {
+                Err(crate::Error::Invalid(
+                    "render_layer: a cube layer, and no other, takes `Faces`".into(),
+                ))
+            }
+            LayerSource::Faces(faces) => (0..).zip(faces).try_for_each(|(face, picture)| {
+                let face =
+                    groups[0].color.view(&ViewDescriptor::default().layers(face..face + 1))?;
+                draw_picture(encoder, picture, &face)
+            }),
             LayerSource::Picture(picture) => draw_picture(encoder, picture, &groups[0].color),
             LayerSource::Sign(sign) => {
                 self.draw_sign(encoder, &Frame::plain(&Scene::default(), &[], &groups), sign)

@@ -1,6 +1,7 @@
 //! Runs a plan, frame after frame.
 
 mod caption;
+mod environment;
 mod fallback;
 mod flat;
 mod foveation;
@@ -24,7 +25,7 @@ use crate::{
     Stereo,
     graph::{BEGIN, Plan},
     passes::{SHADOW, TextPainter},
-    world::World,
+    world::{Motion, World},
 };
 use hidden_area::HiddenArea;
 use rhi::{BindingKind, Buffer, Device, Encoder, Format, ImageUsage, Profiling, Region, Texture};
@@ -60,7 +61,7 @@ pub struct Renderer {
     anchors: Anchors,
     /// Only for pipelines that have scene passes.
     world: Option<World>,
-    hidden_area: HiddenArea,
+    own_passes: OwnPasses,
     foveation: foveation::Foveator,
     resolution: resolution::DynamicResolution,
     overlay: Overlay,
@@ -74,6 +75,14 @@ pub struct Renderer {
     stats: FrameStats,
 }
 
+/// What the renderer itself draws for a headset, under the name of `BeginXRViewPass`.
+#[derive(Default)]
+struct OwnPasses {
+    hidden_area: HiddenArea,
+    environment: environment::EnvironmentPass,
+    motion: Motion,
+}
+
 /// Views that are drawn together, and the images that they end up in.
 struct Group {
     views: Range<usize>,
@@ -81,12 +90,21 @@ struct Group {
     color: Texture,
     depth: Option<Texture>,
     foveation: Option<Texture>,
+    /// The motion vectors and their depth.
+    motion: Option<[Texture; 2]>,
 }
 
 impl Group {
     /// One view that fills an image.
     fn single(color: Texture) -> Self {
-        Self { views: 0..1, rect: Region::new(&color).rect, color, depth: None, foveation: None }
+        Self {
+            views: 0..1,
+            rect: Region::new(&color).rect,
+            color,
+            depth: None,
+            foveation: None,
+            motion: None,
+        }
     }
 }
 
@@ -96,6 +114,7 @@ struct Frame<'a> {
     views: &'a [View],
     groups: &'a [Group],
     see_through: bool,
+    environment: Option<&'a environment::Measured>,
     masked: bool,
     latching: bool,
     overlay: bool,
@@ -109,6 +128,7 @@ impl<'a> Frame<'a> {
             views,
             groups,
             see_through: false,
+            environment: None,
             masked: false,
             latching: false,
             overlay: false,
@@ -167,7 +187,7 @@ impl Renderer {
             uniforms: uniforms::Uniforms::new(device)?,
             anchors: Anchors::default(),
             world: is_lit.then(|| World::new(device, shadow_size)).transpose()?,
-            hidden_area: HiddenArea::default(),
+            own_passes: OwnPasses::default(),
             foveation: foveation::Foveator::default(),
             resolution: resolution::DynamicResolution::default(),
             overlay: Overlay::default(),
@@ -195,11 +215,16 @@ impl Renderer {
         }
         request.render_scale = settings.render_scale;
         request.color_usage.set(ImageUsage::COPY_SRC, settings.copy_views);
+        let usable = |samples| {
+            let supports =
+                |&it: &Format| self.device.supports(it, ImageUsage::DEPTH_TARGET, samples);
+            DEPTH_FORMATS.into_iter().filter(supports).collect()
+        };
         if settings.submit_depth {
-            let usable = |&format: &Format| {
-                self.device.supports(format, ImageUsage::DEPTH_TARGET, settings.samples)
-            };
-            request.depth_formats = DEPTH_FORMATS.into_iter().filter(usable).collect();
+            request.depth_formats = usable(settings.samples);
+        }
+        if settings.space_warp && self.world.is_some() {
+            request.motion_depth_formats = usable(1);
         }
         request.density_maps =
             settings.foveation != Foveation::Off && self.device.capabilities().density_map;

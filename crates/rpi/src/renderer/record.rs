@@ -104,6 +104,28 @@ impl Renderer {
         Ok(())
     }
 
+    /// Draws the motion vectors of each group that has images for them.
+    pub(super) fn record_motion(&mut self, encoder: &mut Encoder, frame: &Frame<'_>) -> Result<()> {
+        profiling::scope!("rpi motion vectors");
+        let Some(world) = &self.world else { return Ok(()) };
+        let views = (frame.views, self.depth_range());
+        self.own_passes.motion.prepare(encoder, (world, frame.scene), views, &mut self.anchors)?;
+        for (group, images) in frame.groups.iter().enumerate() {
+            let Some([vectors, depth]) = &images.motion else { continue };
+            let mut descriptor = RenderPassDescriptor::new("motion vectors");
+            descriptor.color = Some(Attachment::new(vectors, Load::Clear([0.0; 4])).store(true));
+            descriptor.depth = Some(Attachment::new(depth, Load::Clear(0.0)).store(true));
+            let mut pass = encoder.render_pass(&descriptor)?;
+            self.with_context(
+                self.begin_pass,
+                pass.layout(),
+                Run { frame, group },
+                |_, own, context| own.motion.draw(&mut pass, context),
+            )?;
+        }
+        Ok(())
+    }
+
     fn prepare(&mut self, encoder: &mut Encoder, frame: &Frame<'_>) -> Result<()> {
         profiling::scope!("rpi prepare");
         self.anchors.reset(frame.latching);
@@ -139,7 +161,8 @@ impl Renderer {
 
         let (frame, group) = (run.frame, &run.frame.groups[run.group]);
         let is_view = stage.scope == Scope::View;
-        let masked = is_view && frame.masked && self.hidden_area.covers_any(&group.views);
+        let masked =
+            is_view && frame.masked && self.own_passes.hidden_area.covers_any(&group.views);
         let msaa = stage.multisampled && self.settings.samples > 1;
         let mut target = |used| Target::new(&mut self.images, &self.plan, group, used, msaa);
         let color = stage.color.map(&mut target).transpose()?;
@@ -171,9 +194,15 @@ impl Renderer {
         };
         let last_mark = stage.depth.is_some_and(is_submitted).then_some(Mark::Far);
 
+        let stage_clears_depth = stage.depth.is_some_and(|depth| depth.clear);
         let mut pass = encoder.render_pass(&descriptor)?;
         if masked && first_mark.is_some() {
             self.run_draw(&mut pass, self.begin_pass, first_mark, run)?;
+        }
+        if let Some(measured) = frame.environment.filter(|_| is_view && stage_clears_depth) {
+            self.with_context(self.begin_pass, pass.layout(), run, |_, own, context| {
+                own.environment.draw(&mut pass, context, measured)
+            })?;
         }
         for index in passes {
             self.run_draw(&mut pass, index, None, run)?;
@@ -196,8 +225,8 @@ impl Renderer {
         let draws = pass.counters().draws;
         pass.begin_scope(&self.plan.passes[index].name);
         let result =
-            self.with_context(index, pass.layout(), run, |own, mask, context| match mark {
-                Some(mark) => mask.draw(pass, context, mark),
+            self.with_context(index, pass.layout(), run, |own, ours, context| match mark {
+                Some(mark) => ours.hidden_area.draw(pass, context, mark),
                 None => own.draw(pass, context),
             });
         pass.end_scope();
@@ -220,11 +249,7 @@ impl Renderer {
         index: usize,
         layout: PassLayout,
         Run { frame, group }: Run<'_>,
-        record: impl FnOnce(
-            &mut dyn crate::Pass,
-            &mut super::HiddenArea,
-            &PassContext<'_>,
-        ) -> Result<()>,
+        record: impl FnOnce(&mut dyn crate::Pass, &mut super::OwnPasses, &PassContext<'_>) -> Result<()>,
     ) -> Result<()> {
         let node = &self.plan.passes[index];
         profiling::scope!("rpi pass", node.name.as_str());
@@ -252,7 +277,7 @@ impl Renderer {
             buffers: &self.buffers,
             world: self.world.as_ref(),
         };
-        record(&mut *self.passes[index], &mut self.hidden_area, &context)
+        record(&mut *self.passes[index], &mut self.own_passes, &context)
     }
 }
 

@@ -1,7 +1,7 @@
 //! A frame for a headset.
 
-use super::resolution;
 use super::{Frame, Group, Renderer, head, output};
+use super::{environment::Measured, resolution};
 use crate::{FrameOptions, Result, Scene, error::ensure};
 use arrayvec::ArrayVec;
 use rhi::Encoder;
@@ -39,6 +39,9 @@ impl Renderer {
         }
         if self.settings.submit_depth && !options.scene_stalled {
             frame.submit_depth(self.depth_range())?;
+        }
+        if self.settings.space_warp && !options.scene_stalled {
+            frame.submit_motion(self.depth_range())?;
         }
         self.begin_gpu_frame(encoder)?;
         let Some(mut groups) = self.begin_views(encoder, xr, frame)? else { return Ok(false) };
@@ -98,10 +101,16 @@ impl Renderer {
                 image.map(|image| encoder.xr_texture(&image)).transpose()
             };
             let (depth, foveation) = (adopt(target.depth)?, adopt(target.density_map)?);
+            let motion = match target.motion {
+                Some([vectors, depth]) => {
+                    Some([encoder.xr_texture(&vectors)?, encoder.xr_texture(&depth)?])
+                }
+                None => None,
+            };
             if let Some(depth) = &depth {
                 self.submitted_depth_format = Some(depth.format());
             }
-            groups.push(Group { views, rect, color, depth, foveation });
+            groups.push(Group { views, rect, color, depth, foveation, motion });
         }
         Ok(Some(groups))
     }
@@ -117,23 +126,34 @@ impl Renderer {
     ) -> Result<()> {
         let settings = self.settings;
         if settings.hidden_area {
-            self.hidden_area.update(encoder, xr, token)?;
+            self.own_passes.hidden_area.update(encoder, xr, token)?;
         }
         self.foveation.apply(encoder, xr, token, &settings, groups)?;
         if settings.overlay {
             self.overlay.update(&self.stats, Some(token));
         }
         let mut views = viewpoints(token, options.scene_stalled);
+        let see_through = token.see_through && !scene.opaque_background;
+        // XR has logged an error, and the frame is drawn without.
+        let measured =
+            (settings.environment_depth && see_through).then(|| xr.environment_depth(token));
+        let measured =
+            measured.and_then(|it| it.ok()?).map(|it| Measured::new(encoder, &it)).transpose()?;
         let frame = Frame {
             scene,
             views: &views,
             groups,
-            see_through: token.see_through && !scene.opaque_background,
+            see_through,
+            environment: measured.as_ref(),
             masked: settings.hidden_area,
             latching: settings.late_latch,
             overlay: settings.overlay,
         };
         self.record(encoder, &frame)?;
+        let has_motion = groups.iter().any(|group| group.motion.is_some());
+        if has_motion {
+            self.record_motion(encoder, &frame)?;
+        }
         if options.capture {
             self.capture.keep(encoder, &frame)?;
         }
@@ -163,6 +183,10 @@ impl Renderer {
             motions = self.anchors.motions(&before, token);
         }
         self.uniforms.write(encoder, scene, (&views, groups), self.depth_range(), &motions)?;
+        if has_motion {
+            let depth = self.depth_range();
+            self.own_passes.motion.settle(&views, depth, &motions);
+        }
         self.stats.pose_age = sampled_at.map(|instant| instant.elapsed()).unwrap_or_default();
         output::submit(encoder, window)
     }

@@ -140,6 +140,9 @@ pub struct Object {
     pub first_morph_weight: Option<u32>,
     /// The space that late latching moves it with.
     pub attached_to: Option<SpaceId>,
+    /// For [motion vectors](crate::Settings::space_warp): the objects of one model and one identity
+    /// are paired in order with those of the frame before. Set it where objects come and go.
+    pub identity: u32,
 }
 
 impl Object {
@@ -150,6 +153,7 @@ impl Object {
             transform,
             color: [1.0; 3],
             casts_shadow: true,
+            identity: 0,
             first_joint: None,
             first_morph_weight: None,
             attached_to: None,

@@ -5,9 +5,11 @@ mod bounds;
 mod brdf;
 mod draws;
 mod lighting;
+mod motion;
 
 pub(crate) use assets::{GpuAssets, MATERIAL_GROUP, Model, upload_texture, upload_with_mips};
 pub(crate) use draws::{Coverage, Draw, DrawLists, INSTANCES, Variant};
+pub(crate) use motion::Motion;
 
 use crate::{Result, Scene, renderer::Anchors};
 use lighting::Lighting;

@@ -21,8 +21,10 @@ fn a_steady_frame_allocates_nothing_with_every_feature_on_and_a_turning_head() {
     for (pipeline, scene, stereo) in cases {
         let settings = settings(|s| {
             (s.stereo, s.submit_depth, s.late_latch, s.overlay) = (stereo, true, true, true);
+            s.space_warp = true;
         });
-        let mut rig = Rig::new(Headset::index().scaled(0.02), &pipeline, settings);
+        let headset = Headset::index().with_extension("XR_FB_space_warp").scaled(0.02);
+        let mut rig = Rig::new(headset, &pipeline, settings);
         rig.sim.keep_pictures(false);
         assert!(ALLOCATOR.count() > 0);
         for _ in 0..12 {

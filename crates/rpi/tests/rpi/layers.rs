@@ -191,3 +191,32 @@ fn a_hole_shows_an_underlay_or_the_room_and_nearer_things_cover_it() -> Result<(
     }
     Ok(())
 }
+
+#[test]
+fn a_cube_layer_shows_each_face_in_its_direction() {
+    let mut rig = Rig::new(small(Headset::quest2()), &Pipeline::cubes(), settings(|_| {}));
+    let placement = LayerPlacement::new(LayerShape::Cube, Pose::IDENTITY);
+    let cube = rig.xr.create_layer(&LayerDescriptor::new([16; 2], placement)).unwrap();
+    let colors =
+        [[255, 0, 0], [0, 255, 255], [0, 255, 0], [255, 0, 255], [0, 0, 255], [255, 255, 0]];
+    let faces = colors.map(|[r, g, b]| Texture::srgb([1; 2], vec![r, g, b, 255]).unwrap());
+    show(&mut rig, &Scene::default(), &[(cube, LayerSource::Faces(&faces))], "cube");
+    let quarter = std::f32::consts::FRAC_PI_2;
+    let looks = [
+        (-quarter, 0.0),
+        (quarter, 0.0),
+        (0.0, quarter),
+        (0.0, -quarter),
+        (2.0 * quarter, 0.0),
+        (0.0, 0.0),
+    ];
+    let seen = looks.map(|(yaw, pitch)| {
+        rig.sim
+            .set_pose(xr_sim::Device::Head, xr_sim::Pose::at([0.0, 1.6, 0.0]).facing(yaw, pitch));
+        rig.draw(&Scene::default());
+        rig.sim.picture(0).unwrap().pixel(75, 75)
+    });
+    assert_eq!(seen, colors);
+    let quad = LayerPlacement::new(LayerShape::Quad { size: [1.0; 2] }, Pose::IDENTITY);
+    assert!(rig.xr.place_layer(cube, &quad).is_err());
+}

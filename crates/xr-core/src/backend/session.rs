@@ -1,8 +1,8 @@
 use super::{Composition, Input, Services, Space};
 use std::{any::Any, fmt, time::Duration};
 use xr_interface::{
-    ActionMap, ColorSpace, Format, Foveation, HiddenAreaMesh, ImageDescriptor, ImageUsage,
-    PerformanceDomain, PerformanceLevel, ReferenceSpace, Result, Time,
+    ActionMap, ColorSpace, Format, Fov, Foveation, HiddenAreaMesh, ImageDescriptor, ImageUsage,
+    PerformanceDomain, PerformanceLevel, Pose, ReferenceSpace, Result, Time,
 };
 
 /// A session. [`wait_frame`](Self::wait_frame) may overlap the other methods, but never itself,
@@ -31,6 +31,11 @@ pub trait Session: Send + Sync {
 
     /// Makes a swapchain. After any error but a loss, another format, layout or size is tried.
     fn create_swapchain(&self, descriptor: &SwapchainDescriptor) -> Result<Box<dyn Swapchain>>;
+
+    /// Starts measuring the real world's depth, until the swapchain is dropped.
+    fn create_environment_depth(&self) -> Result<Box<dyn Swapchain>> {
+        Err(xr_interface::Error::unimplemented("environment depth"))
+    }
 
     /// Commits a checked map with at least one set.
     fn create_input(&self, map: &ActionMap) -> Result<Box<dyn Input>>;
@@ -133,6 +138,8 @@ pub struct SwapchainDescriptor {
     pub is_static: bool,
     /// Make density maps too, if possible.
     pub density_maps: bool,
+    /// Its six layers are the faces of a cube.
+    pub is_cube: bool,
 }
 
 /// A ring of images. Calls come in the order acquire, wait until it says `true`, release.
@@ -154,6 +161,11 @@ pub trait Swapchain: Any + Send {
     /// Hands the image back.
     fn release(&mut self) -> Result<()>;
 
+    /// In environment depth's swapchain: takes the latest measurement, until the frame ends.
+    fn acquire_measured(&mut self, _time: Time) -> Result<Option<Measured>> {
+        Ok(None)
+    }
+
     /// Sets the strength of the density maps.
     fn set_foveation(&mut self, _level: Foveation) -> Result<()> {
         Ok(())
@@ -163,5 +175,20 @@ pub trait Swapchain: Any + Send {
 impl fmt::Debug for dyn Swapchain {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Swapchain").finish_non_exhaustive()
+    }
+}
+
+/// A measurement of the real world's depth, unchecked, in metres in the session's space.
+#[derive(Clone, Copy, Debug)]
+pub struct Measured {
+    pub(crate) index: usize,
+    pub(crate) views: [(Pose, Fov); 2],
+    pub(crate) distances: [f32; 2],
+}
+
+impl Measured {
+    /// The image with this index, its two cameras, and its distances at depth 0 and at depth 1.
+    pub fn new(index: usize, views: [(Pose, Fov); 2], distances: [f32; 2]) -> Self {
+        Self { index, views, distances }
     }
 }

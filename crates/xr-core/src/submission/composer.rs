@@ -8,8 +8,8 @@ use crate::{
 use arrayvec::ArrayVec;
 use parking_lot::Mutex;
 use xr_interface::{
-    BegunFrame, Capabilities, LayerAnchor, LayerId, LayerPlacement, LayerShape, MAX_VIEWS, Pose,
-    Result, Time, WorldOrigin,
+    BegunFrame, Capabilities, ImageRole, LayerAnchor, LayerId, LayerPlacement, LayerShape,
+    MAX_VIEWS, Pose, Result, Time, WorldOrigin,
 };
 
 type Views<'a> = ArrayVec<ProjectionView<'a>, MAX_VIEWS>;
@@ -107,7 +107,10 @@ impl SubmittingSession {
     }
 
     fn submit(&self, composition: &Composition<'_>) -> Result<()> {
-        self.factory.queue.run(|| self.factory.session.end_frame(composition))
+        self.factory.queue.run(|| {
+            self.environment.chain.iter().for_each(|chain| chain.take_back());
+            self.factory.session.end_frame(composition)
+        })
     }
 
     fn surface(
@@ -156,7 +159,10 @@ impl ReleasedImages for SubmittingSession {
                 let mut groups = self.views.groups.iter().zip(&frame.groups);
                 let (chains, group) = groups.find(|(_, group)| group.views.contains(&view))?;
                 let (layer, rect) = (view - group.views.start, *frame.view_rects().get(view)?);
-                Some(chains.released(role)?.sub_image(layer as u32, rect))
+                let chain = chains.released(role)?;
+                let fills_image = matches!(role, ImageRole::MotionVectors | ImageRole::MotionDepth);
+                let rect = if fills_image { chain.whole_image()?.rect } else { rect };
+                Some(chain.sub_image(layer as u32, rect))
             }
         }
     }
@@ -182,6 +188,7 @@ fn supported_shape(
         {
             LayerShape::Equirect { radius: radius / scale, horizontal_angle, vertical_angles }
         }
+        LayerShape::Cube if offered.cube_layers => LayerShape::Cube,
         _ => return None,
     };
     Some((in_metres, Pose::IDENTITY))

@@ -72,6 +72,16 @@ impl LayerTable {
     ) -> Result<()> {
         let entry = self.get(id)?;
         check_placement(placement, entry.descriptor.extent)?;
+        if [placement, &entry.descriptor.placement]
+            .iter()
+            .filter(|it| it.shape == LayerShape::Cube)
+            .count()
+            == 1
+        {
+            return Err(Error::invalid_argument(
+                "a layer is a cube for all of its life, or not at all",
+            ));
+        }
         let old = std::mem::replace(&mut entry.descriptor.placement, *placement);
         if entry.earlier.is_none_or(|(until, _)| Some(until) != waited) {
             entry.earlier = waited.map(|frame| (frame, old));
@@ -124,6 +134,7 @@ fn check_placement(placement: &LayerPlacement, extent: [u32; 2]) -> Result<()> {
                 && lower < upper
                 && upper <= FRAC_PI_2
         }
+        LayerShape::Cube => extent[0] == extent[1] && placement.rect.is_none(),
         _ => false,
     };
     let fits = |rect: Rect| {
@@ -136,7 +147,7 @@ fn check_placement(placement: &LayerPlacement, extent: [u32; 2]) -> Result<()> {
         return Ok(());
     }
     Err(Error::invalid_argument(format!(
-        "a layer needs a finite pose with a unit quaternion, lengths above zero, angles in range and a rectangle within its picture: {placement:?}"
+        "a layer needs a finite pose with a unit quaternion, lengths above zero, angles in range, a rectangle within its picture, and for a cube square faces: {placement:?}"
     )))
 }
 

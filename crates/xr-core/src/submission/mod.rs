@@ -2,6 +2,7 @@
 
 mod backoff;
 mod composer;
+mod environment;
 mod layers;
 mod layout;
 mod queue;
@@ -37,6 +38,7 @@ pub(crate) struct SubmittingSession {
     /// Those that `views` replaced, kept to be shown until it has been drawn.
     replaced_views: Option<ViewChains>,
     pub(crate) layers: Vec<(LayerId, LeasedSwapchain)>,
+    pub(crate) environment: environment::Environment,
     /// Swapchains that wait for the engine to let go of them.
     retiring: Vec<LeasedSwapchain>,
     backoff: OptionalLayerBackoff,
@@ -121,6 +123,7 @@ impl SubmittingSession {
             views,
             replaced_views: None,
             layers: Vec::new(),
+            environment: Default::default(),
             retiring: Vec::new(),
             backoff: OptionalLayerBackoff::default(),
             factory,
@@ -151,7 +154,8 @@ impl SubmittingSession {
         self.drop_replaced_views();
         let views = std::mem::take(&mut self.views).into_chains();
         let layers = std::mem::take(&mut self.layers).into_iter().map(|(_, chain)| chain);
-        self.retire(views.chain(layers))
+        let environment = self.environment.stop();
+        self.retire(views.chain(layers).chain(environment))
     }
 
     /// Destroys the retiring swapchains that the engine has let go of, and says whether that was all.

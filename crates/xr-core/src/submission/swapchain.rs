@@ -1,10 +1,10 @@
 use super::{OnQueue, Queue};
-use crate::backend::{Session, SubImage, Swapchain};
+use crate::backend::{Measured, Session, SubImage, Swapchain};
 use parking_lot::Mutex;
 use std::{sync::Arc, time::Duration};
 use xr_interface::{
     AcquiredImage, Error, Foveation, GraphicsBindingDescriptor, ImageChain, Rect, Result,
-    ResultCode, provider::ImageChainOwner,
+    ResultCode, Time, provider::ImageChainOwner,
 };
 
 /// After this the frame goes without the image.
@@ -66,9 +66,31 @@ impl LeasedSwapchain {
             self.phase = Phase::Writable(index);
         }
         let Phase::Writable(index) = self.phase else { return Ok(None) };
+        self.lend(index).map(Some)
+    }
+
+    /// The image that the runtime has filled, until [`take_back`](Self::take_back).
+    pub(super) fn acquire_measured(
+        &mut self,
+        time: Time,
+        queue: &Queue,
+    ) -> Result<Option<(AcquiredImage, Measured)>> {
+        let measured = queue.run(|| {
+            self.take_back();
+            self.swapchain.acquire_measured(time)
+        })?;
+        measured.map(|measured| Ok((self.lend(measured.index)?, measured))).transpose()
+    }
+
+    fn lend(&self, index: usize) -> Result<AcquiredImage> {
         let missing =
             || Error::new(ResultCode::Fail, "the runtime handed out an image that it never listed");
-        self.images.lend(index).ok_or_else(missing).map(Some)
+        self.images.lend(index).ok_or_else(missing)
+    }
+
+    /// Call it with the queue held.
+    pub(super) fn take_back(&self) {
+        self.density_maps.iter().chain([&self.images]).for_each(ImageChainOwner::take_back);
     }
 
     pub(crate) fn is_writable(&self) -> bool {
@@ -77,7 +99,7 @@ impl LeasedSwapchain {
 
     pub(crate) fn release(&mut self, queue: &Queue) -> Result<()> {
         queue.run(|| {
-            self.density_maps.iter().chain([&self.images]).for_each(ImageChainOwner::take_back);
+            self.take_back();
             self.swapchain.release()
         })?;
         (self.phase, self.has_released) = (Phase::Free, true);

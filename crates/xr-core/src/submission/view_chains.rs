@@ -5,8 +5,8 @@ use crate::{
 };
 use arrayvec::ArrayVec;
 use xr_interface::{
-    BegunFrame, Error, Foveation, ImageChain, ImageRole, MAX_VIEWS, Result, SwapchainRequest, Time,
-    View, ViewGroup, ViewGrouping, ViewTarget,
+    AcquiredImage, BegunFrame, Error, Format, Foveation, ImageChain, ImageRole, ImageUsage,
+    MAX_VIEWS, Result, SwapchainRequest, Time, View, ViewGroup, ViewGrouping, ViewTarget,
 };
 
 /// How long a picture is shown again for want of a new one. The runtime turns it with the head, but
@@ -21,11 +21,17 @@ enum Progress {
     Released,
 }
 
+/// A swapchain beside the picture's, which a frame may go without.
+struct Extra {
+    role: ImageRole,
+    chain: LeasedSwapchain,
+    progress: Progress,
+}
+
 pub(super) struct GroupChains {
     pub(super) color: LeasedSwapchain,
-    depth: Option<LeasedSwapchain>,
     color_progress: Progress,
-    depth_progress: Progress,
+    extras: Vec<Extra>,
     /// The display time of the image that was last released.
     drawn_for: Option<Time>,
     /// The views in that image.
@@ -35,11 +41,22 @@ pub(super) struct GroupChains {
 impl GroupChains {
     /// The swapchain with this role, if this frame has drawn into it.
     pub(super) fn released(&self, role: ImageRole) -> Option<&LeasedSwapchain> {
-        match role {
-            ImageRole::Color if self.color_progress == Progress::Released => Some(&self.color),
-            ImageRole::Depth if self.depth_progress == Progress::Released => self.depth.as_ref(),
-            _ => None,
+        if role == ImageRole::Color {
+            return (self.color_progress == Progress::Released).then_some(&self.color);
         }
+        let extra =
+            self.extras.iter().find(|it| it.role == role && it.progress == Progress::Released);
+        extra.map(|extra| &extra.chain)
+    }
+
+    fn acquire(
+        &mut self,
+        role: ImageRole,
+        queue: &Queue,
+        shared: &Shared,
+    ) -> Option<AcquiredImage> {
+        let extra = self.extras.iter_mut().find(|extra| extra.role == role)?;
+        shared.optional_call(extra.chain.acquire(queue)).ok()?
     }
 }
 
@@ -103,17 +120,22 @@ impl ViewChains {
     }
 
     pub(crate) fn into_chains(self) -> impl Iterator<Item = LeasedSwapchain> {
-        self.groups.into_iter().flat_map(|group| group.depth.into_iter().chain([group.color]))
+        self.groups
+            .into_iter()
+            .flat_map(|group| group.extras.into_iter().map(|it| it.chain).chain([group.color]))
     }
 
     pub(crate) fn images(&self) -> ViewImages {
         let by_role = self.groups.iter().enumerate().flat_map(|(index, group)| {
             let roles = [
                 (ImageRole::Color, Some(group.color.images())),
-                (ImageRole::Depth, group.depth.as_ref().map(LeasedSwapchain::images)),
                 (ImageRole::DensityMap, group.color.density_maps()),
             ];
-            roles.into_iter().filter_map(move |(role, chain)| Some((index, role, chain?.clone())))
+            let extras = group.extras.iter().map(|it| (it.role, Some(it.chain.images())));
+            roles
+                .into_iter()
+                .chain(extras)
+                .filter_map(move |(role, chain)| Some((index, role, chain?.clone())))
         });
         ViewImages(by_role.collect())
     }
@@ -121,14 +143,14 @@ impl ViewChains {
     pub(super) fn retire(&self) {
         self.groups
             .iter()
-            .flat_map(|group| group.depth.iter().chain([&group.color]))
+            .flat_map(|group| group.extras.iter().map(|it| &it.chain).chain([&group.color]))
             .for_each(LeasedSwapchain::retire);
     }
 
     pub(crate) fn forget_progress(&mut self) {
         for group in &mut self.groups {
-            (group.color_progress, group.depth_progress) =
-                (Progress::Untouched, Progress::Untouched);
+            group.color_progress = Progress::Untouched;
+            group.extras.iter_mut().for_each(|extra| extra.progress = Progress::Untouched);
         }
     }
 
@@ -146,8 +168,8 @@ impl ViewChains {
 
     pub(crate) fn begin_group(
         &mut self,
+        frame: &BegunFrame,
         index: usize,
-        with_depth: bool,
         queue: &Queue,
         shared: &Shared,
     ) -> Result<Option<ViewTarget>> {
@@ -161,10 +183,16 @@ impl ViewChains {
         group.color_progress = Progress::Lent;
         let mut target = ViewTarget::new(color);
         target.density_map = group.color.density_map_for(&target.color);
-        if let Some(depth) = group.depth.as_mut().filter(|_| with_depth) {
-            target.depth = shared.optional_call(depth.acquire(queue)).ok().flatten();
-            group.depth_progress =
-                if target.depth.is_some() { Progress::Lent } else { Progress::Untouched };
+        if frame.depth_range().is_some() {
+            target.depth = group.acquire(ImageRole::Depth, queue, shared);
+        }
+        if frame.motion_range().is_some() {
+            let roles = [ImageRole::MotionVectors, ImageRole::MotionDepth];
+            let [vectors, depth] = roles.map(|role| group.acquire(role, queue, shared));
+            target.motion = vectors.zip(depth).map(Into::into);
+        }
+        for extra in group.extras.iter_mut().filter(|extra| target.image(extra.role).is_some()) {
+            extra.progress = Progress::Lent;
         }
         Ok(Some(target))
     }
@@ -183,10 +211,10 @@ impl ViewChains {
                 "end_xr_view: begin_xr_view gave no images for group {index} in this frame"
             )));
         };
-        if let Some(depth) = group.depth.as_mut().filter(|_| group.depth_progress == Progress::Lent)
-            && shared.optional_call(depth.release(queue)).is_ok()
-        {
-            group.depth_progress = Progress::Released;
+        for extra in group.extras.iter_mut().filter(|extra| extra.progress == Progress::Lent) {
+            if shared.optional_call(extra.chain.release(queue)).is_ok() {
+                extra.progress = Progress::Released;
+            }
         }
         shared.frame_call(group.color.release(queue))?;
         (group.color_progress, group.drawn_for) = (Progress::Released, Some(frame.display_time));
@@ -256,6 +284,7 @@ fn make_group(
         view_formats: request.view_formats.clone(),
         is_static: false,
         density_maps,
+        is_cube: false,
     };
 
     let foveated = (request.density_maps && capabilities.foveation)
@@ -277,15 +306,28 @@ fn make_group(
         view_formats: Vec::new(),
         ..describe(format, false)
     };
-    let depth = (capabilities.depth_submission && !factory.rank(&request.depth_formats).is_empty())
-        .then(|| shared.optional_call(factory.make(&request.depth_formats, describe_depth)).ok())
-        .flatten();
-    Ok(GroupChains {
-        color,
-        depth,
-        color_progress: Progress::Untouched,
-        depth_progress: Progress::Untouched,
-        drawn_for: None,
-        drawn: ArrayVec::new(),
-    })
+    let mut extras = Vec::new();
+    let mut add = |role, formats: &[Format], describe: &dyn Fn(Format) -> SwapchainDescriptor| {
+        let chain = (!factory.rank(formats).is_empty()).then(|| factory.make(formats, describe));
+        let chain = chain.and_then(|chain| shared.optional_call(chain).ok());
+        extras.extend(chain.map(|chain| Extra { role, chain, progress: Progress::Untouched }));
+    };
+    if capabilities.depth_submission {
+        add(ImageRole::Depth, &request.depth_formats, &describe_depth);
+    }
+    if let Some(extent) =
+        capabilities.motion_extent.filter(|_| !request.motion_depth_formats.is_empty())
+    {
+        // The runtime reads both as textures.
+        let describe = |format| SwapchainDescriptor {
+            extent,
+            samples: 1,
+            usage: ImageUsage::SAMPLED,
+            ..describe_depth(format)
+        };
+        add(ImageRole::MotionVectors, &[Format::Rgba16Float], &describe);
+        add(ImageRole::MotionDepth, &request.motion_depth_formats, &describe);
+    }
+    let color_progress = Progress::Untouched;
+    Ok(GroupChains { color, color_progress, extras, drawn_for: None, drawn: ArrayVec::new() })
 }

@@ -6,8 +6,8 @@ use crate::{
 };
 use std::time::Instant;
 use xr_interface::{
-    BegunFrame, Error, FrameId, LatchMargin, Result, ResultCode, ViewTarget, WaitedFrame, XRFrames,
-    provider::FrameTicket,
+    BegunFrame, EnvironmentDepth, Error, Event, FrameId, LatchMargin, Result, ResultCode,
+    ViewTarget, WaitedFrame, XRFrames, provider::FrameTicket,
 };
 
 impl XRFrames for XRSystem {
@@ -83,12 +83,7 @@ impl XRFrames for XRSystem {
         if !frame.should_render || frame.groups != session.views.layout.groups {
             return Ok(None);
         }
-        session.views.begin_group(
-            group,
-            frame.depth_range().is_some(),
-            &session.factory.queue,
-            &self.shared,
-        )
+        session.views.begin_group(frame, group, &session.factory.queue, &self.shared)
     }
 
     fn end_xr_view(&self, frame: &mut BegunFrame, group: usize) -> Result<()> {
@@ -111,8 +106,20 @@ impl XRFrames for XRSystem {
         if open.is_some_and(|open| !open.had_error) {
             self.shared.lock().clean_frame_ended(frame.should_render);
         }
+        if session.retire_unused_environment(frame.id) {
+            self.shared.push_event(Event::ImagesRetiring);
+        }
         FrameTicket::end(frame);
         Ok(())
+    }
+
+    fn environment_depth(&self, frame: &mut BegunFrame) -> Result<Option<EnvironmentDepth>> {
+        let mut submitter = self.submitter.lock();
+        let session = self.session_drawing(&mut submitter, frame)?;
+        if !(frame.should_render && session.factory.info.capabilities.environment_depth) {
+            return Ok(None);
+        }
+        self.shared.optional_call(session.environment.depth(&mut session.factory, frame))
     }
 
     fn late_latch(&self, frame: &mut BegunFrame, margin: LatchMargin) -> bool {

@@ -6,7 +6,7 @@ use crate::{
 };
 use xr_interface::{
     AcquiredImage, BegunFrame, Error, Event, FrameId, LayerDescriptor, LayerId, LayerPlacement,
-    LayerStyle, Result, XRLayers,
+    LayerShape, LayerStyle, Result, XRLayers,
 };
 
 /// How long a layer whose images the runtime refused goes without.
@@ -91,11 +91,16 @@ impl XRSystem {
 }
 
 fn make_chain(factory: &mut SwapchainFactory, layer: &LayerDescriptor) -> Result<LeasedSwapchain> {
+    let is_cube = layer.placement.shape == LayerShape::Cube;
+    if is_cube && !factory.info.capabilities.cube_layers {
+        return Err(Error::unimplemented("cube layers"));
+    }
     let mut make = |is_static| {
         factory.make(&layer.formats, |format| SwapchainDescriptor {
             format,
             extent: layer.extent,
-            layers: 1,
+            layers: if is_cube { 6 } else { 1 },
+            is_cube,
             samples: 1,
             usage: layer.usage,
             view_formats: Vec::new(),

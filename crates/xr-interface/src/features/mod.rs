@@ -3,12 +3,14 @@
 
 mod anchors;
 mod body;
+mod environment_depth;
 mod health;
 mod models;
 mod room;
 
 pub use anchors::{Anchor, AnchorUuid, XRAnchors};
 pub use body::{BodyJoint, BodyJoints, XRBody};
+pub use environment_depth::EnvironmentDepth;
 pub use health::{
     Counter, CounterUnit, Counters, NoticeLevel, NoticeSubject, PerformanceNotice,
     RecommendedExtent, XRHealth,

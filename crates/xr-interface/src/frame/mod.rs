@@ -54,6 +54,19 @@ pub trait XRFrames {
     fn late_latch(&self, _frame: &mut BegunFrame, _margin: LatchMargin) -> bool {
         false
     }
+
+    /// *Submitting half.* How far away the real world is, for hiding what is behind it. `None` where
+    /// the runtime cannot tell, and for the first frames.
+    ///
+    /// Asking starts the cameras, and they stop when it has not been asked for 64 frames. The error
+    /// [`PermissionDenied`](crate::ResultCode::PermissionDenied) costs the frame nothing else.
+    #[doc(alias = "xrAcquireEnvironmentDepthImageMETA")]
+    fn environment_depth(
+        &self,
+        _frame: &mut BegunFrame,
+    ) -> Result<Option<crate::EnvironmentDepth>> {
+        Ok(None)
+    }
 }
 
 /// How far late latching may move a view. Cull with the same margin.

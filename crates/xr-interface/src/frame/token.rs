@@ -33,7 +33,7 @@ impl FrameTicket {
         for (rect, view) in rects.iter_mut().zip(&frame.views) {
             *rect = view.rect;
         }
-        BegunFrame { ticket: frame.0, rects, depth_range: None }
+        BegunFrame { ticket: frame.0, rects, depth_range: None, motion_range: None }
     }
 
     /// Replaces a frame's state with a later sample of it.
@@ -78,6 +78,7 @@ pub struct BegunFrame {
     ticket: FrameTicket,
     rects: [Rect; MAX_VIEWS],
     depth_range: Option<DepthRange>,
+    motion_range: Option<DepthRange>,
 }
 
 impl WaitedFrame {
@@ -97,13 +98,22 @@ impl BegunFrame {
     /// [`begin_xr_view`](crate::XRFrames::begin_xr_view), which then gives a depth image if it can.
     #[doc(alias = "XrCompositionLayerDepthInfoKHR")]
     pub fn submit_depth(&mut self, range: DepthRange) -> Result<()> {
-        if !(range.near > 0.0 && range.far > range.near) {
-            return Err(Error::invalid_argument(format!(
-                "submit_depth needs 0 < near < far: {range:?}"
-            )));
-        }
-        self.depth_range = Some(range);
+        self.depth_range = Some(checked("submit_depth", range)?);
         Ok(())
+    }
+
+    /// Submits motion vectors with this frame, so that the runtime may ask for half as many frames
+    /// and make the rest. Call it before [`begin_xr_view`](crate::XRFrames::begin_xr_view), which then
+    /// gives [their images](crate::ViewTarget::motion) if it can. `range` is that of their depth.
+    #[doc(alias("XrFrameSynthesisInfoEXT", "XrCompositionLayerSpaceWarpInfoFB"))]
+    pub fn submit_motion(&mut self, range: DepthRange) -> Result<()> {
+        self.motion_range = Some(checked("submit_motion", range)?);
+        Ok(())
+    }
+
+    /// The range given to [`submit_motion`](Self::submit_motion).
+    pub fn motion_range(&self) -> Option<DepthRange> {
+        self.motion_range
     }
 
     /// The range given to [`submit_depth`](Self::submit_depth).
@@ -135,6 +145,13 @@ impl BegunFrame {
     pub fn view_rects(&self) -> &[Rect] {
         &self.rects[..self.views.len().min(MAX_VIEWS)]
     }
+}
+
+fn checked(call: &str, range: DepthRange) -> Result<DepthRange> {
+    if range.near > 0.0 && range.far > range.near {
+        return Ok(range);
+    }
+    Err(Error::invalid_argument(format!("{call} needs 0 < near < far: {range:?}")))
 }
 
 impl Deref for WaitedFrame {

@@ -55,6 +55,9 @@ pub struct SwapchainRequest {
     pub samples: u32,
     /// Ask for the runtime's density maps. The device needs `VK_EXT_fragment_density_map`.
     pub density_maps: bool,
+    /// The formats that the engine can draw the depth of [motion vectors](crate::ViewTarget::motion)
+    /// in, best first. Empty, the default, means no motion images.
+    pub motion_depth_formats: Vec<Format>,
 }
 
 impl Default for SwapchainRequest {
@@ -69,6 +72,7 @@ impl Default for SwapchainRequest {
             depth_usage: ImageUsage::DEPTH_TARGET,
             samples: 1,
             density_maps: false,
+            motion_depth_formats: Vec::new(),
         }
     }
 }
@@ -83,6 +87,10 @@ pub enum ImageRole {
     Depth,
     /// The runtime's fragment density map for it. The engine only reads it.
     DensityMap,
+    /// How its surfaces have moved.
+    MotionVectors,
+    /// The depth that goes with those.
+    MotionDepth,
 }
 
 /// A Vulkan image layout, or a Direct3D 12 resource state.
@@ -95,6 +103,8 @@ pub enum ImageState {
     DepthTarget,
     /// `FRAGMENT_DENSITY_MAP_OPTIMAL_EXT`.
     DensityMap,
+    /// `SHADER_READ_ONLY_OPTIMAL`, or `ALL_SHADER_RESOURCE`.
+    Sampled,
 }
 
 /// One 2D image of the runtime's, with one mip level, and how it was made.
@@ -108,7 +118,7 @@ pub struct ImageDescriptor {
     pub format: Format,
     /// Width and height.
     pub extent: [u32; 2],
-    /// Array layers: one for each view of its group.
+    /// Array layers: one for each view of its group, or for each face of a cube.
     pub layers: u32,
     /// Samples per pixel.
     pub samples: u32,

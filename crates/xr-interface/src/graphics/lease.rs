@@ -184,12 +184,19 @@ pub struct ViewTarget {
     pub depth: Option<AcquiredImage>,
     /// The density map that goes with `color`, if one was asked for and given.
     pub density_map: Option<AcquiredImage>,
+    /// The motion vectors and their depth, if the frame [submits them](crate::BegunFrame::submit_motion)
+    /// and the runtime has both ready. Each view fills its layer of both, whatever its rectangle.
+    ///
+    /// A vector, in [`Rgba16Float`](crate::Format::Rgba16Float), is a surface's normalised device
+    /// coordinates less those in the frame before, with +Y down the image and depth as Z. It includes
+    /// the movement of the head and of the world origin.
+    pub motion: Option<[AcquiredImage; 2]>,
 }
 
 impl ViewTarget {
     /// A target with a picture alone.
     pub fn new(color: AcquiredImage) -> Self {
-        Self { color, depth: None, density_map: None }
+        Self { color, depth: None, density_map: None, motion: None }
     }
 
     /// The image that has a role.
@@ -198,6 +205,8 @@ impl ViewTarget {
             ImageRole::Color => Some(&self.color),
             ImageRole::Depth => self.depth.as_ref(),
             ImageRole::DensityMap => self.density_map.as_ref(),
+            ImageRole::MotionVectors => self.motion.as_ref().map(|it| &it[0]),
+            ImageRole::MotionDepth => self.motion.as_ref().map(|it| &it[1]),
         }
     }
 }

@@ -376,6 +376,29 @@ calls! {
     LoadRenderModelFB in MetaRenderModel => render_model::meta_load(
         Session, info: *const RenderModelLoadInfoFB, out: *mut RenderModelBufferFB);
     GetHandMeshFB in HandMesh => hand_mesh::get(HandTrackerEXT, out: *mut HandTrackingMeshFB);
+    CreateEnvironmentDepthProviderMETA in EnvironmentDepth => environment_depth::create(
+        Session, info: *const EnvironmentDepthProviderCreateInfoMETA,
+        out: *mut EnvironmentDepthProviderMETA);
+    DestroyEnvironmentDepthProviderMETA in EnvironmentDepth =>
+        environment_depth::destroy(EnvironmentDepthProviderMETA);
+    StartEnvironmentDepthProviderMETA in EnvironmentDepth =>
+        environment_depth::start(EnvironmentDepthProviderMETA);
+    StopEnvironmentDepthProviderMETA in EnvironmentDepth =>
+        environment_depth::stop(EnvironmentDepthProviderMETA);
+    SetEnvironmentDepthHandRemovalMETA in EnvironmentDepth => environment_depth::remove_hands(
+        EnvironmentDepthProviderMETA, info: *const EnvironmentDepthHandRemovalSetInfoMETA);
+    CreateEnvironmentDepthSwapchainMETA in EnvironmentDepth => environment_depth::create_swapchain(
+        EnvironmentDepthProviderMETA, info: *const EnvironmentDepthSwapchainCreateInfoMETA,
+        out: *mut EnvironmentDepthSwapchainMETA);
+    DestroyEnvironmentDepthSwapchainMETA in EnvironmentDepth =>
+        storage::destroy(EnvironmentDepthSwapchainMETA);
+    GetEnvironmentDepthSwapchainStateMETA in EnvironmentDepth => environment_depth::swapchain_state(
+        EnvironmentDepthSwapchainMETA, out: *mut EnvironmentDepthSwapchainStateMETA);
+    EnumerateEnvironmentDepthSwapchainImagesMETA in EnvironmentDepth =>
+        environment_depth::images(EnvironmentDepthSwapchainMETA) -> [SwapchainImageBaseHeader];
+    AcquireEnvironmentDepthImageMETA in EnvironmentDepth => environment_depth::acquire(
+        EnvironmentDepthProviderMETA, info: *const EnvironmentDepthImageAcquireInfoMETA,
+        out: *mut EnvironmentDepthImageMETA);
 }
 
 impl Call {
@@ -395,7 +418,14 @@ impl Call {
     /// Whether the specification lets a runtime use the application's Vulkan queue in this call.
     pub fn may_use_queue(self) -> bool {
         use Call::*;
-        matches!(self, BeginFrame | EndFrame | AcquireSwapchainImage | ReleaseSwapchainImage)
+        matches!(
+            self,
+            BeginFrame
+                | EndFrame
+                | AcquireSwapchainImage
+                | ReleaseSwapchainImage
+                | AcquireEnvironmentDepthImageMETA
+        )
     }
 
     pub(super) fn destroys(self) -> bool {

@@ -45,6 +45,10 @@ impl Frames {
         self.waited.or(self.begun).map(|timing| timing.display_time)
     }
 
+    pub(super) fn is_begun(&self) -> bool {
+        self.begun.is_some()
+    }
+
     pub(super) fn note_located(&mut self, time: i64, poses: [Pose; MAX_VIEWS]) {
         self.located.truncate(LOCATIONS_KEPT - 1);
         self.located.push_front((time, poses));
@@ -200,7 +204,8 @@ pub(super) fn end(state: &mut State, _: xr::Session, info: In<xr::FrameEndInfo>)
 
 fn accept(state: &mut State, frame: Frame) -> Outcome {
     if state.seen.keeps_pictures {
-        state.seen.capture = Some(Arc::new(capture(state, &frame)?));
+        let capture = Arc::new(capture(state, &frame)?);
+        state.seen.capture_before = state.seen.capture.replace(capture);
     }
     if let Some(log) = &mut state.seen.frame_log {
         log.push(frame.clone());
@@ -219,8 +224,14 @@ fn images_of(shape: &Shape) -> Vec<SubImage> {
     match *shape {
         Shape::Projection(views) => {
             let pairs = views.iter().map(|view| [Some(view.image), view.depth.map(|it| it.image)]);
-            pairs.flatten().flatten().collect()
+            let motion = views.iter().filter_map(|view| view.motion);
+            pairs
+                .flatten()
+                .flatten()
+                .chain(motion.flat_map(|it| [it.image, it.depth.image]))
+                .collect()
         }
+        Shape::Cube { faces, .. } => faces.into(),
         Shape::Quad { image, .. }
         | Shape::Cylinder { image, .. }
         | Shape::Equirect { image, .. } => {

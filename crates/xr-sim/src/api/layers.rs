@@ -3,7 +3,7 @@
 use xr::{CompositionLayerFlags as Flags, StructureType as Type};
 
 use super::args::Linked;
-use super::extensions::{depth, layer_style};
+use super::extensions::{depth, layer_style, space_warp};
 use super::prelude::*;
 use super::space::checked_pose;
 use crate::{
@@ -157,6 +157,12 @@ fn projection(state: &State, layer: &xr::CompositionLayerProjection, time: i64) 
         ERROR_VALIDATION_FAILURE,
         "{with_depth} of {count} views have depth; chain it to all of them or none"
     );
+    let with_motion = views.iter().filter(|view| view.motion.is_some()).count();
+    require!(
+        with_motion % count == 0,
+        ERROR_VALIDATION_FAILURE,
+        "{with_motion} of {count} views have motion vectors"
+    );
     Ok(Shape::Projection(views))
 }
 
@@ -174,6 +180,7 @@ fn projection_view(
         fov,
         image: sub_image(state, &view.sub_image, false)?,
         depth: given.chained()?.map(|info| depth::read(state, info)).transpose()?,
+        motion: space_warp::read(state, given)?,
         was_located: state.session()?.frames.was_located(time, index, pose),
     })
 }

@@ -90,15 +90,21 @@ fn describe(state: &State, given: &xr::SwapchainCreateInfo) -> Checked<Swapchain
         "{samples} samples is not a power of two up to {}",
         state.quirks.max_samples
     );
-    // No cube layers are offered, so there is no use for six faces.
-    if flags.contains(Create::PROTECTED_CONTENT) || given.face_count == 6 {
+    let is_cube = given.face_count == 6;
+    require!(
+        !is_cube || size[0] == size[1] && samples == 1,
+        ERROR_VALIDATION_FAILURE,
+        "a cube's faces are square, with one sample"
+    );
+    if flags.contains(Create::PROTECTED_CONTENT) || is_cube && !state.has(Extension::Cube) {
         return Err(XrResult::ERROR_FEATURE_UNSUPPORTED.into());
     }
     Ok(SwapchainInfo {
         handle: 0,
         format,
         size,
-        layers,
+        layers: layers.saturating_mul(given.face_count),
+        is_cube,
         mips,
         samples,
         usage: usage.into_raw(),

@@ -163,6 +163,7 @@ pub(super) fn views(
     state.check_system(system)?;
     let views = state.views(configuration)?;
     out.fill(views.len(), |index, mut item| {
+        super::extensions::space_warp::describe_view(state, &mut item)?;
         let item = item.get()?;
         [item.recommended_image_rect_width, item.recommended_image_rect_height] = views[index].size;
         [item.max_image_rect_width, item.max_image_rect_height] = views[index].max_size;

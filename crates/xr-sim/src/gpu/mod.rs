@@ -60,7 +60,7 @@ pub(crate) trait Gpu: Send {
     ) -> GpuResult<Option<Arc<dyn Images>>>;
 }
 
-/// A swapchain's images. `acquire`, `release` and `read` use the application's queue, so they
+/// A swapchain's images. `acquire`, `release`, `read` and `write` use the application's queue, so they
 /// are called only from OpenXR calls that may.
 pub(crate) trait Images: Send + Sync {
     fn handle(&self, index: u32) -> u64;
@@ -74,6 +74,11 @@ pub(crate) trait Images: Send + Sync {
 
     /// The texels of a rectangle, tightly packed.
     fn read(&self, image: SubImage) -> GpuResult<Vec<u8>>;
+
+    /// Fills every layer of a depth image from tightly packed texels, and leaves it to be sampled.
+    fn write(&self, _index: u32, _texels: &[u8]) -> GpuResult {
+        Err("the simulator fills only Vulkan's images".into())
+    }
 }
 
 /// Stands in for a device when the simulator has no GPU.

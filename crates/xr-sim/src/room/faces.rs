@@ -79,8 +79,8 @@ impl Faces {
         Self(walls.chain(furniture).collect())
     }
 
-    /// The linear colour of the nearest face along a ray.
-    pub(crate) fn color(&self, from: Vec3, direction: Vec3) -> Option<Vec3> {
+    /// How far along a ray the nearest face is, and its linear colour.
+    pub(crate) fn hit(&self, from: Vec3, direction: Vec3) -> Option<(f32, Vec3)> {
         let hits = self.0.iter().filter_map(|face| {
             let from = Vec3::from(face.from_room.transform_point(from.into()));
             let direction = face.from_room.rotation() * direction;
@@ -92,6 +92,6 @@ impl Faces {
                 && point.y.abs() <= face.size[1] / 2.0;
             is_hit.then_some((distance, face.color))
         });
-        hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|hit| hit.1)
+        hits.min_by(|a, b| a.0.total_cmp(&b.0))
     }
 }

@@ -202,3 +202,49 @@ fn a_part_of_the_standard_map_can_be_declared_and_a_wrong_name_is_refused() -> R
     assert!(refusal.to_string().contains("`grab` is no standard action; they are grip, aim"));
     Ok(())
 }
+
+/// Monado's skeleton is its own, and so judges our reading of joints.
+#[test]
+#[ignore = "needs the lab: cargo xtask test --all"]
+fn a_fist_and_its_grip_are_worked_out_from_monados_joints() -> Result<()> {
+    with_monado(MonadoOptions::default(), |monado| {
+        // SAFETY: this process runs one test, and no other thread of it reads the environment.
+        unsafe { std::env::set_var("XR_DENY_EXTENSIONS", "XR_EXT_hand_interaction") };
+        let mut map = ActionMap::standard();
+        let mut bare = map.clone();
+        bare.sets[0].name = "bare".into();
+        bare.sets[0].label = "Bare".into();
+        bare.bindings.retain(|it| it.profile.ends_with("hand_interaction_ext"));
+        bare.bindings.iter_mut().for_each(|it| it.action = it.action.replace("standard", "bare"));
+        map.sets.append(&mut bare.sets);
+        map.bindings.append(&mut bare.bindings);
+        let mut game = Game::start(on_monado()?, Some(&map))?;
+        let actions = game.controls.custom.clone().context("no actions")?;
+        game.xr.set_hand_tracking(true);
+        for hand in Hand::BOTH {
+            let grasp = actions.get_for::<f32>("bare/squeeze", hand)?;
+            let grip = game
+                .xr
+                .create_space(actions.get_for::<xr_interface::Pose>("bare/grip", hand)?.into())?;
+            let grip = game.world.spawn(TrackedSpace::new(grip)).id();
+            for (curl, is_fist) in [(0.0, false), (1.0, true)] {
+                monado.devices(|user| {
+                    let it = if hand == Hand::Left { &mut user.left } else { &mut user.right };
+                    (it.hand_tracking, it.finger_curls) = (true, [curl; 5]);
+                })?;
+                game.until("the grasp", |game| {
+                    let grasp = game.action(Some(grasp));
+                    grasp.active && grasp.pressed == is_fist
+                })?;
+            }
+            let (grip, frame) = (*game.get::<WorldPose>(grip), game.world.resource::<XRFrame>());
+            let joints = frame.state().and_then(|it| it.hand(hand)).context("no joints")?;
+            let [little, index, bent] =
+                [HandJoint::LittleProximal, HandJoint::IndexProximal, HandJoint::MiddleDistal]
+                    .map(|joint| Vec3::from(joints[joint].pose.position));
+            assert!(grip.forward().angle_between(index - little) < 0.5, "{grip:?}");
+            assert!(grip.position.distance(bent) < 0.04, "{grip:?}, {bent}");
+        }
+        Ok(())
+    })
+}

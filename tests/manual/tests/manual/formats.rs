@@ -62,6 +62,21 @@ fn the_keys_added_to_headsets_of_version_1_keep_their_meaning() -> Result<()> {
 }
 
 #[test]
+fn a_room_of_version_1_keeps_its_meaning_and_a_recording_with_one_opens() -> Result<()> {
+    let folder = pages::root().join("tests/manual/version-1-additions");
+    let room = xr_sim::Room::load(folder.join("room.toml"))?;
+
+    let mut table = xr_sim::Furniture::new(xr_sim::Label::Table, [0.5, 0.4, -1.0], [1.0, 0.8, 0.6]);
+    (table.yaw, table.color) = (30.0, [10, 20, 30]);
+    assert_eq!(
+        (room.size, &room.furniture[0], room.furniture[1].label),
+        ([3.0, 2.5, 6.0], &table, None)
+    );
+    assert_eq!(Recording::load(folder.join("recording.jsonl"))?.frame_count(), 1);
+    Ok(())
+}
+
+#[test]
 fn a_pipeline_of_version_1_keeps_its_passes() -> Result<()> {
     let plan = Pipeline::load(version_1("pipeline.toml"))?.explain(&PassRegistry::default())?;
 

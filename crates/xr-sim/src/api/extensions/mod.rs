@@ -4,11 +4,13 @@
 
 pub(super) mod body_tracking;
 pub(super) mod color_space;
+mod cube;
 mod cylinder;
 #[cfg(windows)]
 pub(super) mod d3d12;
 pub(super) mod debug_utils;
 pub(super) mod depth;
+pub(super) mod environment_depth;
 mod equirect;
 pub(super) mod eye_gaze;
 pub(super) mod foveation;
@@ -24,6 +26,7 @@ pub(super) mod performance_metrics;
 pub(super) mod refresh_rate;
 pub(super) mod render_model;
 pub(super) mod resolution;
+pub(super) mod space_warp;
 pub(super) mod spatial_anchor;
 pub(super) mod spatial_entity;
 pub(super) mod spatial_snapshot;
@@ -138,6 +141,10 @@ extensions! {
     InteractionRenderModel = render_model::INTERACTION;
     MetaRenderModel = render_model::META;
     HandMesh = hand_mesh::EXTENSION;
+    Cube = cube::EXTENSION;
+    EnvironmentDepth = environment_depth::EXTENSION;
+    FrameSynthesis = space_warp::SYNTHESIS;
+    SpaceWarp = space_warp::META;
 }
 
 const _: () = assert!(EXTENSIONS.len() <= u64::BITS as usize, "an instance has a bit for each");

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use ash::vk::{self, Handle};
 use openxr_sys::SwapchainUsageFlags as Usage;
 
-use super::{Handles, Owned, read_back, resting_layout, transition};
+use super::{Handles, Owned, copies, resting_layout, transition};
 use crate::gpu::{GpuResult, Images};
 use crate::{SubImage, SwapchainInfo};
 
@@ -44,8 +44,12 @@ fn image_info(info: &SwapchainInfo, add_transfer: bool) -> vk::ImageCreateInfo<'
         usage |= if wanted { flag } else { Vk::empty() };
     }
     let mutable = asked.contains(Usage::MUTABLE_FORMAT);
+    let flag = |is_set: bool, flag| if is_set { flag } else { vk::ImageCreateFlags::empty() };
     vk::ImageCreateInfo::default()
-        .flags(if mutable { vk::ImageCreateFlags::MUTABLE_FORMAT } else { Default::default() })
+        .flags(
+            flag(mutable, vk::ImageCreateFlags::MUTABLE_FORMAT)
+                | flag(info.is_cube, vk::ImageCreateFlags::CUBE_COMPATIBLE),
+        )
         .image_type(vk::ImageType::TYPE_2D)
         .format(info.format.vulkan())
         .extent(vk::Extent3D { width: info.size[0], height: info.size[1], depth: 1 })
@@ -130,15 +134,14 @@ impl Images for Swapchain {
         unsafe { self.owned.submit(image.check, image.idle) }
     }
 
+    fn write(&self, index: u32, texels: &[u8]) -> GpuResult {
+        copies::write(&self.owned.handles, self.images[index as usize].handle, &self.info, texels)
+    }
+
     fn read(&self, part: SubImage) -> GpuResult<Vec<u8>> {
         if !self.readable {
             return Err("the swapchain has no transfer-source usage".into());
         }
-        read_back::read(
-            &self.owned.handles,
-            self.images[part.index as usize].handle,
-            &self.info,
-            part,
-        )
+        copies::read(&self.owned.handles, self.images[part.index as usize].handle, &self.info, part)
     }
 }

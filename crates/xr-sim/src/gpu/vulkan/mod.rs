@@ -1,7 +1,7 @@
 //! The application's Vulkan device.
 
+mod copies;
 mod images;
-mod read_back;
 
 use std::sync::Arc;
 

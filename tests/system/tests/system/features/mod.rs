@@ -4,6 +4,7 @@ mod anchors;
 mod bare_hands;
 mod body;
 mod composing;
+mod environment_depth;
 mod extensions;
 mod health;
 mod hooks;

@@ -17,7 +17,7 @@ fn setups() -> [Setup; 2] {
         "XR_EXT_interaction_render_model",
     ];
     let other = meta.into_iter().fold(Headset::quest2(), Headset::without_extension);
-    [Headset::quest2(), others.into_iter().fold(other, Headset::with_extension)]
+    [Headset::quest3(), others.into_iter().fold(other, Headset::with_extension)]
         .map(|headset| Setup::new(headset).with(|it| it.descriptor.joint_sources = true))
 }
 
@@ -71,6 +71,9 @@ fn life(rig: &mut Rig) {
     let (uuid, space) = (0..4).find_map(|_| place(rig).ok()).expect("an anchor can be placed");
     rig.run_until("the anchor is located", |rig| rig.run_until_frame().space(space).is_valid());
     run_until_all_work(rig);
+    if rig.xr.system_info().is_some_and(|info| info.capabilities.environment_depth) {
+        drop(super::environment_depth::wait_for_depth(rig));
+    }
     let models = rig.xr.feature::<dyn XRModels>().unwrap();
     assert!((0..4).any(|_| answer(models.hand_mesh(Hand::Left), rig).is_ok()));
     rig.sim.set_connected(SimHand::Left, false);
@@ -78,7 +81,9 @@ fn life(rig: &mut Rig) {
     // Whether it worked cannot be known after a fault.
     let _ = answer(rig.xr.feature::<dyn XRAnchors>().unwrap().erase(uuid), rig);
     switch(rig, false);
+    // Declaring more actions ends the session, and all that it holds.
     rig.turns(2);
+    rig.xr.create_space(SpaceDescriptor::EyeGaze).unwrap();
     rig.run_until_focused();
 }
 

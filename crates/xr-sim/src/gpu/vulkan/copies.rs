@@ -1,4 +1,4 @@
-//! Copies part of a released image to the host.
+//! Copies between the host and a swapchain's images.
 
 use std::sync::Arc;
 
@@ -85,12 +85,49 @@ pub(super) fn read(
     }
 }
 
+pub(super) fn write(
+    handles: &Arc<Handles>,
+    image: vk::Image,
+    info: &SwapchainInfo,
+    texels: &[u8],
+) -> GpuResult {
+    let [width, height] = info.size;
+    assert_eq!(texels.len(), (width * height * info.layers) as usize * info.format.texel_size());
+    let mut owned = Owned::new(handles)?;
+    let (buffer, memory) = host_buffer(&mut owned, texels.len())?;
+    let layers = vk::ImageSubresourceLayers::default()
+        .aspect_mask(vk::ImageAspectFlags::DEPTH)
+        .layer_count(info.layers);
+    let region = vk::BufferImageCopy::default()
+        .image_subresource(layers)
+        .image_extent(vk::Extent3D { width, height, depth: 1 });
+    let commands = owned.record(|device, commands| {
+        transition(device, commands, (image, info.format), [Layout::UNDEFINED, TARGET]);
+        // SAFETY: the buffer is of the image's size.
+        unsafe { device.cmd_copy_buffer_to_image(commands, buffer, image, TARGET, &[region]) };
+        transition(
+            device,
+            commands,
+            (image, info.format),
+            [TARGET, Layout::SHADER_READ_ONLY_OPTIMAL],
+        );
+    })?;
+    let done = owned.fence()?;
+    // SAFETY: the memory is coherent and of that length, and the call that writes may use the queue.
+    unsafe {
+        let bytes = handles.device.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default())?;
+        bytes.cast::<u8>().copy_from_nonoverlapping(texels.as_ptr(), texels.len());
+        owned.submit(commands, done)?;
+    }
+    owned.wait(done, u64::MAX).map(drop)
+}
+
 fn host_buffer(owned: &mut Owned, length: usize) -> GpuResult<(vk::Buffer, vk::DeviceMemory)> {
     use vk::MemoryPropertyFlags as Memory;
     let handles = Arc::clone(&owned.handles);
     let info = vk::BufferCreateInfo::default()
         .size(length as u64)
-        .usage(vk::BufferUsageFlags::TRANSFER_DST);
+        .usage(vk::BufferUsageFlags::TRANSFER_DST | vk::BufferUsageFlags::TRANSFER_SRC);
     // SAFETY: the length is not zero, and the memory is new and made for this buffer.
     unsafe {
         let buffer = *owned.buffers.push_mut(handles.device.create_buffer(&info, None)?);
