@@ -100,3 +100,11 @@ fn faults_and_replay(sim: &Simulator, depth: u64) -> Result<()> {
     testing_record_and_replay!();
     Ok(())
 }
+
+fn room() {
+    mixed_reality_the_room!();
+}
+
+fn anchors() {
+    mixed_reality_anchors!();
+}
