@@ -9,7 +9,7 @@ use bevy::picking::backend::ray::{RayId, RayMap};
 use bevy::picking::pointer::{Location, PointerAction, PointerId, PointerInput, PointerLocation};
 use bevy::picking::{PickingPlugin, PickingSystems};
 use bevy::prelude::*;
-use xr_ecs::{Pointer, Tracking, WorldPose, XRFrame, XRSystems};
+use xr_ecs::{Pointer, Tracking, WorldPose, XRSystems};
 use xr_interface::LayerShape;
 
 use crate::XRLayer;
@@ -40,7 +40,7 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn point(
-    (frame, images): (Res<XRFrame>, Res<Assets<Image>>),
+    images: Res<Assets<Image>>,
     mut pointers: Query<(&Pointer, &WorldPose, &Tracking, &PointerId, &mut Picker)>,
     mut locations: Query<(&PointerId, &mut PointerLocation)>,
     layers: Query<(&XRLayer, &GlobalTransform, &InheritedVisibility)>,

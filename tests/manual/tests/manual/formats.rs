@@ -127,6 +127,7 @@ fn the_examples_of_the_formats_page_open() -> Result<()> {
         fs::write(&file, text)?;
         match &*heading {
             "headsets" => _ = Headset::load(&file)?,
+            "rooms" => _ = xr_sim::Room::load(&file)?,
             "recordings" => _ = Recording::load(&file)?,
             "action-maps" => _ = xr_core::read_action_map(file.path())?,
             "pipelines" => _ = Pipeline::load(&file)?.explain(&PassRegistry::default())?,
