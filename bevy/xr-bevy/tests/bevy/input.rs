@@ -237,7 +237,8 @@ fn the_room_anchors_and_bare_hands_are_entities_with_transforms() -> Result<()> 
     let table = table.map(|it| it.0).expect("the table is found");
     assert!(world.get::<WorldAnchor>(vase).is_some_and(|it| it.uuid().is_some()));
     for (entity, expected) in [(table, [-1.0, 0.75, -1.2]), (vase, [-1.0, 1.0, -1.0])] {
-        assert!(position(&game, entity).distance(expected.into()) < 1e-3);
+        let found = position(&game, entity);
+        assert!(found.distance(expected.into()) < 1e-3, "{found} is not {expected:?}");
     }
     game.quit()
 }
