@@ -13,9 +13,6 @@ use xr_interface::{
     InstanceDescriptor, NativeHandle, Result, ResultCode, SystemInfo, ViewInfo,
 };
 
-/// The view configurations that we can serve, most views first.
-const VIEW_CONFIGURATIONS: [(Views, usize); 3] =
-    [(Views::PRIMARY_QUAD_VARJO, 4), (Views::PRIMARY_STEREO, 2), (Views::PRIMARY_MONO, 1)];
 /// What the specification promises, for a runtime that leaves its limit unset.
 const PROMISED_LAYERS: usize = 16;
 
@@ -46,7 +43,7 @@ impl<G: Graphics> OpenXrDevice<G> {
         let system = RawSystem { instance, id };
 
         let properties = system.properties(ptr::null_mut())?;
-        let (view_configuration, count) = choose_view_configuration(system, max_views)?;
+        let (view_configuration, count) = system.view_configuration(max_views)?;
         let mut info = SystemInfo::default();
         info.runtime = runtime_name(instance)?;
         info.headset = text(&properties.system_name);
@@ -138,35 +135,6 @@ fn runtime_name(instance: &RawInstance) -> Result<String> {
     unsafe { (instance.core.get_instance_properties)(instance.handle, &mut properties) }
         .check("xrGetInstanceProperties")?;
     Ok(format!("{} {}", text(&properties.runtime_name), properties.runtime_version))
-}
-
-fn choose_view_configuration(
-    RawSystem { instance, id }: RawSystem<'_>,
-    max_views: usize,
-) -> Result<(Views, usize)> {
-    // SAFETY: the instance is live, and `enumerate` passes a buffer of that capacity.
-    let offered = enumerate(
-        "xrEnumerateViewConfigurations",
-        Views::PRIMARY_MONO,
-        |capacity, count, items| unsafe {
-            (instance.core.enumerate_view_configurations)(
-                instance.handle,
-                id,
-                capacity,
-                count,
-                items,
-            )
-        },
-    )?;
-    let fitting = VIEW_CONFIGURATIONS
-        .into_iter()
-        .find(|(kind, count)| *count <= max_views && offered.contains(kind));
-    fitting.ok_or_else(|| {
-        let message = format!(
-            "the headset offers only {offered:?}, and the engine draws at most {max_views} views"
-        );
-        Error::new(ResultCode::Unimplemented, message)
-    })
 }
 
 fn views(

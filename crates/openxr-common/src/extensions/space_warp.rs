@@ -56,9 +56,10 @@ unsafe impl Extension for SpaceWarp {
     }
 }
 
-fn recommended_extent(RawSystem { instance, id }: RawSystem<'_>) -> Result<[u32; 2]> {
+fn recommended_extent(system: RawSystem<'_>) -> Result<[u32; 2]> {
+    let RawSystem { instance, id } = system;
     let mut motion = [sys::FrameSynthesisConfigViewEXT::blank(); 2];
-    let stereo = sys::ViewConfigurationType::PRIMARY_STEREO;
+    let (configuration, _) = system.view_configuration(motion.len())?;
     let blank = sys::ViewConfigurationView::blank();
     // SAFETY: the instance is live, `enumerate` passes a buffer of that capacity, and `motion` outlives it.
     enumerate("xrEnumerateViewConfigurationViews", blank, |capacity, count, items| unsafe {
@@ -68,7 +69,7 @@ fn recommended_extent(RawSystem { instance, id }: RawSystem<'_>) -> Result<[u32;
         (instance.core.enumerate_view_configuration_views)(
             instance.handle,
             id,
-            stereo,
+            configuration,
             capacity,
             count,
             items,

@@ -1,7 +1,11 @@
-use super::{Blank, Check, Locator, RawInstance};
-use openxr::sys;
+use super::{Blank, Check, Locator, RawInstance, enumerate};
+use openxr::sys::{self, ViewConfigurationType as Views};
 use std::ffi::c_void;
-use xr_interface::Result;
+use xr_interface::{Error, Result, ResultCode};
+
+/// The view configurations that we can serve, most views first.
+const VIEW_CONFIGURATIONS: [(Views, usize); 3] =
+    [(Views::PRIMARY_QUAD_VARJO, 4), (Views::PRIMARY_STEREO, 2), (Views::PRIMARY_MONO, 1)];
 
 /// An instance and one of its systems.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +23,34 @@ impl RawSystem<'_> {
         let mut extension = T::blank();
         self.properties((&raw mut extension).cast())?;
         Ok(extension)
+    }
+
+    /// The offered configuration with the most views up to `max_views`, and their number.
+    pub(crate) fn view_configuration(self, max_views: usize) -> Result<(Views, usize)> {
+        let Self { instance, id } = self;
+        // SAFETY: the instance is live, and `enumerate` passes a buffer of that capacity.
+        let offered = enumerate(
+            "xrEnumerateViewConfigurations",
+            Views::PRIMARY_MONO,
+            |capacity, count, items| unsafe {
+                (instance.core.enumerate_view_configurations)(
+                    instance.handle,
+                    id,
+                    capacity,
+                    count,
+                    items,
+                )
+            },
+        )?;
+        let fitting = VIEW_CONFIGURATIONS
+            .into_iter()
+            .find(|(kind, count)| *count <= max_views && offered.contains(kind));
+        fitting.ok_or_else(|| {
+        let message = format!(
+            "the headset offers only {offered:?}, and the engine draws at most {max_views} views"
+        );
+        Error::new(ResultCode::Unimplemented, message)
+    })
     }
 
     pub(crate) fn properties(self, next: *mut c_void) -> Result<sys::SystemProperties> {
