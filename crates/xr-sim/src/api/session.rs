@@ -27,7 +27,7 @@ pub(crate) struct Session {
     pub handle: xr::Session,
     pub(super) health: Health,
     pub state: Stage,
-    /// From a successful `xrBeginSession` to any `xrEndSession`.
+    /// From a successful `xrBeginSession` to `xrEndSession`.
     pub(super) running: bool,
     pub exit_requested: bool,
     pub(super) view_configuration: xr::ViewConfigurationType,
@@ -186,9 +186,10 @@ pub(super) fn begin(state: &mut State, _: xr::Session, info: In<xr::SessionBegin
 
 pub(super) fn end(state: &mut State, _: xr::Session) -> Outcome {
     let session = state.running_session()?;
-    session.running = false;
+    // The specification has every call end the session, and the conformance suite forbids it here.
     let stopping = session.state == Stage::STOPPING || session.health == Health::LossPending;
     require!(stopping, ERROR_SESSION_NOT_STOPPING, "the session is {:?}", session.state);
+    session.running = false;
     state.advance_session();
     SUCCESS
 }

@@ -91,14 +91,11 @@ impl State {
     }
 
     fn reference(&self, kind: xr::ReferenceSpaceType) -> Checked<Reference> {
-        let reference = REFERENCES.into_iter().find(|&it| reference_type(it) == kind);
-        match reference {
-            Some(reference) if self.offers(reference) => Ok(reference),
-            Some(_) => {
-                Err(violation!(ERROR_REFERENCE_SPACE_UNSUPPORTED, "{kind:?} was not offered"))
-            }
-            None => Err(violation!(ERROR_VALIDATION_FAILURE, "{kind:?} is not an enabled value")),
-        }
+        let found =
+            REFERENCES.into_iter().find(|&it| reference_type(it) == kind && self.offers(it));
+        found.ok_or_else(|| {
+            violation!(ERROR_REFERENCE_SPACE_UNSUPPORTED, "{kind:?} was not offered")
+        })
     }
 
     /// Where a space is in the room.

@@ -85,7 +85,7 @@ pub(super) fn get(
         }
         xr::FormFactor::HEAD_MOUNTED_DISPLAY => Err(XrResult::ERROR_FORM_FACTOR_UNAVAILABLE.into()),
         xr::FormFactor::HANDHELD_DISPLAY => Err(XrResult::ERROR_FORM_FACTOR_UNSUPPORTED.into()),
-        other => Err(violation!(ERROR_VALIDATION_FAILURE, "{other:?} is not a form factor")),
+        other => Err(violation!(ERROR_FORM_FACTOR_UNSUPPORTED, "{other:?} is not a form factor")),
     }
 }
 

@@ -139,3 +139,28 @@ fn structures_of_extensions_that_are_off_and_impossible_swapchains_are_refused()
         expect_violation(&sim, words);
     }
 }
+
+/// The results are those that Khronos's conformance suite asks for.
+#[test]
+fn unknown_form_factors_and_spaces_are_unsupported() {
+    let (sim, client) = focused(Headset::quest2(), &[]);
+    let info = new!(SystemGetInfo { form_factor: xr::FormFactor::from_raw(i32::MAX) });
+    let result = call!(client, GetSystem(client.instance, &info, &mut xr::SystemId::from_raw(0)));
+    assert_eq!(result, XrResult::ERROR_FORM_FACTOR_UNSUPPORTED);
+    expect_violation(&sim, "is not a form factor");
+
+    let space = client.space(xr::ReferenceSpaceType::from_raw(i32::MAX));
+    assert_eq!(space, Err(XrResult::ERROR_REFERENCE_SPACE_UNSUPPORTED));
+    expect_violation(&sim, "was not offered");
+}
+
+#[test]
+fn a_session_that_is_ended_too_early_runs_on() {
+    let (sim, client) = focused(Headset::quest2(), &[]);
+    assert_eq!(call!(client, EndSession(client.session)), XrResult::ERROR_SESSION_NOT_STOPPING);
+    expect_violation(&sim, "FOCUSED");
+
+    client.empty_frame();
+    assert_eq!(call!(client, RequestExitSession(client.session)), XrResult::SUCCESS);
+    sim.assert_no_violations();
+}
