@@ -9,4 +9,6 @@ pub mod cargo;
 pub mod info;
 pub mod new;
 pub mod shell;
+#[cfg(feature = "sim")]
+pub mod sim;
 pub mod windows;

@@ -31,14 +31,21 @@
 //! | `XR_SIM_FRAMES` | After this many frames the session is asked to exit. |
 //! | `XR_SIM_PICTURE` | A PNG file for the views of that last frame, or else of the 30th. |
 //! | `XR_SIM_VIOLATIONS` | A file that each violation is added to. They also go to standard error. |
+//! | `XR_SIM_SCRIPT` | A file of commands to play. |
+//! | `XR_SIM_ANSWERS` | A file that their answers are added to, in place of standard error. |
+//! | `XR_SIM_SOCKET` | The path of a Unix socket to make, which takes the same commands. |
 
+mod control;
 mod logger;
+mod picture;
 mod settings;
 
 use std::sync::OnceLock;
 
 use xr_sim::openxr_sys::{self as xr, NegotiateLoaderInfo, NegotiateRuntimeRequest};
 use xr_sim::{Simulator, XrResult};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// The loader's interface has no room for a value of ours, and takes one runtime per process.
 static SIMULATOR: OnceLock<Option<Simulator>> = OnceLock::new();

@@ -1,15 +1,12 @@
 //! Sets the simulator up from the environment.
 
 use std::env;
-use std::error::Error;
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use xr_sim::{Call, Fault, Headset, Pacing, Picture, Recording, Simulator};
+use xr_sim::{Call, Fault, Headset, Pacing, Recording, Simulator};
 
-use crate::logger;
-
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use crate::{Result, control, logger, picture};
 
 const DEFAULT_PICTURE_FRAME: u64 = 30;
 
@@ -21,6 +18,13 @@ fn value<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Re
     let Some(given) = path(name) else { return Ok(None) };
     let parsed = given.to_str().and_then(parse);
     Ok(Some(parsed.ok_or_else(|| format!("{name} is {given:?}, and must be {expected}"))?))
+}
+
+/// Added to, because the loader opens this library afresh for each instance.
+fn log_file(name: &str) -> Result<Option<File>> {
+    let Some(file) = path(name) else { return Ok(None) };
+    let opened = File::options().create(true).append(true).open(&file);
+    Ok(Some(opened.map_err(|error| format!("{name}: {}: {error}", file.display()))?))
 }
 
 pub(crate) fn simulator() -> Result<Simulator> {
@@ -38,12 +42,7 @@ pub(crate) fn simulator() -> Result<Simulator> {
     })?;
     let seed = value("XR_SIM_HOSTILE", "a whole number", |text| text.parse().ok())?;
     let recording = path("XR_SIM_REPLAY").map(Recording::load).transpose()?;
-    // Added to, because the loader opens this library afresh for each instance.
-    let violations = path("XR_SIM_VIOLATIONS").map(|file| {
-        let opened = File::options().create(true).append(true).open(&file);
-        opened.map_err(|error| format!("XR_SIM_VIOLATIONS: {}: {error}", file.display()))
-    });
-    logger::install(violations.transpose()?);
+    logger::install(log_file("XR_SIM_VIOLATIONS")?);
 
     let simulator = Simulator::new(headset.scaled(scale.unwrap_or(1.0)));
     simulator.set_pacing(pacing.unwrap_or(Pacing::RealTime));
@@ -58,8 +57,8 @@ pub(crate) fn simulator() -> Result<Simulator> {
         let keep = Fault::run(Call::EndFrame, |simulator| simulator.keep_pictures(true));
         let save = Fault::run(Call::BeginFrame, move |simulator| {
             simulator.keep_pictures(false);
-            if let Err(error) = save_picture(simulator, &file) {
-                log::error!("XR_SIM_PICTURE: {}: {error}", file.display());
+            if let Err(error) = picture::save(simulator, &file) {
+                log::error!("XR_SIM_PICTURE: {error}");
             }
         });
         simulator.inject(keep.after_calls(frame - 1));
@@ -68,9 +67,16 @@ pub(crate) fn simulator() -> Result<Simulator> {
     if let Some(frames) = frames {
         simulator.inject(Fault::run(Call::BeginFrame, Simulator::request_exit).after_calls(frames));
     }
+    match (path("XR_SIM_SCRIPT"), path("XR_SIM_SOCKET")) {
+        (None, None) => {}
+        (Some(file), None) => {
+            control::script::start(&simulator, &file, log_file("XR_SIM_ANSWERS")?)?
+        }
+        (Some(_), Some(_)) => return Err("set XR_SIM_SCRIPT or XR_SIM_SOCKET, not both".into()),
+        #[cfg(unix)]
+        (None, Some(socket)) => control::socket::start(&simulator, &socket)?,
+        #[cfg(not(unix))]
+        (None, Some(_)) => return Err("XR_SIM_SOCKET needs Unix: use XR_SIM_SCRIPT".into()),
+    }
     Ok(simulator)
-}
-
-fn save_picture(simulator: &Simulator, file: &Path) -> Result<()> {
-    Ok(Picture::save_side_by_side(&simulator.pictures()?, file)?)
 }

@@ -5,5 +5,7 @@ mod apk;
 mod info;
 mod metadata;
 mod new;
+#[cfg(all(feature = "sim", target_os = "linux"))]
+mod sim;
 mod support;
 mod windows;

@@ -1,5 +1,7 @@
 //! The handle through which a test drives the simulator.
 
+#[cfg(all(feature = "openxr", not(target_os = "android")))]
+mod entry;
 mod inspect;
 mod lifecycle;
 mod user;

@@ -11,6 +11,7 @@ mod formats;
 mod links;
 mod loops;
 mod no_gpu;
+mod openxr_crate;
 mod paddle;
 mod pages;
 mod wgpu;

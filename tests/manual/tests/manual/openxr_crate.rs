@@ -1,0 +1,1 @@
+any_program_the_openxr_crate!();
