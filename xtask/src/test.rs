@@ -47,7 +47,6 @@ const WINE_PACKAGES: &[&str] = &[
     "--package=openxr-dx12",
     "--package=rhi",
     "--package=rpi",
-    "--package=showcase",
     "--package=system-tests",
     "--package=xr-host",
     "--package=xr-sim",
@@ -56,7 +55,7 @@ const WINE_PACKAGES: &[&str] = &[
 ];
 
 /// In the names of tests that take minutes under Wine, and whose subject is the same on Vulkan.
-const SLOW_UNDER_WINE: [&str; 2] = ["hostile_runtime_on_every_preset", "playing::"];
+const SLOW_UNDER_WINE: &str = "hostile_runtime_on_every_preset";
 
 /// Runs every chosen part, also after one has failed.
 pub(crate) fn run(options: &Options) -> Result<ExitCode> {
@@ -125,7 +124,6 @@ fn for_windows() -> Result<()> {
     let test = [&["test", "--tests", "--no-fail-fast"][..], WINE_PACKAGES].concat();
     let build = [&test[..], &["--no-run"]].concat();
     let openxr = step("building for Windows", || wine::openxr_environment(&build))?;
-    let skips = SLOW_UNDER_WINE.map(|name| format!("--skip={name}"));
-    let plain = wine::cargo()?.args(&test).arg("--").args(skips).run();
+    let plain = wine::cargo()?.args(&test).args(["--", "--skip", SLOW_UNDER_WINE]).run();
     wine::cargo()?.args(&test).args(["--", "--ignored", UNDER_WINE]).envs(openxr).run().and(plain)
 }

@@ -129,3 +129,31 @@ fn direct3d_draws_through_the_khronos_loader_under_wine() -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(windows)]
+#[test]
+#[ignore = "needs the lab: cargo xtask test --all"]
+fn a_script_moves_a_cube_through_the_khronos_loader_under_wine() -> Result<()> {
+    let program = Program::new()?;
+    let look = r#"{"do": "color_toward", "point": [-0.4, 1.8, -0.8]}"#;
+    let shown = r#"{"do": "step_until", "goal": "shown", "timeout": 120}"#;
+    let script = [
+        r#"{"version": 1}"#,
+        shown,
+        look,
+        r#"{"do": "set_pose", "device": "right", "position": [-0.4, 1.8, -0.8]}"#,
+        r#"{"do": "lose_instance", "loss": "sudden"}"#,
+        shown,
+        look,
+        r#"{"do": "request_exit"}"#,
+    ];
+    program.write("script", &script.join("\r\n"))?;
+    let mut command = Program::command();
+    command.env("XR_SIM_SCRIPT", "script");
+    let output = program.ends_with(0, command, "-xr=openxr")?;
+
+    let answers = output.lines().filter(|line| line.starts_with("xr-sim: {"));
+    let is_blue: Vec<_> = answers.map(|line| line.contains("[0,0,255]")).collect();
+    assert_eq!(is_blue, [false, true], "{output}");
+    Ok(())
+}
