@@ -138,24 +138,12 @@ fn runtime_name(instance: &RawInstance) -> Result<String> {
 }
 
 fn views(
-    RawSystem { instance, id }: RawSystem<'_>,
+    system: RawSystem<'_>,
     configuration: Views,
     expected: usize,
     limits: sys::SystemGraphicsProperties,
 ) -> Result<Vec<ViewInfo>> {
-    let blank = sys::ViewConfigurationView::blank();
-    // SAFETY: the instance is live, and `enumerate` passes a buffer of that capacity.
-    let views =
-        enumerate("xrEnumerateViewConfigurationViews", blank, |capacity, count, items| unsafe {
-            (instance.core.enumerate_view_configuration_views)(
-                instance.handle,
-                id,
-                configuration,
-                capacity,
-                count,
-                items,
-            )
-        })?;
+    let views = system.views::<sys::FrameSynthesisConfigViewEXT>(configuration, &mut [])?;
     if views.len() != expected {
         let message = format!(
             "the runtime lists {} views for {configuration:?}, which has {expected}",

@@ -3,6 +3,7 @@
 //! The file has a JSON object on each line. Poses are in the tracking space, before the engine's
 //! world origin, so that an engine which moves that origin does so again by itself in a replay.
 
+use crate::features::RecordedRoom;
 use crate::tracking::{ActionTable, Root, SpaceLocator, SpaceTable};
 use serde::Serialize;
 use std::{
@@ -11,7 +12,7 @@ use std::{
 };
 use xr_interface::{
     ActionId, BodyJoints, Error, Event, FrameState, HandJoints, JointSource, Location, OutputFile,
-    Pose, ReferenceSpace, Result, ResultCode, Room, RoomSurface, SurfaceLabel, WorldOrigin,
+    Pose, ReferenceSpace, Result, ResultCode, WorldOrigin,
 };
 
 const HEADER: &[u8] = b"{\"format\":\"xr-recording\",\"version\":1}\n";
@@ -34,8 +35,7 @@ pub(crate) struct Recorder {
     line: Vec<u8>,
     written: usize,
     failure: Option<Error>,
-    /// As it was last written.
-    room: Vec<Surface>,
+    room: RecordedRoom,
 }
 
 impl Recorder {
@@ -50,7 +50,7 @@ impl Recorder {
             line: Vec::new(),
             written: HEADER.len(),
             failure: None,
-            room: Vec::new(),
+            room: RecordedRoom::default(),
         })
     }
 
@@ -70,14 +70,7 @@ impl Recorder {
     fn write(&mut self, sample: &Sample) -> io::Result<()> {
         let Some(file) = &mut self.file else { return Ok(()) };
         self.line.clear();
-        let mut line = Line::new(sample);
-        let surfaces = sample.frame.data::<Room>().into_iter().flat_map(Room::surfaces);
-        let room: Vec<_> = surfaces.map(|it| Surface::new(&it, sample.frame.origin)).collect();
-        if room.len() != self.room.len() || !room.iter().zip(&self.room).all(|(a, b)| a.is_like(b))
-        {
-            self.room = room;
-            line.room = Some(&self.room);
-        }
+        let line = Line { room: self.room.change(sample.frame), ..Line::new(sample) };
         serde_json::to_writer(&mut self.line, &line)?;
         self.line.push(b'\n');
         self.written += self.line.len();
@@ -128,45 +121,7 @@ struct Line<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     body: Option<Vec<Option<[f32; 7]>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    room: Option<&'a [Surface]>,
-}
-
-#[derive(Serialize)]
-struct Surface {
-    id: u64,
-    label: &'static str,
-    pose: [f32; 7],
-    size: [f32; 2],
-    outline: Vec<[f32; 2]>,
-}
-
-impl Surface {
-    fn new(surface: &RoomSurface, origin: WorldOrigin) -> Self {
-        let label = match surface.label {
-            SurfaceLabel::Floor => "floor",
-            SurfaceLabel::Wall => "wall",
-            SurfaceLabel::Ceiling => "ceiling",
-            SurfaceLabel::Table => "table",
-            _ => "other",
-        };
-        let in_metres = |pair: [f32; 2]| pair.map(|length| length / origin.scale);
-        let (pose, size) = (numbers(origin.to_tracking(surface.pose)), in_metres(surface.size));
-        Self {
-            id: surface.id.0,
-            label,
-            pose,
-            size,
-            outline: surface.outline().map(in_metres).collect(),
-        }
-    }
-
-    /// To a millimetre, so that a runtime's jitter does not put the room in every line.
-    fn is_like(&self, other: &Self) -> bool {
-        let [ours, theirs] =
-            [self, other].map(|it| it.pose.iter().chain(&it.size).chain(it.outline.as_flattened()));
-        (self.id, self.label, self.outline.len()) == (other.id, other.label, other.outline.len())
-            && ours.zip(theirs).all(|(a, b)| (a - b).abs() < 0.001)
-    }
+    room: Option<&'a RecordedRoom>,
 }
 
 #[derive(Serialize)]
@@ -275,7 +230,7 @@ fn is_neither(hands: &[bool; 2]) -> bool {
     *hands == [false; 2]
 }
 
-fn numbers(Pose { position: [x, y, z], orientation: [i, j, k, w] }: Pose) -> [f32; 7] {
+pub(crate) fn numbers(Pose { position: [x, y, z], orientation: [i, j, k, w] }: Pose) -> [f32; 7] {
     [x, y, z, i, j, k, w]
 }
 

@@ -46,16 +46,18 @@
 #![forbid(unsafe_code)]
 #![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::exhaustive_structs)]
 
+mod anchors;
 mod camera;
 mod controls;
 mod frame;
 mod haptics;
 mod interaction;
 mod pose;
-mod real_world;
 mod rig;
+mod room;
 mod tracking;
 
+pub use anchors::WorldAnchor;
 pub use bevy_ecs;
 pub use camera::XRCamera;
 pub use controls::{HandControls, StandardControls};
@@ -67,8 +69,8 @@ pub use interaction::{
     TeleportSurface, Teleporter, Velocity, install_interactions,
 };
 pub use pose::WorldPose;
-pub use real_world::{RealRoom, RealSurface, WorldAnchor, install_real_world};
 pub use rig::{Controller, Rig, XROrigin};
+pub use room::{RealRoom, RealSurface};
 pub use tracking::{TrackedHand, TrackedSpace, Tracking};
 
 /// This crate's items and bevy_ecs's prelude, with the name `bevy_ecs` that its derives need.
@@ -159,4 +161,9 @@ fn age<M: Message>(mut messages: ResMut<Messages<M>>) {
     if !messages.is_empty() {
         messages.update();
     }
+}
+
+/// Adds the systems behind [`RealRoom`] and [`WorldAnchor`], after [`install`].
+pub fn install_real_world(schedule: &mut Schedule) {
+    schedule.add_systems((room::follow_room, anchors::follow_anchors).in_set(XRSystems::Track));
 }

@@ -62,3 +62,31 @@ pub fn check_on_monado(run: &mut crate::monado::Run, round: u32, stand: [f32; 3]
         Ok(())
     })
 }
+
+/// Writes the sweep for the template that is linked as `my_game`. `stand` is where its red thing
+/// starts, and the items are those of [`Game`](crate::Game).
+#[macro_export]
+macro_rules! template_tests {
+    (stand = $stand:expr; $($items:tt)*) => {
+        struct Template;
+
+        impl $crate::Game for Template {
+            $($items)*
+
+            fn run(launch: xr_launch::Launch, flags: Self::Flags) -> anyhow::Result<()> {
+                my_game::run(launch, flags)
+            }
+
+            fn check(game: &mut xr_launch::Playtest) -> anyhow::Result<()> {
+                $crate::template::check(game, $stand)
+            }
+
+            #[cfg(target_os = "linux")]
+            fn check_on_monado(run: &mut $crate::monado::Run, round: u32) -> anyhow::Result<()> {
+                $crate::template::check_on_monado(run, round, $stand)
+            }
+        }
+
+        $crate::tests!(Template);
+    };
+}

@@ -4,8 +4,7 @@
 //! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#XR_FB_space_warp>
 
 use crate::{
-    Compose, Extension, FrameBuilder, FramePoint, RawSession, RawSystem, convert, enumerate,
-    raw::Blank,
+    Compose, Extension, FrameBuilder, FramePoint, RawSession, RawSystem, convert, raw::Blank,
 };
 use openxr::sys;
 use std::ffi::CStr;
@@ -57,24 +56,9 @@ unsafe impl Extension for SpaceWarp {
 }
 
 fn recommended_extent(system: RawSystem<'_>) -> Result<[u32; 2]> {
-    let RawSystem { instance, id } = system;
     let mut motion = [sys::FrameSynthesisConfigViewEXT::blank(); 2];
     let (configuration, _) = system.view_configuration(motion.len())?;
-    let blank = sys::ViewConfigurationView::blank();
-    // SAFETY: the instance is live, `enumerate` passes a buffer of that capacity, and `motion` outlives it.
-    enumerate("xrEnumerateViewConfigurationViews", blank, |capacity, count, items| unsafe {
-        for (index, motion) in motion.iter_mut().enumerate().take(capacity as usize) {
-            (*items.add(index)).next = std::ptr::from_mut(motion).cast();
-        }
-        (instance.core.enumerate_view_configuration_views)(
-            instance.handle,
-            id,
-            configuration,
-            capacity,
-            count,
-            items,
-        )
-    })?;
+    system.views(configuration, &mut motion)?;
     let [first, _] = motion;
     Ok([
         first.recommended_motion_vector_image_rect_width,

@@ -53,6 +53,27 @@ impl RawSystem<'_> {
     })
     }
 
+    /// The views of a configuration. Each of `chained` is filled in for the view in its place.
+    pub(crate) fn views<T: Blank>(
+        self,
+        configuration: Views,
+        chained: &mut [T],
+    ) -> Result<Vec<sys::ViewConfigurationView>> {
+        let (Self { instance, id }, blank) = (self, Blank::blank());
+        let list = instance.core.enumerate_view_configuration_views;
+        // SAFETY: the instance is live, `enumerate` passes a buffer of that capacity, and `chained` outlives the call.
+        enumerate(
+            "xrEnumerateViewConfigurationViews",
+            blank,
+            |capacity, count, items: *mut sys::ViewConfigurationView| unsafe {
+                for (index, structure) in chained.iter_mut().enumerate().take(capacity as usize) {
+                    (*items.add(index)).next = std::ptr::from_mut(structure).cast();
+                }
+                list(instance.handle, id, configuration, capacity, count, items)
+            },
+        )
+    }
+
     pub(crate) fn properties(self, next: *mut c_void) -> Result<sys::SystemProperties> {
         let mut properties = sys::SystemProperties { next, ..Blank::blank() };
         // SAFETY: the instance is live, and `next` is null or a blank structure that outlives the call.

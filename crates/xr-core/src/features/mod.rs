@@ -19,6 +19,7 @@ pub use context::Context;
 pub use health::{CounterService, ExtentService};
 pub use models::{HandMeshService, ModelService};
 pub(crate) use passthrough::Passthrough;
+pub(crate) use room::RecordedRoom;
 pub use room::RoomService;
 
 use crate::XRSystem;

@@ -2,10 +2,12 @@ use super::{
     Context, Feature,
     switch::{Sampler, Switch},
 };
-use crate::tracking::Pool;
+use crate::{recorder::numbers, tracking::Pool};
+use serde::Serialize;
 use std::sync::Arc;
 use xr_interface::{
-    Availability, FrameState, Result, Room, RoomChanged, RoomSurface, Time, XRRoom,
+    Availability, FrameState, Result, Room, RoomChanged, RoomSurface, SurfaceLabel, Time,
+    WorldOrigin, XRRoom,
 };
 
 /// A session's knowledge of the room.
@@ -87,5 +89,60 @@ impl Feature for RoomTracking {
     fn session_ended(&mut self) {
         // The next session's space may be somewhere else.
         self.replace(None);
+    }
+}
+
+/// The room as a recording last had it.
+#[derive(Default, Serialize)]
+pub(crate) struct RecordedRoom(Vec<Surface>);
+
+impl RecordedRoom {
+    /// The room of this frame, if it is another.
+    pub(crate) fn change(&mut self, frame: &FrameState) -> Option<&Self> {
+        let surfaces = frame.data::<Room>().into_iter().flat_map(Room::surfaces);
+        let new: Vec<_> = surfaces.map(|it| Surface::new(&it, frame.origin)).collect();
+        if new.len() == self.0.len() && new.iter().zip(&self.0).all(|(a, b)| a.is_like(b)) {
+            return None;
+        }
+        self.0 = new;
+        Some(self)
+    }
+}
+
+#[derive(Serialize)]
+struct Surface {
+    id: u64,
+    label: &'static str,
+    pose: [f32; 7],
+    size: [f32; 2],
+    outline: Vec<[f32; 2]>,
+}
+
+impl Surface {
+    fn new(surface: &RoomSurface, origin: WorldOrigin) -> Self {
+        let label = match surface.label {
+            SurfaceLabel::Floor => "floor",
+            SurfaceLabel::Wall => "wall",
+            SurfaceLabel::Ceiling => "ceiling",
+            SurfaceLabel::Table => "table",
+            _ => "other",
+        };
+        let in_metres = |pair: [f32; 2]| pair.map(|length| length / origin.scale);
+        let (pose, size) = (numbers(origin.to_tracking(surface.pose)), in_metres(surface.size));
+        Self {
+            id: surface.id.0,
+            label,
+            pose,
+            size,
+            outline: surface.outline().map(in_metres).collect(),
+        }
+    }
+
+    /// To a millimetre, so that a runtime's jitter does not put the room in every line.
+    fn is_like(&self, other: &Self) -> bool {
+        let [ours, theirs] =
+            [self, other].map(|it| it.pose.iter().chain(&it.size).chain(it.outline.as_flattened()));
+        (self.id, self.label, self.outline.len()) == (other.id, other.label, other.outline.len())
+            && ours.zip(theirs).all(|(a, b)| (a - b).abs() < 0.001)
     }
 }

@@ -7,8 +7,9 @@ use serde::Deserialize;
 
 use crate::hand::JOINT_COUNT;
 use crate::headset::read_text;
+use crate::room::Faces;
 use crate::world::{BODY_JOINTS, Motion};
-use crate::{FileError, Fov, Label, Pose, Reference, Tracking};
+use crate::{FileError, Fov, Pose, Reference, Tracking};
 
 const FORMAT: &str = "xr-recording";
 const VERSION: u64 = 1;
@@ -115,17 +116,7 @@ pub(super) struct Frame {
     pub bare: [bool; 2],
     pub body: Option<Box<[Option<SoundPose>; BODY_JOINTS]>>,
     /// Only in the frames in which it changes.
-    pub room: Option<Vec<Surface>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Surface {
-    pub id: u64,
-    pub label: Label,
-    pub pose: SoundPose,
-    pub size: [f32; 2],
-    pub outline: Vec<[f32; 2]>,
+    pub room: Option<Faces>,
 }
 
 /// Nanoseconds.
@@ -145,7 +136,7 @@ impl TryFrom<i64> for Span {
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "[f32; 7]")]
-pub(super) struct SoundPose(pub Pose);
+pub(crate) struct SoundPose(pub Pose);
 
 impl TryFrom<[f32; 7]> for SoundPose {
     type Error = &'static str;

@@ -7,11 +7,11 @@ mod file;
 mod mismatch;
 
 pub use file::Recording;
+pub(crate) use file::SoundPose;
 
 use file::{Frame, Joint, Space};
 
 use crate::api::Event;
-use crate::room::{Face, Faces};
 use crate::state::State;
 use crate::world::{Body, EYE_HEIGHT, Motion, World};
 use crate::{Device, FrameTiming, Hand, Headset, Pose, Tracking};
@@ -72,7 +72,8 @@ impl State {
             place_head(&mut self.world, &mut self.headset, frame, self.clock.now());
         }
         // An application takes some frames to find the room, as it did when it was recorded.
-        self.world.room = recording.frames.iter().find_map(room).or(self.world.room.take());
+        let room = recording.frames.iter().find_map(|frame| frame.room.clone());
+        self.world.room = room.or(self.world.room.take());
         self.quirks.frames_to_synchronize = 0;
         self.replay = Some(Replay { recording, played: 0, display_time: 0, warnings: Vec::new() });
         self.announce_next_frame();
@@ -101,7 +102,7 @@ impl State {
                 place_hands(&mut self.world, frame);
                 let joint = |index: usize| Some(frame.body.as_ref()?[index]?.0);
                 self.world.recorded_body = Some(std::array::from_fn(joint));
-                if let Some(room) = room(frame) {
+                if let Some(room) = frame.room.clone() {
                     self.enter_room(room);
                 }
                 self.announce_next_frame();
@@ -178,13 +179,4 @@ fn place_hands(world: &mut World, frame: &Frame) {
             joints.map(|Joint(pose, radius, _)| (palm.0.inverse() * pose.0, radius))
         });
     }
-}
-
-fn room(frame: &Frame) -> Option<Faces> {
-    let faces = frame.room.as_ref()?.iter().map(|it| {
-        let mut face = Face::new(Some((it.id, it.label)), it.pose.0, it.size, [180; 3]);
-        face.outline = it.outline.as_slice().into();
-        face
-    });
-    Some(Faces(faces.collect()))
 }

@@ -8,7 +8,7 @@ use xr::SwapchainUsageFlags as Usage;
 
 use crate::api::prelude::*;
 use crate::gpu::Images;
-use crate::room::{Faces, Room};
+use crate::room::Faces;
 use crate::{Device, Format, Fov, Pose, SwapchainInfo};
 
 pub(super) const EXTENSION: Descriptor =
@@ -66,7 +66,7 @@ pub(in crate::api) fn create(
     if state.objects_mut::<xr::EnvironmentDepthProviderMETA>()?.len() > 0 {
         return Err(XrResult::ERROR_LIMIT_REACHED.into());
     }
-    state.world.room.get_or_insert_with(|| Faces::of(&Room::furnished()));
+    state.world.furnish();
     state.create_object(out, Provider::default())
 }
 

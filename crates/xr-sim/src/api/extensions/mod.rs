@@ -29,6 +29,7 @@ pub(super) mod resolution;
 pub(super) mod space_warp;
 pub(super) mod spatial_anchor;
 pub(super) mod spatial_entity;
+mod spatial_plane;
 pub(super) mod spatial_snapshot;
 mod user_presence;
 pub(super) mod visibility_mask;
@@ -123,7 +124,7 @@ extensions! {
     HandSources = hand_tracking::SOURCES;
     Future = future::EXTENSION;
     SpatialEntity = spatial_entity::EXTENSION;
-    SpatialPlanes = spatial_entity::PLANES;
+    SpatialPlanes = spatial_plane::EXTENSION;
     SpatialAnchor = spatial_anchor::EXTENSION;
     SpatialPersistence = spatial_anchor::PERSISTENCE;
     SpatialOperations = spatial_anchor::OPERATIONS;

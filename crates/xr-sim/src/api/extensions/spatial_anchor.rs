@@ -4,9 +4,14 @@
 //! finds it with no file between the two, though it cannot know that it was erased.
 
 use glam::{Quat, Vec3};
-use xr::{SpatialPersistenceContextResultEXT as StoreResult, SpatialPersistenceScopeEXT as Scope};
+use xr::{
+    SpatialComponentTypeEXT as Component, SpatialPersistenceContextResultEXT as StoreResult,
+    SpatialPersistenceScopeEXT as Scope, SpatialPersistenceStateEXT as Persisted,
+};
 
-use super::spatial_entity::Thing;
+use super::spatial_entity::{Kind, SpatialContext};
+use super::spatial_snapshot::{Answer, Record, Seen};
+use crate::api::args::array;
 use crate::api::prelude::*;
 use crate::api::space::checked_pose;
 use crate::world::{Anchor, World};
@@ -25,7 +30,23 @@ pub(super) const OPERATIONS: Descriptor = Descriptor {
     ..Descriptor::new("XR_EXT_spatial_persistence_operations", 1)
 };
 
+pub(super) const KIND: Kind = Kind {
+    extension: Extension::SpatialAnchor,
+    capability: xr::SpatialCapabilityEXT::ANCHOR,
+    configuration: xr::SpatialCapabilityConfigurationAnchorEXT::TYPE,
+    components: |state| match state.has(Extension::SpatialPersistence) {
+        true => &[Component::ANCHOR, Component::PERSISTENCE],
+        false => &[Component::ANCHOR],
+    },
+    start: |_| {},
+    find,
+    see,
+    answer,
+};
+
 typed! {
+    SpatialComponentAnchorListEXT SpatialComponentPersistenceListEXT
+    SpatialDiscoveryPersistenceUuidFilterEXT
     CreateSpatialPersistenceContextCompletionEXT PersistSpatialEntityCompletionEXT
     SpatialAnchorCreateInfoEXT SpatialEntityPersistInfoEXT SpatialEntityUnpersistInfoEXT
     SpatialPersistenceContextCreateInfoEXT UnpersistSpatialEntityCompletionEXT
@@ -46,7 +67,7 @@ fn uuid_of(serial: usize, pose: Pose) -> [u8; 16] {
 
 impl World {
     /// Takes in an anchor that an earlier simulator persisted.
-    pub(super) fn recall_anchor(&mut self, uuid: [u8; 16]) {
+    fn recall_anchor(&mut self, uuid: [u8; 16]) {
         let number = |index: usize| i16::from_be_bytes([uuid[2 * index], uuid[2 * index + 1]]);
         let vector =
             |first| Vec3::from([first, first + 1, first + 2].map(|it| f32::from(number(it))));
@@ -55,6 +76,84 @@ impl World {
             let pose =
                 Pose::new(vector(2) / PER_METRE, Quat::from_scaled_axis(vector(5) / PER_RADIAN));
             self.anchors.push(Anchor { pose, uuid: Some(uuid), erased: None });
+        }
+    }
+}
+
+/// An anchor's key is its index in the world.
+fn find(world: &World, context: &SpatialContext) -> Vec<u64> {
+    let found = (0..).zip(&world.anchors).filter(|(key, anchor)| {
+        context.has_store && anchor.uuid.is_some()
+            || context.things.iter().any(|it| it.1 == KIND.thing(*key))
+    });
+    found.map(|(key, _)| key).collect()
+}
+
+fn see(world: &World, key: u64) -> Option<Seen> {
+    let anchor = world.anchors.get(key as usize)?;
+    let persistence = anchor.uuid.map(|data| xr::SpatialPersistenceDataEXT {
+        persist_uuid: xr::Uuid { data },
+        persist_state: Persisted::LOADED,
+    });
+    Some(Seen { pose: anchor.pose, face: None, persistence })
+}
+
+fn answer(answer: &mut Answer<'_>) -> Checked {
+    answer.list(
+        Component::ANCHOR,
+        |it: &xr::SpatialComponentAnchorListEXT| (it.location_count, it.locations),
+        |seen| Some(seen.pose.to_xr()),
+    )?;
+    answer.list(
+        Component::PERSISTENCE,
+        |it: &xr::SpatialComponentPersistenceListEXT| (it.persist_data_count, it.persist_data),
+        |seen| seen.persistence,
+    )
+}
+
+/// The ids that a discovery is narrowed to, if it is.
+pub(super) struct UuidFilter(Option<Vec<xr::Uuid>>);
+
+impl UuidFilter {
+    pub(super) fn read(
+        context: &SpatialContext,
+        info: &In<xr::SpatialDiscoverySnapshotCreateInfoEXT>,
+    ) -> Checked<Self> {
+        let Some(it) = info.chained::<xr::SpatialDiscoveryPersistenceUuidFilterEXT>()? else {
+            return Ok(Self(None));
+        };
+        require!(
+            context.has_store,
+            ERROR_VALIDATION_FAILURE,
+            "the context has no persistence context"
+        );
+        // SAFETY: the array and its count come from the call's structure.
+        Ok(Self(Some(unsafe { array(it.persisted_uuids, it.persisted_uuid_count) }?.to_vec())))
+    }
+
+    pub(super) fn recall(&self, world: &mut World) {
+        self.0.iter().flatten().for_each(|uuid| world.recall_anchor(uuid.data));
+    }
+
+    /// Leaves a record for each id, also for one that is not found.
+    pub(super) fn apply(self, records: &mut Vec<Record>) {
+        let Some(uuids) = self.0 else { return };
+        let is = |record: &Record, uuid: &xr::Uuid| {
+            record.seen.persistence.is_some_and(|it| it.persist_uuid.data == uuid.data)
+        };
+        records.retain(|record| uuids.iter().any(|uuid| is(record, uuid)));
+        for persist_uuid in uuids {
+            if !records.iter().any(|record| is(record, &persist_uuid)) {
+                let persist_state = Persisted::NOT_FOUND;
+                let persistence =
+                    Some(xr::SpatialPersistenceDataEXT { persist_uuid, persist_state });
+                records.push(Record {
+                    id: xr::SpatialEntityIdEXT::from_raw(0),
+                    components: &[],
+                    state: xr::SpatialEntityTrackingStateEXT::STOPPED,
+                    seen: Seen { persistence, ..Seen::default() },
+                });
+            }
         }
     }
 }
@@ -88,11 +187,10 @@ pub(in crate::api) fn create(
     entity: Out<xr::SpatialEntityEXT>,
 ) -> Outcome {
     let (info, id, slot) = (info.get()?, id.place()?, state.slot);
-    let has_anchors =
-        state.object(handle)?.components.contains(&xr::SpatialComponentTypeEXT::ANCHOR);
+    let has_anchors = state.object(handle)?.components.contains(&Component::ANCHOR);
     require!(has_anchors, ERROR_VALIDATION_FAILURE, "the context is not for anchors");
     let base = state.locate(info.base_space, state.check_time(info.time)?)?;
-    let thing = Thing::Anchor(state.world.anchors.len());
+    let thing = KIND.thing(state.world.anchors.len() as u64);
     state.world.anchors.push(Anchor {
         pose: base.pose * checked_pose(info.pose)?,
         uuid: None,
@@ -145,14 +243,10 @@ pub(in crate::api) fn persist(
     out: Out<xr::FutureEXT>,
 ) -> Outcome {
     let info = info.get()?;
-    let Thing::Anchor(index) = state.object(info.spatial_context)?.thing(info.spatial_entity_id)?
-    else {
-        return Err(violation!(
-            ERROR_SPATIAL_PERSISTENCE_SCOPE_INCOMPATIBLE_EXT,
-            "it is no anchor"
-        ));
-    };
-    state.start_future(store, index, out)
+    let thing = state.object(info.spatial_context)?.thing(info.spatial_entity_id)?;
+    let is_anchor = thing.kind.capability == KIND.capability;
+    require!(is_anchor, ERROR_SPATIAL_PERSISTENCE_SCOPE_INCOMPATIBLE_EXT, "it is no anchor");
+    state.start_future(store, thing.key as usize, out)
 }
 
 pub(in crate::api) fn complete_persist(

@@ -1,34 +1,65 @@
-//! `XR_EXT_spatial_entity`: the contexts that anchors and planes are found in.
+//! `XR_EXT_spatial_entity`: the contexts that real things are found in.
 
 use xr::{SpatialCapabilityEXT as Capability, SpatialComponentTypeEXT as Component};
 
+use super::spatial_snapshot::{Answer, Seen};
 use crate::Simulator;
 use crate::api::args::array;
 use crate::api::prelude::*;
-use crate::room::{Faces, Room};
+use crate::world::World;
 
 pub(super) const EXTENSION: Descriptor =
     Descriptor { needs: Some(Extension::Future), ..Descriptor::new("XR_EXT_spatial_entity", 1) };
-pub(super) const PLANES: Descriptor = Descriptor {
-    needs: Some(Extension::SpatialEntity),
-    ..Descriptor::new("XR_EXT_spatial_plane_tracking", 1)
-};
+
+const KINDS: [&Kind; 2] = [&super::spatial_plane::KIND, &super::spatial_anchor::KIND];
 
 typed! {
     CreateSpatialContextCompletionEXT SpatialCapabilityComponentTypesEXT SpatialContextCreateInfoEXT
     SpatialContextPersistenceConfigEXT SpatialEntityFromIdCreateInfoEXT
 }
 
+/// A capability, and the things that it finds.
+pub(super) struct Kind {
+    pub extension: Extension,
+    pub capability: Capability,
+    pub configuration: xr::StructureType,
+    pub components: fn(&State) -> &'static [Component],
+    /// Runs when a context for it has been made.
+    pub start: fn(&mut State),
+    /// The keys of the things that a context can discover.
+    pub find: fn(&World, &SpatialContext) -> Vec<u64>,
+    /// A thing as it is now, unless it has gone.
+    pub see: fn(&World, u64) -> Option<Seen>,
+    /// Fills the lists of its components that a query has chained.
+    pub answer: fn(&mut Answer<'_>) -> Checked,
+}
+
+impl Kind {
+    pub(super) fn all() -> impl Iterator<Item = &'static Self> {
+        KINDS.into_iter()
+    }
+
+    pub(super) fn thing(&'static self, key: u64) -> Thing {
+        Thing { kind: self, key }
+    }
+}
+
 /// Something real that an entity stands for.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Thing {
-    /// By its index in the world.
-    Anchor(usize),
-    Plane(u64),
+#[derive(Clone, Copy)]
+pub(super) struct Thing {
+    pub kind: &'static Kind,
+    pub key: u64,
+}
+
+impl PartialEq for Thing {
+    fn eq(&self, other: &Self) -> bool {
+        (self.kind.capability, self.key) == (other.kind.capability, other.key)
+    }
 }
 
 #[derive(Default)]
 pub(in crate::api) struct SpatialContext {
+    pub(super) kinds: Vec<&'static Kind>,
     pub(super) components: Vec<Component>,
     pub(super) has_store: bool,
     pub(super) things: Vec<(xr::SpatialEntityIdEXT, Thing)>,
@@ -48,10 +79,6 @@ impl SpatialContext {
             id
         })
     }
-
-    pub(super) fn tracks_planes(&self) -> bool {
-        self.components.iter().any(|it| ![Component::ANCHOR, Component::PERSISTENCE].contains(it))
-    }
 }
 
 impl HandleKind for xr::SpatialContextEXT {
@@ -70,22 +97,20 @@ impl Simulator {
 }
 
 impl State {
-    pub(crate) fn enter_room(&mut self, faces: Faces) {
+    /// Tells each context to look again. A thing that has gone never comes back under the same id.
+    pub(crate) fn real_things_changed(&mut self) {
         let contexts = self.objects_mut::<xr::SpatialContextEXT>().into_iter();
-        let mut handles = Vec::new();
-        for (handle, context) in contexts.flat_map(|all| all.iter_mut()) {
-            // A plane that has gone never comes back under the same id.
-            for (_, thing) in &mut context.things {
-                if let Thing::Plane(id) = thing
-                    && !faces.0.iter().any(|face| face.plane.is_some_and(|it| it.0 == *id))
-                {
-                    *id = u64::MAX;
-                }
+        let handles: Vec<_> = contexts.flat_map(|all| all.iter_mut()).map(|it| it.0).collect();
+        for handle in handles {
+            let known = self.object_mut(handle).map(|it| std::mem::take(&mut it.things));
+            let mut things = known.unwrap_or_default();
+            for (_, thing) in &mut things {
+                thing.key =
+                    (thing.kind.see)(&self.world, thing.key).map_or(u64::MAX, |_| thing.key);
             }
-            handles.push(handle);
+            _ = self.object_mut(handle).map(|it| it.things = things);
+            self.recommend_discovery(handle);
         }
-        self.world.room = Some(faces);
-        handles.into_iter().for_each(|handle| self.recommend_discovery(handle));
     }
 
     fn recommend_discovery(&mut self, spatial_context: xr::SpatialContextEXT) {
@@ -98,23 +123,11 @@ impl State {
         self.conditions.permitted.then_some(()).ok_or_else(denied)
     }
 
-    fn components(&self, capability: Capability) -> Checked<&'static [Component]> {
-        const ANCHOR: [Component; 2] = [Component::ANCHOR, Component::PERSISTENCE];
-        match capability {
-            Capability::ANCHOR if self.senses(Extension::SpatialAnchor) => {
-                Ok(&ANCHOR[..1 + usize::from(self.has(Extension::SpatialPersistence))])
-            }
-            Capability::PLANE_TRACKING if self.senses(Extension::SpatialPlanes) => Ok(&[
-                Component::BOUNDED_2D,
-                Component::PLANE_ALIGNMENT,
-                Component::PLANE_SEMANTIC_LABEL,
-                Component::POLYGON_2D,
-            ]),
-            _ => Err(violation!(
-                ERROR_SPATIAL_CAPABILITY_UNSUPPORTED_EXT,
-                "{capability:?} was not offered"
-            )),
-        }
+    fn kind(&self, capability: Capability) -> Checked<&'static Kind> {
+        let found = Kind::all().find(|it| it.capability == capability && self.senses(it.extension));
+        found.ok_or_else(|| {
+            violation!(ERROR_SPATIAL_CAPABILITY_UNSUPPORTED_EXT, "{capability:?} was not offered")
+        })
     }
 }
 
@@ -125,9 +138,8 @@ pub(in crate::api) fn capabilities(
     out: Buffer<Capability>,
 ) -> Outcome {
     state.check_system(system)?;
-    let mut all = vec![Capability::PLANE_TRACKING, Capability::ANCHOR];
-    all.retain(|&capability| state.components(capability).is_ok());
-    out.copy(&all)
+    let offered = Kind::all().filter(|kind| state.senses(kind.extension));
+    out.copy(&offered.map(|kind| kind.capability).collect::<Vec<_>>())
 }
 
 pub(in crate::api) fn component_types(
@@ -142,7 +154,7 @@ pub(in crate::api) fn component_types(
     let (capacity, count) = (it.component_type_capacity_input, &mut it.component_type_count_output);
     // SAFETY: the three come from the call's structure.
     unsafe { Buffer::member(capacity, count, it.component_types) }
-        .copy(state.components(capability)?)
+        .copy((state.kind(capability)?.components)(state))
 }
 
 pub(in crate::api) fn features(
@@ -153,7 +165,7 @@ pub(in crate::api) fn features(
     out: Buffer<xr::SpatialCapabilityFeatureEXT>,
 ) -> Outcome {
     state.check_system(system)?;
-    state.components(capability)?;
+    state.kind(capability)?;
     out.copy(&[])
 }
 
@@ -171,11 +183,8 @@ pub(in crate::api) fn create_context(
     for &pointer in unsafe { array(info.capability_configs, info.capability_config_count) }? {
         // SAFETY: so does the pointer.
         let it = *unsafe { In::member(pointer) }.value()?;
-        let offered = state.components(it.capability)?;
-        let ty = match it.capability {
-            Capability::ANCHOR => xr::SpatialCapabilityConfigurationAnchorEXT::TYPE,
-            _ => xr::SpatialCapabilityConfigurationPlaneTrackingEXT::TYPE,
-        };
+        let kind = state.kind(it.capability)?;
+        let (offered, ty) = ((kind.components)(state), kind.configuration);
         require!(it.ty == ty, ERROR_VALIDATION_FAILURE, "{:?} needs a {ty:?}", it.capability);
         // SAFETY: as above.
         let enabled = unsafe { array(it.enabled_components, it.enabled_component_count) }?;
@@ -188,6 +197,7 @@ pub(in crate::api) fn create_context(
             "{enabled:?} are not all among {offered:?}"
         );
         context.components.extend(enabled);
+        context.kinds.push(kind);
     }
     if let Some(it) = given.chained::<xr::SpatialContextPersistenceConfigEXT>()? {
         // SAFETY: as above.
@@ -214,9 +224,7 @@ pub(in crate::api) fn complete_context(
 ) -> Outcome {
     let (out, slot) = (out.get()?, state.slot);
     let context: SpatialContext = state.finish_future(session, future)?;
-    if context.tracks_planes() && state.replay.is_none() {
-        state.world.room.get_or_insert_with(|| Faces::of(&Room::furnished()));
-    }
+    context.kinds.iter().for_each(|kind| (kind.start)(state));
     out.future_result = XrResult::SUCCESS;
     out.spatial_context = state.objects_mut()?.insert(slot, context);
     state.recommend_discovery(out.spatial_context);

@@ -1,46 +1,45 @@
-//! The snapshots of `XR_EXT_spatial_entity`, and the components of anchors and planes in them.
+//! The snapshots of `XR_EXT_spatial_entity`, and the queries of their components.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use glam::Vec3;
-use xr::{
-    SpatialComponentTypeEXT as Component, SpatialEntityTrackingStateEXT as Tracked,
-    SpatialPersistenceStateEXT as Persisted, SpatialPlaneAlignmentEXT as Alignment,
-    SpatialPlaneSemanticLabelEXT as XrLabel,
-};
+use xr::{SpatialComponentTypeEXT as Component, SpatialEntityTrackingStateEXT as Tracked};
 
-use super::spatial_entity::Thing;
+use super::spatial_anchor::UuidFilter;
+use super::spatial_entity::{Kind, Thing};
 use crate::api::args::{Typed, array};
 use crate::api::prelude::*;
 use crate::room::Face;
-use crate::{Label, Pose, Tracking};
+use crate::{Pose, Tracking};
 
 typed! {
     CreateSpatialDiscoverySnapshotCompletionEXT CreateSpatialDiscoverySnapshotCompletionInfoEXT
-    SpatialBufferGetInfoEXT SpatialComponentAnchorListEXT SpatialComponentBounded2DListEXT
-    SpatialComponentDataQueryConditionEXT SpatialComponentDataQueryResultEXT
-    SpatialComponentPersistenceListEXT SpatialComponentPlaneAlignmentListEXT
-    SpatialComponentPlaneSemanticLabelListEXT SpatialComponentPolygon2DListEXT
-    SpatialDiscoveryPersistenceUuidFilterEXT SpatialDiscoverySnapshotCreateInfoEXT
-    SpatialFilterTrackingStateEXT SpatialUpdateSnapshotCreateInfoEXT
+    SpatialBufferGetInfoEXT SpatialComponentDataQueryConditionEXT SpatialComponentDataQueryResultEXT
+    SpatialDiscoverySnapshotCreateInfoEXT SpatialFilterTrackingStateEXT
+    SpatialUpdateSnapshotCreateInfoEXT
 }
 
-struct Record {
-    id: xr::SpatialEntityIdEXT,
-    thing: Option<Thing>,
-    state: Tracked,
-    /// In the snapshot's space.
-    pose: Pose,
-    face: Option<Face>,
-    persistence: Option<xr::SpatialPersistenceDataEXT>,
+/// What is known of a thing at one time.
+#[derive(Default)]
+pub(super) struct Seen {
+    /// In the room, and within a [`Record`] in the snapshot's space.
+    pub pose: Pose,
+    pub face: Option<Face>,
+    pub persistence: Option<xr::SpatialPersistenceDataEXT>,
+}
+
+pub(super) struct Record {
+    pub id: xr::SpatialEntityIdEXT,
+    /// What its kind of thing can have.
+    pub components: &'static [Component],
+    pub state: Tracked,
+    pub seen: Seen,
 }
 
 impl Record {
     fn has(&self, component: Component) -> bool {
         match component {
-            Component::PERSISTENCE => self.persistence.is_some(),
-            Component::ANCHOR => matches!(self.thing, Some(Thing::Anchor(_))),
-            _ => matches!(self.thing, Some(Thing::Plane(_))),
+            Component::PERSISTENCE => self.seen.persistence.is_some(),
+            _ => self.components.contains(&component),
         }
     }
 }
@@ -64,7 +63,7 @@ impl Stored for Spare {}
 
 struct Discovery {
     components: Vec<Component>,
-    uuids: Option<Vec<xr::Uuid>>,
+    uuids: UuidFilter,
     only: Option<Tracked>,
 }
 
@@ -101,29 +100,16 @@ impl State {
         time: xr::Time,
     ) -> Checked<Record> {
         let base = self.locate(space, self.check_time(time)?)?;
-        let (pose, face, uuid) = match thing {
-            Thing::Anchor(index) => {
-                let anchor = &self.world.anchors[index];
-                (Some(anchor.pose), None, anchor.uuid)
-            }
-            Thing::Plane(id) => {
-                let mut faces = self.world.room.iter().flat_map(|faces| faces.0.iter());
-                let face = faces.find(|face| face.plane.is_some_and(|it| it.0 == id));
-                (face.map(|face| face.pose), face.cloned(), None)
-            }
-        };
+        let seen = (thing.kind.see)(&self.world, thing.key);
         let is_known = self.world.recognises_room && base.tracking == Tracking::Tracked;
-        let state = match pose {
+        let state = match seen {
             None => Tracked::STOPPED,
             Some(_) if is_known => Tracked::TRACKING,
             Some(_) => Tracked::PAUSED,
         };
-        let persistence = uuid.map(|data| xr::SpatialPersistenceDataEXT {
-            persist_uuid: xr::Uuid { data },
-            persist_state: Persisted::LOADED,
-        });
-        let pose = base.pose.inverse() * pose.unwrap_or_default();
-        Ok(Record { id, thing: Some(thing), state, pose, face, persistence })
+        let mut seen = seen.unwrap_or_default();
+        seen.pose = base.pose.inverse() * seen.pose;
+        Ok(Record { id, components: (thing.kind.components)(self), state, seen })
     }
 
     fn keep_snapshot(&mut self, mut snapshot: Snapshot) -> Checked<xr::SpatialSnapshotEXT> {
@@ -144,13 +130,7 @@ pub(in crate::api) fn discover(
     // SAFETY: the array and its count come from the call's structure.
     let components = unsafe { array(info.component_types, info.component_type_count) }?.to_vec();
     state.check_enabled(context, &components)?;
-    let mut uuids = None;
-    if let Some(it) = given.chained::<xr::SpatialDiscoveryPersistenceUuidFilterEXT>()? {
-        let has_store = state.object(context)?.has_store;
-        require!(has_store, ERROR_VALIDATION_FAILURE, "the context has no persistence context");
-        // SAFETY: as above.
-        uuids = Some(unsafe { array(it.persisted_uuids, it.persisted_uuid_count) }?.to_vec());
-    }
+    let uuids = UuidFilter::read(state.object(context)?, &given)?;
     let only = given.chained::<xr::SpatialFilterTrackingStateEXT>()?.map(|it| it.tracking_state);
     state.start_future(context, Discovery { components, uuids, only }, out)
 }
@@ -164,40 +144,18 @@ pub(in crate::api) fn complete_discovery(
     let (info, out, slot) = (info.get()?, out.get()?, state.slot);
     let Discovery { components, uuids, only } = state.finish_future(handle, info.future)?;
     let mut snapshot = state.empty_snapshot(handle, &components)?;
-    uuids.iter().flatten().for_each(|uuid| state.world.recall_anchor(uuid.data));
-    let (context, world) = (state.object(handle)?, &state.world);
-    let faces = world.room.iter().flat_map(|it| it.0.iter()).filter(|_| context.tracks_planes());
-    let planes = faces.filter_map(|face| Some(Thing::Plane(face.plane?.0)));
-    let anchors = world.anchors.iter().enumerate().filter(|(index, anchor)| {
-        context.has_store && anchor.uuid.is_some()
-            || context.things.iter().any(|it| it.1 == Thing::Anchor(*index))
-    });
-    for thing in planes.chain(anchors.map(|it| Thing::Anchor(it.0))).collect::<Vec<_>>() {
-        let id = state.object_mut(handle)?.id(thing, slot);
-        snapshot.records.push(state.record((id, thing), info.base_space, info.time)?);
-    }
-    if let Some(uuids) = uuids {
-        let is = |record: &Record, uuid: &xr::Uuid| {
-            record.persistence.is_some_and(|it| it.persist_uuid.data == uuid.data)
-        };
-        snapshot.records.retain(|record| uuids.iter().any(|uuid| is(record, uuid)));
-        for persist_uuid in uuids {
-            if !snapshot.records.iter().any(|record| is(record, &persist_uuid)) {
-                let persist_state = Persisted::NOT_FOUND;
-                snapshot.records.push(Record {
-                    id: xr::SpatialEntityIdEXT::from_raw(0),
-                    thing: None,
-                    state: Tracked::STOPPED,
-                    pose: Pose::IDENTITY,
-                    face: None,
-                    persistence: Some(xr::SpatialPersistenceDataEXT {
-                        persist_uuid,
-                        persist_state,
-                    }),
-                });
-            }
+    uuids.recall(&mut state.world);
+    for kind in state.object(handle)?.kinds.clone() {
+        for key in (kind.find)(&state.world, state.object(handle)?) {
+            let id = state.object_mut(handle)?.id(kind.thing(key), slot);
+            snapshot.records.push(state.record(
+                (id, kind.thing(key)),
+                info.base_space,
+                info.time,
+            )?);
         }
     }
+    uuids.apply(&mut snapshot.records);
     snapshot.records.retain(|record| only.is_none_or(|state| record.state == state));
     (out.future_result, out.snapshot) = (XrResult::SUCCESS, state.keep_snapshot(snapshot)?);
     SUCCESS
@@ -232,33 +190,49 @@ pub(in crate::api) fn destroy(state: &mut State, handle: xr::SpatialSnapshotEXT)
     SUCCESS
 }
 
-/// The entities that a query matches, and where its answer goes.
-struct Answer<'a, Records> {
+/// Which of a snapshot's entities a query is about.
+#[derive(Clone, Copy)]
+struct Query<'a> {
+    snapshot: &'a Snapshot,
     wanted: &'a [Component],
-    records: Records,
+    only: Option<Tracked>,
+}
+
+impl<'a> Query<'a> {
+    fn records(self) -> impl Iterator<Item = &'a Record> {
+        self.snapshot.records.iter().filter(move |record| {
+            self.wanted.iter().all(|it| self.snapshot.components.contains(it) && record.has(*it))
+                && self.only.is_none_or(|state| record.state == state)
+        })
+    }
+}
+
+/// A query, and where its answer goes.
+pub(super) struct Answer<'a> {
+    query: Query<'a>,
     out: Out<xr::SpatialComponentDataQueryResultEXT>,
 }
 
-impl<'a, Records: Iterator<Item = &'a Record> + Clone> Answer<'a, Records> {
+impl Answer<'_> {
     /// Fills the list of type `L`, if it is chained. `parts` gives its count and its array.
-    fn list<L: Typed, T>(
+    pub(super) fn list<L: Typed, T>(
         &mut self,
         component: Component,
         parts: fn(&L) -> (u32, *mut T),
-        value: impl Fn(&Record) -> Option<T>,
+        value: impl Fn(&Seen) -> Option<T>,
     ) -> Checked {
         let Some((count, items)) = self.out.chained::<L>()?.map(|list| parts(list)) else {
             return Ok(());
         };
-        let was_asked = self.wanted.contains(&component);
+        let was_asked = self.query.wanted.contains(&component);
         require!(was_asked, ERROR_VALIDATION_FAILURE, "a list of {component:?} was not asked for");
-        if (count as usize) < self.records.clone().count() {
+        if (count as usize) < self.query.records().count() {
             return Err(XrResult::ERROR_SIZE_INSUFFICIENT.into());
         }
-        for (index, record) in self.records.clone().enumerate() {
+        for (index, record) in self.query.records().enumerate() {
             let is_written =
                 record.state == Tracked::TRACKING || component == Component::PERSISTENCE;
-            if let Some(value) = value(record).filter(|_| is_written) {
+            if let Some(value) = value(&record.seen).filter(|_| is_written) {
                 // SAFETY: the array comes from the call's structure, and is long enough.
                 unsafe { Out::member(items).element(index) }.set(value)?;
             }
@@ -277,12 +251,9 @@ pub(in crate::api) fn query(
     // SAFETY: the array and its count come from the call's structure.
     let wanted = unsafe { array(condition.component_types, condition.component_type_count) }?;
     let only = given.chained::<xr::SpatialFilterTrackingStateEXT>()?.map(|it| it.tracking_state);
-    let records = snapshot.records.iter().filter(move |record| {
-        wanted.iter().all(|it| snapshot.components.contains(it) && record.has(*it))
-            && only.is_none_or(|state| record.state == state)
-    });
-    let (count, it) = (records.clone().count(), out.get()?);
-    let nth = |index| records.clone().nth(index).expect("it was counted");
+    let query = Query { snapshot, wanted, only };
+    let (count, it) = (query.records().count(), out.get()?);
+    let nth = |index| query.records().nth(index).expect("it was counted");
     (it.entity_id_count_output, it.entity_state_count_output) = (count as u32, count as u32);
     let only_counts = it.entity_id_capacity_input == 0;
     // SAFETY: each three come from the call's structure.
@@ -302,78 +273,13 @@ pub(in crate::api) fn query(
     if only_counts {
         return SUCCESS;
     }
-    let mut answer = Answer { wanted, records, out };
-    answer.list(
-        Component::ANCHOR,
-        |it: &xr::SpatialComponentAnchorListEXT| (it.location_count, it.locations),
-        |record| Some(record.pose.to_xr()),
-    )?;
-    answer.list(
-        Component::PERSISTENCE,
-        |it: &xr::SpatialComponentPersistenceListEXT| (it.persist_data_count, it.persist_data),
-        |record| record.persistence,
-    )?;
-    answer.list(
-        Component::BOUNDED_2D,
-        |it: &xr::SpatialComponentBounded2DListEXT| (it.bound_count, it.bounds),
-        |record| {
-            let [width, height] = record.face.as_ref()?.size;
-            let extents = xr::Extent2Df { width, height };
-            Some(xr::SpatialBounded2DDataEXT { center: record.pose.to_xr(), extents })
-        },
-    )?;
-    answer.list(
-        Component::PLANE_ALIGNMENT,
-        |it: &xr::SpatialComponentPlaneAlignmentListEXT| {
-            (it.plane_alignment_count, it.plane_alignments)
-        },
-        |record| record.face.as_ref().map(alignment),
-    )?;
-    answer.list(
-        Component::PLANE_SEMANTIC_LABEL,
-        |it: &xr::SpatialComponentPlaneSemanticLabelListEXT| {
-            (it.semantic_label_count, it.semantic_labels)
-        },
-        |record| Some(label(record.face.as_ref()?.plane?.1)),
-    )?;
-    answer.list(
-        Component::POLYGON_2D,
-        |it: &xr::SpatialComponentPolygon2DListEXT| (it.polygon_count, it.polygons),
-        |record| {
-            // The origin is the first corner, which shows up an application that takes it for the centre.
-            let face = record.face.as_ref()?;
-            let [x, y] = *face.outline.first()?;
-            let buffer_type = xr::SpatialBufferTypeEXT::VECTOR2F;
-            Some(xr::SpatialPolygon2DDataEXT {
-                origin: (record.pose * Pose::at([x, y, 0.0])).to_xr(),
-                vertex_buffer: xr::SpatialBufferEXT { buffer_id: buffer_id(face), buffer_type },
-            })
-        },
-    )?;
+    let mut answer = Answer { query, out };
+    Kind::all().try_for_each(|kind| (kind.answer)(&mut answer))?;
     SUCCESS
 }
 
-fn alignment(face: &Face) -> Alignment {
-    match (face.pose.rotation() * Vec3::Z).y {
-        0.99.. => Alignment::HORIZONTAL_UPWARD,
-        ..-0.99 => Alignment::HORIZONTAL_DOWNWARD,
-        -0.1..0.1 => Alignment::VERTICAL,
-        _ => Alignment::ARBITRARY,
-    }
-}
-
-fn label(label: Label) -> XrLabel {
-    match label {
-        Label::Other => XrLabel::UNCATEGORIZED,
-        Label::Floor => XrLabel::FLOOR,
-        Label::Wall => XrLabel::WALL,
-        Label::Ceiling => XrLabel::CEILING,
-        Label::Table => XrLabel::TABLE,
-    }
-}
-
 /// From the corners, since an id must stand for the same data in every snapshot.
-fn buffer_id(face: &Face) -> xr::SpatialBufferIdEXT {
+pub(super) fn buffer_id(face: &Face) -> xr::SpatialBufferIdEXT {
     let mut hasher = DefaultHasher::new();
     face.outline.as_flattened().iter().for_each(|length| length.to_bits().hash(&mut hasher));
     xr::SpatialBufferIdEXT::from_raw(hasher.finish() | 1)
@@ -385,7 +291,7 @@ fn buffer<'a>(
     info: &In<xr::SpatialBufferGetInfoEXT>,
 ) -> Checked<&'a [[f32; 2]]> {
     let id = info.get()?.buffer_id;
-    let mut faces = state.object(snapshot)?.records.iter().filter_map(|it| it.face.as_ref());
+    let mut faces = state.object(snapshot)?.records.iter().filter_map(|it| it.seen.face.as_ref());
     let outline = faces.find(|face| buffer_id(face) == id).map(|face| &*face.outline);
     outline.ok_or_else(|| violation!(ERROR_SPATIAL_BUFFER_ID_INVALID_EXT, "{id:?} is not its own"))
 }

@@ -1,34 +1,11 @@
-//! The real room's surfaces as entities, and entities that stay put in it.
+//! Entities that stay put in the real world.
 
-use crate::{Bounds, WorldPose, XRFrame, XRSystem, XRSystems};
+use crate::{WorldPose, XRFrame, XRSystem};
 use bevy_ecs::prelude::*;
-use glam::Vec3;
-use std::{fmt, ops::Deref, sync::Arc};
+use std::{fmt, sync::Arc};
 use xr_interface::{
-    Anchor, AnchorUuid, Error, FrameState, Pending, Result, Room, RoomSurface, SpaceId, XRAnchors,
-    XRRoom, XRSystemInterface,
+    Anchor, AnchorUuid, Error, FrameState, Pending, Result, SpaceId, XRAnchors, XRSystemInterface,
 };
-
-/// Half the thickness of a surface's [`Bounds`], in world units.
-const HALF_THICKNESS: f32 = 0.001;
-
-/// While a world has this resource, the room is tracked, and has an entity for each [`RealSurface`].
-#[derive(Resource, Clone, Copy, Debug, Default)]
-#[expect(clippy::exhaustive_structs, reason = "it only marks")]
-pub struct RealRoom;
-
-/// A floor, wall or table, which reads as a [`RoomSurface`]. Its entity has its [`WorldPose`], and
-/// the [`Bounds`] of its rectangle, so pointers stop at it.
-#[derive(Component, Clone, Debug, PartialEq)]
-pub struct RealSurface(RoomSurface);
-
-impl Deref for RealSurface {
-    type Target = RoomSurface;
-
-    fn deref(&self) -> &RoomSurface {
-        &self.0
-    }
-}
 
 /// Keeps an entity's [`WorldPose`] at a place in the real world, in this run and in later ones.
 ///
@@ -115,41 +92,7 @@ impl fmt::Debug for WorldAnchor {
     }
 }
 
-/// Adds the systems behind [`RealRoom`] and [`WorldAnchor`], after [`install`](crate::install).
-pub fn install_real_world(schedule: &mut Schedule) {
-    schedule.add_systems((follow_room, follow_anchors).in_set(XRSystems::Track));
-}
-
-fn follow_room(
-    (xr, frame): (Res<XRSystem>, Res<XRFrame>),
-    (wanted, mut is_on): (Option<Res<RealRoom>>, Local<bool>),
-    mut entities: Query<(Entity, &mut RealSurface, &mut WorldPose, &mut Bounds)>,
-    mut commands: Commands,
-) {
-    if std::mem::replace(&mut *is_on, wanted.is_some()) != *is_on
-        && let Some(room) = xr.get().and_then(|xr| xr.feature::<dyn XRRoom>())
-    {
-        room.set_tracking(*is_on);
-    }
-    let room = frame.state().and_then(FrameState::data::<Room>).filter(|_| *is_on);
-    let surfaces = || room.into_iter().flat_map(Room::surfaces);
-    let bounds = |it: &RoomSurface| Vec3::new(it.size[0] / 2.0, it.size[1] / 2.0, HALF_THICKNESS);
-    for (entity, mut known, mut pose, mut extent) in &mut entities {
-        match surfaces().find(|surface| surface.id == known.id) {
-            Some(surface) if surface == known.0 => {}
-            Some(surface) => {
-                (*pose, *extent) = (surface.pose.into(), Bounds::Box(bounds(&surface)));
-                known.0 = surface;
-            }
-            None => commands.entity(entity).despawn(),
-        }
-    }
-    for new in surfaces().filter(|surface| entities.iter().all(|it| it.1.id != surface.id)) {
-        commands.spawn((WorldPose::from(new.pose), Bounds::Box(bounds(&new)), RealSurface(new)));
-    }
-}
-
-fn follow_anchors(
+pub(crate) fn follow_anchors(
     (xr, frame): (Res<XRSystem>, Res<XRFrame>),
     mut entities: Query<(&mut WorldAnchor, &mut WorldPose)>,
 ) {
