@@ -11,7 +11,9 @@ pub(super) struct Blit {
 impl Blit {
     pub(super) fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let source = include_str!("blit.wgsl");
-        Self { pipeline: create_pipeline(gpu.device(), source, &[], format, None, None) }
+        Self {
+            pipeline: create_pipeline(gpu.device(), source, &[], &[Some(format.into())], |_| ()),
+        }
     }
 
     /// Draws `picture` as large as it fits in `target`, on black.

@@ -26,6 +26,9 @@ pub struct Config<R> {
     /// Samples the poses again after recording, by up to this margin. Only for renderers that take
     /// their matrices from [`Target::cameras`](super::Target::cameras). Off by default.
     pub late_latch: Option<LatchMargin>,
+    /// Lets real things hide the scene while the real world shows, where the runtime measures their
+    /// depth. It works on Vulkan, through [`Target::begin_pass`](super::Target::begin_pass).
+    pub environment_depth: bool,
     /// The window for the mirror.
     pub window: Option<Arc<dyn MirrorWindow>>,
     /// Keeps a copy of each frame for [`capture`](super::Graphics::capture).
@@ -47,6 +50,7 @@ impl<R> Config<R> {
             tests_depth: true,
             depth_range: DepthRange::infinite_reversed(0.05),
             late_latch: None,
+            environment_depth: false,
             window: None,
             captures: false,
             adjust_system: |_| (),

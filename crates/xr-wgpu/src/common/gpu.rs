@@ -143,7 +143,9 @@ impl Gpu {
         if !features.contains(wgpu::Features::MULTIVIEW) {
             request.grouping = ViewGrouping::PerView;
         }
-        for list in [&mut request.color_formats, &mut request.depth_formats] {
+        let SwapchainRequest { color_formats, depth_formats, motion_depth_formats, .. } =
+            &mut request;
+        for list in [color_formats, depth_formats, motion_depth_formats] {
             list.retain(|&format| formats::drawable(format, features).is_some());
         }
         ensure!(!request.color_formats.is_empty(), "wgpu can draw none of the colour formats");

@@ -13,7 +13,7 @@ use xr_interface::{
 
 use super::texture::Scratch;
 use super::{
-    Config, Gpu, Layout, Target, XRTexture, formats, health::Health, mirror::Mirror, wgpu,
+    Config, Gpu, Layout, Occluder, Target, XRTexture, formats, health::Health, mirror::Mirror, wgpu,
 };
 use crate::MirrorWindow;
 
@@ -33,7 +33,10 @@ pub struct Graphics<R> {
     cameras: wgpu::Buffer,
     depth_range: DepthRange,
     submits_depth: bool,
+    submits_motion: bool,
     tests_depth: bool,
+    occludes: bool,
+    occluder: Option<Occluder>,
     late_latch: Option<LatchMargin>,
     health: Health,
     gpu: Gpu,
@@ -79,7 +82,10 @@ impl<R> xr_driver::Graphics for Graphics<R> {
             cameras,
             depth_range: config.depth_range,
             submits_depth: !request.depth_formats.is_empty(),
+            submits_motion: !request.motion_depth_formats.is_empty(),
             tests_depth: config.tests_depth,
+            occludes: config.environment_depth,
+            occluder: None,
             late_latch: config.late_latch,
             health,
             gpu,
@@ -130,6 +136,10 @@ impl<R> Graphics<R> {
         if self.submits_depth {
             frame.submit_depth(self.depth_range).map_err(Failure::fatal)?;
         }
+        if self.submits_motion {
+            frame.submit_motion(self.depth_range).map_err(Failure::fatal)?;
+        }
+        let occluder = if self.occludes { self.measure_occluder((xr, frame))? } else { None };
         for group in 0..frame.groups.len() {
             let Some(images) = xr.begin_xr_view(frame, group)? else { return Ok(false) };
             // Views of unlike size can share an image, but a multiview pass has one viewport.
@@ -138,13 +148,22 @@ impl<R> Graphics<R> {
                 frame.set_view_rect(view, whole)?;
             }
             let color = self.adopt(&images.color, frame)?;
-            let depth = images.depth.map(|depth| self.adopt(&depth, frame)).transpose()?;
+            let [vectors, behind] = images.motion.map_or([None, None], |both| both.map(Some));
+            let [depth, vectors, behind] = [images.depth, vectors, behind]
+                .map(|image| image.map(|image| self.adopt(&image, frame)).transpose());
+            let (depth, vectors, behind) = (depth?, vectors?, behind?);
 
             let views = (color.view(), depth.as_ref().map(XRTexture::view));
-            let seen = Seen::Views(group, frame.group_views(group));
+            let motion = vectors.as_ref().zip(behind.as_ref()).map(|(a, b)| [a.view(), b.view()]);
+            let occluder = occluder.as_ref().map(|it| (it, frame.groups[group].views.start));
+            let seen = Seen {
+                motion: motion.as_ref(),
+                occluder,
+                ..Seen::views(group, frame.group_views(group))
+            };
             let mut encoder = self.record(views, seen, Some(frame), &mut draw);
             self.mirror.copy_group(&self.gpu, &mut encoder, (frame, group), color.texture());
-            self.submit(encoder, [Some(color), depth], |graphics| {
+            self.submit(encoder, [Some(color), depth, vectors, behind], |graphics| {
                 if graphics.late_latch.is_some_and(|margin| xr.late_latch(frame, margin)) {
                     graphics.write_cameras(frame.group_views(group));
                 }
@@ -152,6 +171,21 @@ impl<R> Graphics<R> {
             xr.end_xr_view(frame, group)?;
         }
         Ok(!frame.groups.is_empty())
+    }
+
+    /// The real world's surfaces in this frame, for a renderer with depth buffers of its own. There
+    /// are none while the real world does not show, where it is not measured, and on Direct3D 12.
+    pub fn measure_occluder(
+        &mut self,
+        (xr, frame): XRFrame<'_>,
+    ) -> Result<Option<Occluder>, Failure> {
+        let is_vulkan = self.gpu.adapter().get_info().backend == wgpu::Backend::Vulkan;
+        // A refusal costs the frame nothing else, and the next frame call reports a loss.
+        let depth = (is_vulkan && frame.see_through).then(|| xr.environment_depth(frame).ok());
+        let Some(depth) = depth.flatten().flatten() else { return Ok(None) };
+        let (known, reversed) = (self.occluder.take(), self.depth_range.reversed);
+        let occluder = Occluder::measure(known, &self.gpu, &depth, reversed)?;
+        Ok(Some(self.occluder.insert(occluder).clone()))
     }
 
     /// Has `draw` record a layer's content, and submits it. Returns whether the runtime had an image
@@ -165,8 +199,9 @@ impl<R> Graphics<R> {
     ) -> Result<bool, Failure> {
         let Some(image) = xr.begin_layer(frame, layer)? else { return Ok(false) };
         let color = self.adopt(&image, frame)?;
-        let encoder = self.record((color.view(), None), Seen::Layer(layer), Some(frame), draw);
-        self.submit(encoder, [Some(color), None], |_| ())?;
+        let seen = Seen { place: Place::Layer, layer: Some(layer), ..Seen::views(0, &[]) };
+        let encoder = self.record((color.view(), None), seen, Some(frame), draw);
+        self.submit(encoder, [Some(color)], |_| ())?;
         xr.end_layer(frame, layer)?;
         Ok(true)
     }
@@ -181,8 +216,8 @@ impl<R> Graphics<R> {
         let Some(color) = self.mirror.flat_picture(&self.gpu) else { return Ok(()) };
         let aspect = color.texture().width() as f32 / color.texture().height() as f32;
         let views = [View::new(camera, Fov::symmetric(FLAT_FOV, aspect))];
-        let encoder = self.record((color, None), Seen::Views(0, &views), None, draw);
-        self.submit(encoder, [None, None], |_| ())
+        let encoder = self.record((color, None), Seen::views(0, &views), None, draw);
+        self.submit(encoder, [], |_| ())
     }
 
     /// The size and the sRGB-encoded RGBA pixels of the last frame: its views side by side without
@@ -201,14 +236,10 @@ impl<R> Graphics<R> {
     fn record(
         &mut self,
         (color, depth): (wgpu::TextureView, Option<wgpu::TextureView>),
-        seen: Seen<'_>,
+        Seen { place, views, layer, motion, occluder }: Seen<'_>,
         frame: Option<&FrameState>,
         draw: impl FnOnce(&mut R, &mut Target<'_>),
     ) -> wgpu::CommandEncoder {
-        let (place, views, layer) = match seen {
-            Seen::Views(group, views) => (Place::Group(group), views, None),
-            Seen::Layer(layer) => (Place::Layer, &[][..], Some(layer)),
-        };
         let depth = depth.unwrap_or_else(|| self.own_depth(place, color.texture().size()));
         let layout = Layout {
             color: color.texture().format(),
@@ -230,16 +261,18 @@ impl<R> Graphics<R> {
             cameras,
             layer,
             frame,
+            motion,
+            occluder,
         };
         draw(&mut self.renderer, &mut target);
         encoder
     }
 
     /// Submits the work and gives up the textures. `at_last` runs once wgpu has encoded the work.
-    fn submit(
+    fn submit<const N: usize>(
         &self,
         mut encoder: wgpu::CommandEncoder,
-        textures: [Option<XRTexture>; 2],
+        textures: [Option<XRTexture>; N],
         at_last: impl FnOnce(&Self),
     ) -> Result<(), Failure> {
         textures.iter().flatten().try_for_each(|texture| texture.restore(&mut encoder))?;
@@ -279,10 +312,18 @@ impl<R> Graphics<R> {
 }
 
 /// What a target shows.
-#[derive(Clone, Copy)]
-enum Seen<'a> {
-    Views(usize, &'a [View]),
-    Layer(LayerId),
+struct Seen<'a> {
+    place: Place,
+    views: &'a [View],
+    layer: Option<LayerId>,
+    motion: Option<&'a [wgpu::TextureView; 2]>,
+    occluder: Option<(&'a Occluder, usize)>,
+}
+
+impl<'a> Seen<'a> {
+    fn views(group: usize, views: &'a [View]) -> Self {
+        Self { place: Place::Group(group), views, layer: None, motion: None, occluder: None }
+    }
 }
 
 impl<R> Drop for Graphics<R> {

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use xr_interface::{FrameState, LayerId, View};
 
-use super::{Gpu, wgpu};
+use super::{Gpu, Occluder, wgpu};
 
 /// All that a pipeline must know of a [`Target`]. Keep pipelines in a map with this as the key: the
 /// views, the flat view and a layer differ in it, and the runtime may pick other formats after a loss.
@@ -62,8 +62,10 @@ impl Layout {
         source: &str,
         buffers: &[Option<wgpu::VertexBufferLayout>],
     ) -> wgpu::RenderPipeline {
-        let (depth, mask) = (Some(self.depth_stencil()), self.multiview_mask);
-        create_pipeline(device, &self.wgsl(source), buffers, self.color, depth, mask)
+        create_pipeline(device, &self.wgsl(source), buffers, &[Some(self.color.into())], |it| {
+            (it.depth_stencil, it.multiview_mask) =
+                (Some(self.depth_stencil()), self.multiview_mask);
+        })
     }
 }
 
@@ -71,13 +73,12 @@ pub(super) fn create_pipeline(
     device: &wgpu::Device,
     source: &str,
     buffers: &[Option<wgpu::VertexBufferLayout>],
-    color: wgpu::TextureFormat,
-    depth_stencil: Option<wgpu::DepthStencilState>,
-    multiview_mask: Option<NonZeroU32>,
+    targets: &[Option<wgpu::ColorTargetState>],
+    adjust: impl FnOnce(&mut wgpu::RenderPipelineDescriptor<'_>),
 ) -> wgpu::RenderPipeline {
     let source = wgpu::ShaderSource::Wgsl(source.into());
     let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+    let mut descriptor = wgpu::RenderPipelineDescriptor {
         label: None,
         layout: None,
         vertex: wgpu::VertexState {
@@ -87,17 +88,19 @@ pub(super) fn create_pipeline(
             buffers,
         },
         primitive: Default::default(),
-        depth_stencil,
+        depth_stencil: None,
         multisample: Default::default(),
         fragment: Some(wgpu::FragmentState {
             module,
             entry_point: None,
             compilation_options: Default::default(),
-            targets: &[Some(color.into())],
+            targets,
         }),
-        multiview_mask,
+        multiview_mask: None,
         cache: None,
-    })
+    };
+    adjust(&mut descriptor);
+    device.create_render_pipeline(&descriptor)
 }
 
 /// A group of views, the flat view or a layer, to be drawn over the whole of its images.
@@ -124,16 +127,22 @@ pub struct Target<'a> {
     pub layer: Option<LayerId>,
     /// The frame, unless this is the flat view.
     pub frame: Option<&'a FrameState>,
+    /// The [motion vectors and their depth](xr_interface::ViewTarget::motion), to be filled. There are
+    /// none unless the views' `motion_depth_formats` are set and the runtime has space warp.
+    pub motion: Option<&'a [wgpu::TextureView; 2]>,
+    /// With the index of the first view.
+    pub(super) occluder: Option<(&'a Occluder, usize)>,
 }
 
 impl Target<'_> {
     /// Begins a pass that clears depth, and colour to `background`. Where the real world is to show
-    /// behind the views it clears to transparent black.
+    /// behind the views it clears to transparent black, and with [`Config::environment_depth`](super::Config)
+    /// starts from the depth of real things.
     pub fn begin_pass(&mut self, background: wgpu::Color) -> wgpu::RenderPass<'_> {
         let see_through = self.layer.is_none() && self.frame.is_some_and(|frame| frame.see_through);
         let color = if see_through { wgpu::Color::TRANSPARENT } else { background };
         let far = if self.layout.reversed_depth { 0.0 } else { 1.0 };
-        self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        let mut pass = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(cleared(self.color, color))],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: self.depth,
@@ -142,7 +151,12 @@ impl Target<'_> {
             }),
             multiview_mask: self.layout.multiview_mask,
             ..Default::default()
-        })
+        });
+        if let Some((occluder, first_view)) = self.occluder {
+            let cameras = self.cameras.as_entire_buffer_binding();
+            occluder.draw(&mut pass, (self.layout, 1, true), cameras, first_view);
+        }
+        pass
     }
 }
 

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use xr_driver::{Driver, Graphics as _};
 use xr_interface::{DepthRange, Format, LatchMargin, Pose, ViewGrouping};
-use xr_sim::{Device, Headset};
+use xr_sim::{Device, Furniture, Headset, Label, Room};
 
 use super::rig::{API, BLUE, RED, Renderer, Rig, SQUARE, assert_color, descriptor};
 use super::version::{Config, Gpu, GpuDescriptor, Graphics, wgpu};
@@ -82,6 +82,60 @@ fn a_head_that_moves_during_recording_is_drawn_where_it_then_is() -> Result<()> 
         assert_color(picture.color_toward(SQUARE), RED);
     }
     rig.finish()
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "depth is measured only on Vulkan")]
+fn a_real_box_hides_the_half_of_the_square_that_is_behind_it() -> Result<()> {
+    let mut room = Room::furnished();
+    // The first covers the square's left half, and the second is behind all of it.
+    room.furniture = [([-0.3, 1.5, -1.7], 0.6), ([0.0, 1.5, -2.3], 0.9)]
+        .map(|(at, side)| Furniture::new(Label::Other, at, [side, side, 0.1]))
+        .into();
+    room.furniture[0].color = [0, 255, 0];
+    let ranges = [DepthRange::infinite_reversed(0.05), DepthRange::new(0.1, 50.0)];
+    for (grouping, range) in
+        [ViewGrouping::Multiview, ViewGrouping::PerView].into_iter().zip(ranges)
+    {
+        let mut rig = Rig::start(Headset::quest3(), |config| {
+            (config.environment_depth, config.swapchains.grouping) = (true, grouping);
+            config.depth_range = range;
+        })?;
+        rig.sim.set_room(&room);
+        rig.connection.xr.set_passthrough(true);
+        for session in 0..2 {
+            let enough = rig.driver.frames() + 5;
+            rig.until("new frames", |rig| rig.driver.frames() >= enough)?;
+            rig.sim.set_pose(
+                Device::Head,
+                xr_sim::Pose::at([0.0, 1.6, 0.0]).facing(0.2 * session as f32, 0.0),
+            );
+            rig.turn(|_| ())?;
+            for picture in rig.sim.pictures()? {
+                let [red, green, _] =
+                    picture.color_toward([-0.1, 1.5, -2.0]).context("not in view")?;
+                assert!(red < 20 && green > 150, "{grouping:?}: the box is not in front");
+                assert_color(picture.color_toward([0.1, 1.5, -2.0]), RED);
+            }
+            rig.sim.lose_session(xr_sim::Loss::Sudden);
+        }
+        rig.finish()?;
+    }
+    Ok(())
+}
+
+#[test]
+fn motion_images_are_lent_and_submitted_where_the_runtime_has_space_warp() -> Result<()> {
+    for (headset, expected) in [(Headset::quest3(), true), (Headset::index(), false)] {
+        let formats = vec![Format::Depth24UnormStencil8, Format::Depth32Float];
+        let mut rig =
+            Rig::start(headset, |config| config.swapchains.motion_depth_formats = formats)?;
+        rig.turn(|target| assert_eq!(target.motion.is_some(), expected))?;
+        let frame = rig.sim.last_frame().context("no frame")?;
+        assert!(frame.views().iter().all(|view| view.motion.is_some() == expected));
+        rig.finish()?;
+    }
+    Ok(())
 }
 
 #[test]
