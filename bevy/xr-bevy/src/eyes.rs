@@ -4,6 +4,7 @@
 //! Bevy's last pass, so that no image of the runtime's is ever in one of Bevy's resources.
 
 use bevy::camera::{CameraOutputMode, ManualTextureViewHandle, RenderTarget};
+use bevy::core_pipeline::prepass::MotionVectorPrepass;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use bevy::render::render_resource::TextureUsages;
@@ -115,6 +116,10 @@ fn update(In((camera, sights)): In<(Option<Entity>, Vec<Sight>)>, world: &mut Wo
         _ => ClearColorConfig::Default,
     };
 
+    let xr = world.resource::<XRLaunch>().xr.as_ref();
+    let warps = world.resource::<Settings>().submits_motion
+        && xr.is_some_and(|xr| xr.capabilities().motion_extent.is_some());
+
     let mut sights = sights.into_iter();
     for (index, (eye, look)) in eyes.iter_mut().enumerate() {
         let sight = sights.next();
@@ -133,6 +138,9 @@ fn update(In((camera, sights)): In<(Option<Entity>, Vec<Sight>)>, world: &mut Wo
                 entity.insert(ChildOf(sight.parent));
             }
             look.copy(world, camera, *eye, see_through);
+            if warps {
+                world.entity_mut(*eye).insert_if_new(MotionVectorPrepass);
+            }
             world.resource_mut::<Turn>().eyes.push(*eye);
         }
         describe_target(world, index, sight.map(|sight| sight.extent));
@@ -146,7 +154,8 @@ fn handle(index: usize) -> ManualTextureViewHandle {
 
 fn spawn(world: &mut World, index: usize) -> Entity {
     let mut usage = TextureUsages::RENDER_ATTACHMENT;
-    usage.set(TextureUsages::TEXTURE_BINDING, world.resource::<Settings>().submits_depth);
+    let settings = world.resource::<Settings>();
+    usage.set(TextureUsages::TEXTURE_BINDING, settings.submits_depth || settings.submits_motion);
     let is_quest = world.resource::<XRLaunch>().options.profile == Profile::Quest;
     let order = FIRST_ORDER + index as isize;
     let mut eye = world.spawn((

@@ -51,7 +51,7 @@ pub use outcome::run;
 #[cfg(not(target_os = "android"))]
 pub use playtest::Playtest;
 pub use plugin::{XRConfig, XRPlugin};
-pub use render::DeviceNumber;
+pub use render::{DeviceNumber, XROcclusion};
 pub use rig::{AttachTo, RigPart, XRRig};
 pub use turn::{XRLaunch, XRState};
 pub use window::XRMirror;
@@ -61,7 +61,9 @@ pub use {xr_ecs, xr_interface, xr_launch};
 pub mod prelude {
     #[cfg(feature = "gizmos")]
     pub use crate::XRGizmos;
-    pub use crate::{AttachTo, RigPart, XRLaunch, XRLayer, XRMirror, XRPlugin, XRRig, XRState};
+    pub use crate::{
+        AttachTo, RigPart, XRLaunch, XRLayer, XRMirror, XROcclusion, XRPlugin, XRRig, XRState,
+    };
     pub use xr_ecs::{
         Ballistic, BareHands, Bounds, Grabbable, Grabber, Interaction as XRInteraction,
         Pointer as XRPointer, RealRoom, RealSurface, SnapTurn, StandardControls, TeleportSurface,

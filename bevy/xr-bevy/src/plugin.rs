@@ -8,7 +8,7 @@ use bevy::render::{RenderApp, RenderPlugin};
 use parking_lot::Mutex;
 use xr_driver::{Launch, Profile};
 use xr_ecs::{StandardControls, XRSystems};
-use xr_interface::LatchMargin;
+use xr_interface::{Format, LatchMargin};
 use xr_wgpu::wgpu30::Config;
 
 use crate::outcome::Outcome;
@@ -61,6 +61,14 @@ impl XRPlugin {
         Self { draws_hidden_area: true, ..self }
     }
 
+    /// Submits Bevy's motion vectors, so that a runtime with space warp may ask for half as many
+    /// frames. The eyes get a motion-vector prepass, and are not late-latched.
+    #[must_use]
+    pub fn with_space_warp(self) -> Self {
+        let formats = vec![Format::Depth32Float, Format::Depth16Unorm];
+        self.with_config(|config| config.swapchains.motion_depth_formats = formats)
+    }
+
     /// Starts XR, makes the GPU device, and returns `plugins` with XR in them. Their `RenderPlugin`
     /// is replaced. A missing runtime or headset is no error.
     pub fn add_to(self, plugins: impl PluginGroup) -> Result<PluginGroupBuilder> {
@@ -83,6 +91,7 @@ impl XRPlugin {
             near: config.depth_range.near,
             latch: config.late_latch.take(),
             submits_depth: !config.swapchains.depth_formats.is_empty(),
+            submits_motion: !config.swapchains.motion_depth_formats.is_empty(),
             // On a tiled GPU the mask's pass would send depth to memory and back.
             masks: !self.draws_hidden_area && launch.options.profile != Profile::Quest,
             follows_keys: !self.ignores_keys,
@@ -118,6 +127,7 @@ pub(crate) struct Settings {
     pub(crate) near: f32,
     pub(crate) latch: Option<LatchMargin>,
     pub(crate) submits_depth: bool,
+    pub(crate) submits_motion: bool,
     pub(crate) masks: bool,
     pub(crate) follows_keys: bool,
 }

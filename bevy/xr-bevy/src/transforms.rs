@@ -6,7 +6,7 @@
 
 use bevy::prelude::*;
 use bevy::transform::helper::TransformHelper;
-use xr_ecs::{Grabber, WorldAnchor, WorldPose, XROrigin, XRSystems};
+use xr_ecs::{Grabber, WorldPose, XROrigin, XRSystems};
 use xr_interface::FrameState;
 
 use crate::plugin::Stage;
@@ -18,7 +18,7 @@ struct Known(WorldPose);
 pub(crate) fn plugin(app: &mut App) {
     app.register_required_components::<WorldPose, Transform>()
         .register_required_components::<WorldPose, Known>()
-        .add_systems(Stage::Wait, read_new_anchors.before(XRSystems::Track))
+        .add_systems(Stage::Wait, read_new.before(XRSystems::Track))
         .add_systems(Stage::Wait, write.after(XRSystems::Interact))
         .add_systems(Stage::Apply, read.before(XRSystems::Apply))
         .add_systems(
@@ -58,12 +58,12 @@ fn read(
     }
 }
 
-/// One that was spawned since the last `read` would be anchored at the world's origin.
-fn read_new_anchors(
-    mut anchors: Query<(Entity, &mut WorldPose, &mut Known), Added<WorldAnchor>>,
+/// One that was spawned since the last `read` would seem to be at the world's origin.
+fn read_new(
+    mut spawned: Query<(Entity, &mut WorldPose, &mut Known), Added<Known>>,
     transforms: TransformHelper,
 ) {
-    for (entity, mut pose, mut known) in anchors.iter_mut().filter(|it| *it.1 == it.2.0) {
+    for (entity, mut pose, mut known) in spawned.iter_mut().filter(|it| *it.1 == it.2.0) {
         if let Ok(transform) = transforms.compute_global_transform(entity) {
             known.0 = pose_of(&transform);
             *pose = known.0;

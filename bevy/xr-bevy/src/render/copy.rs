@@ -1,5 +1,6 @@
 //! Copies what Bevy has drawn to the runtime's images. An eye's colour and depth take one pass.
 
+use bevy::core_pipeline::prepass::ViewPrepassTextures;
 use bevy::ecs::system::SystemParam;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
@@ -16,8 +17,8 @@ use super::DeviceNumber;
 use crate::layers::Content;
 use crate::turn::Turn;
 
-/// The target's colour format, and with depth its format and whether the source has several samples.
-type Kind = (wgpu::TextureFormat, Option<(wgpu::TextureFormat, bool)>);
+/// The entry point, and for colour and depth the target's format and whether the source has MSAA.
+type Kind = (&'static str, [Option<(wgpu::TextureFormat, bool)>; 2]);
 
 #[derive(Resource, Default)]
 struct Copies {
@@ -35,7 +36,15 @@ pub(super) struct Copier<'w, 's> {
     copies: ResMut<'w, Copies>,
     pipeline_cache: Res<'w, PipelineCache>,
     images: Res<'w, RenderAssets<GpuImage>>,
-    eyes: Query<'w, 's, (&'static ViewTarget, &'static ViewDepthStencilTexture)>,
+    eyes: Query<
+        'w,
+        's,
+        (
+            &'static ViewTarget,
+            &'static ViewDepthStencilTexture,
+            Option<&'static ViewPrepassTextures>,
+        ),
+    >,
 }
 
 impl Copier<'_, '_> {
@@ -54,8 +63,16 @@ impl Copier<'_, '_> {
         let mut eyes = turn.eyes.iter().filter_map(|&eye| self.eyes.get(eye).ok());
         let is_drawn = is_whole
             && graphics.draw_views((xr, frame), |_, target| {
-                for (layer, (color, depth)) in (0..target.views.len() as u32).zip(&mut eyes) {
-                    self.copies.record(target, layer, color.main_texture_view(), Some(depth));
+                for (layer, (color, depth, prepass)) in
+                    (0..target.views.len() as u32).zip(&mut eyes)
+                {
+                    let depth = &*depth.attachment.texture.default_view;
+                    self.copies.picture(target, layer, color.main_texture_view(), Some(depth));
+                    let vectors = prepass.and_then(ViewPrepassTextures::motion_vectors_view);
+                    if let Some(([to, to_depth], vectors)) = target.motion.zip(vectors) {
+                        let copies = [Some((&**vectors, to)), Some((depth, to_depth))];
+                        self.copies.record(target, layer, "motion", copies);
+                    }
                 }
             })?;
 
@@ -66,7 +83,7 @@ impl Copier<'_, '_> {
                 continue;
             }
             let copy = |_: &mut _, target: &mut Target<'_>| {
-                self.copies.record(target, 0, &image.texture_view, None);
+                self.copies.picture(target, 0, &image.texture_view, None);
             };
             match graphics.draw_layer((xr, frame), content.layer, copy) {
                 Ok(true) => self.copies.layers.push(*content),
@@ -84,31 +101,46 @@ impl Copier<'_, '_> {
         graphics: &mut Graphics<DeviceNumber>,
         turn: &Turn,
     ) -> Result<(), Failure> {
-        let Some(Ok((color, _))) = turn.eyes.first().map(|&eye| self.eyes.get(eye)) else {
+        let Some(Ok((color, ..))) = turn.eyes.first().map(|&eye| self.eyes.get(eye)) else {
             return Ok(());
         };
         graphics.draw_flat(Pose::IDENTITY, |_, target| {
-            self.copies.record(target, 0, color.main_texture_view(), None);
+            self.copies.picture(target, 0, color.main_texture_view(), None);
         })
     }
 }
 
 impl Copies {
-    fn record(
+    fn picture(
         &mut self,
         target: &mut Target<'_>,
         layer: u32,
         color: &wgpu::TextureView,
-        depth: Option<&ViewDepthStencilTexture>,
+        depth: Option<&wgpu::TextureView>,
     ) {
-        let (device, layout) = (target.gpu.device(), target.layout);
         let is_submitted = target.depth.texture().size() == target.color.texture().size();
-        let depth = depth.filter(|_| is_submitted).map(|it| &it.attachment.texture);
-        let kind = (layout.color, depth.map(|it| (layout.depth, it.texture.sample_count() > 1)));
+        let depth = depth.filter(|_| is_submitted).map(|depth| (depth, target.depth));
+        let entry = if depth.is_some() { "with_depth" } else { "color_alone" };
+        self.record(target, layer, entry, [Some((color, target.color)), depth]);
+    }
+
+    /// `copies` are from and to, for colour and for depth.
+    fn record(
+        &mut self,
+        target: &mut Target<'_>,
+        layer: u32,
+        entry: &'static str,
+        copies: [Option<(&wgpu::TextureView, &wgpu::TextureView)>; 2],
+    ) {
+        let device = target.gpu.device();
+        let formats = copies.map(|copy| {
+            copy.map(|(from, to)| (to.texture().format(), from.texture().sample_count() > 1))
+        });
+        let kind = (entry, formats);
         let (pipeline, bindings) =
             self.pipelines.entry(kind).or_insert_with(|| create(device, kind));
 
-        let views = [Some(color), depth.map(|it| &*it.default_view)].into_iter().flatten();
+        let views = copies.into_iter().flatten().map(|(from, _)| from);
         let entry = |(binding, view)| wgpu::BindGroupEntry {
             binding,
             resource: wgpu::BindingResource::TextureView(view),
@@ -126,18 +158,17 @@ impl Copies {
                 ..default()
             })
         };
-        let (to_color, to_depth) =
-            (one_layer(target.color), depth.map(|_| one_layer(target.depth)));
+        let [to_color, to_depth] = copies.map(|copy| copy.map(|(_, to)| one_layer(to)));
         let mut pass = target.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("copy to XR"),
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &to_color,
+            color_attachments: &[to_color.as_ref().map(|view| wgpu::RenderPassColorAttachment {
+                view,
                 depth_slice: None,
                 resolve_target: None,
                 ops: default(),
             })],
             depth_stencil_attachment: to_depth.as_ref().map(|view| {
-                let stencil_ops = layout.depth.has_stencil_aspect().then(default);
+                let stencil_ops = view.texture().format().has_stencil_aspect().then(default);
                 wgpu::RenderPassDepthStencilAttachment {
                     view,
                     depth_ops: Some(default()),
@@ -154,10 +185,14 @@ impl Copies {
 
 fn create(
     device: &wgpu::Device,
-    (color, depth): Kind,
+    (entry, [color, depth]): Kind,
 ) -> (wgpu::RenderPipeline, wgpu::BindGroupLayout) {
-    let samples = if matches!(depth, Some((_, true))) { "_multisampled" } else { "" };
-    let source = format!("alias Depth = texture_depth{samples}_2d;\n{}", include_str!("copy.wgsl"));
+    let [colors, depths] =
+        [color, depth].map(|it| if matches!(it, Some((_, true))) { "_multisampled" } else { "" });
+    let source = format!(
+        "alias Color = texture{colors}_2d<f32>;\nalias Depth = texture_depth{depths}_2d;\n{}",
+        include_str!("copy.wgsl")
+    );
     let source = wgpu::ShaderSource::Wgsl(source.into());
     let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
     let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -174,9 +209,9 @@ fn create(
         multisample: default(),
         fragment: Some(wgpu::FragmentState {
             module,
-            entry_point: Some(if depth.is_some() { "with_depth" } else { "color_alone" }),
+            entry_point: Some(entry),
             compilation_options: default(),
-            targets: &[Some(color.into())],
+            targets: &[color.map(|(format, _)| format.into())],
         }),
         multiview_mask: None,
         cache: None,

@@ -1,5 +1,5 @@
-// `Depth` is declared by copy.rs, as a texture of one sample or of several.
-@group(0) @binding(0) var color: texture_2d<f32>;
+// `Color` and `Depth` are declared by copy.rs, as textures of one sample or of several.
+@group(0) @binding(0) var color: Color;
 @group(0) @binding(1) var depth: Depth;
 
 struct Corner {
@@ -27,10 +27,21 @@ fn color_alone(corner: Corner) -> @location(0) vec4f {
     return textureLoad(color, texel(corner), 0);
 }
 
-@fragment
-fn with_depth(corner: Corner) -> Pixel {
+fn pixel(corner: Corner) -> Pixel {
     let at = texel(corner);
     let nearness = textureLoad(depth, at, 0);
     // The hidden area's mask lies on the near plane, where the runtime would take it for a wall.
     return Pixel(textureLoad(color, at, 0), select(nearness, 0.0, nearness >= 1.0));
+}
+
+@fragment
+fn with_depth(corner: Corner) -> Pixel {
+    return pixel(corner);
+}
+
+// Bevy's vectors are in texture coordinates, and have no change of depth.
+@fragment
+fn motion(corner: Corner) -> Pixel {
+    let it = pixel(corner);
+    return Pixel(vec4f(it.color.xy * 2.0, 0.0, 0.0), it.depth);
 }

@@ -34,7 +34,7 @@ pub(super) fn plugin(app: &mut App) {
     }
 }
 
-fn draw(
+pub(super) fn draw(
     (launch, turn, begun): (Res<XRLaunch>, Res<Turn>, Res<Begun>),
     eye: ViewQuery<&ViewDepthStencilTexture>,
     masks: ResMut<Masks>,
@@ -54,12 +54,7 @@ fn draw(
     let depth = eye.into_inner();
     let samples = depth.texture().sample_count();
     let create = || create_pipeline(device.wgpu_device(), samples);
-    // This is the first use of the attachment, and so clears it.
-    let mut pass = context.command_encoder().begin_render_pass(&wgpu::RenderPassDescriptor {
-        label: Some("hidden area"),
-        depth_stencil_attachment: Some(depth.get_attachment(wgpu::StoreOp::Store)),
-        ..default()
-    });
+    let mut pass = super::depth_pass(&mut context, depth, "hidden area");
     pass.set_pipeline(masks.pipelines.entry(samples).or_insert_with(create));
     pass.set_vertex_buffer(0, *triangles.slice(..));
     pass.draw(0..(triangles.size() / size_of::<Vec2>() as u64) as u32, 0..1);

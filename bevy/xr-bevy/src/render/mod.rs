@@ -5,22 +5,26 @@ mod device;
 mod latch;
 mod mask;
 mod mirror;
+mod occlusion;
 mod panics;
 mod submit;
 
 use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
 use bevy::render::camera::ExtractedCamera;
-use bevy::render::renderer::RenderGraphSystems;
+use bevy::render::renderer::{RenderContext, RenderGraphSystems};
 use bevy::render::sync_world::RenderEntity;
 use bevy::render::texture::OutputColorAttachment;
-use bevy::render::view::{ViewTargetAttachments, prepare_view_attachments, prepare_view_targets};
+use bevy::render::view::{
+    ViewDepthStencilTexture, ViewTargetAttachments, prepare_view_attachments, prepare_view_targets,
+};
 use bevy::render::{Render, RenderApp, RenderScheduleOrder, RenderStartup, RenderSystems};
 use xr_interface::BegunFrame;
 use xr_wgpu::wgpu30::wgpu;
 
 pub use self::device::DeviceNumber;
 pub(crate) use self::device::default_config;
+pub use self::occlusion::XROcclusion;
 pub(crate) use self::submit::Submitter;
 use crate::plugin::Stage;
 use crate::turn::Turn;
@@ -30,7 +34,13 @@ use crate::turn::Turn;
 struct Begun(Option<BegunFrame>);
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_plugins((copy::plugin, device::plugin, mask::plugin, mirror::plugin));
+    app.add_plugins((
+        copy::plugin,
+        device::plugin,
+        mask::plugin,
+        mirror::plugin,
+        occlusion::plugin,
+    ));
     let render = app.sub_app_mut(RenderApp);
     render.init_resource::<Turn>().init_resource::<Begun>().add_schedule(Stage::Begin.schedule());
     render.world_mut().resource_mut::<RenderScheduleOrder>().insert_before(First, Stage::Begin);
@@ -73,6 +83,19 @@ fn attach_eyes(
             attachments.insert(TextureView(handle), output);
         }
     }
+}
+
+/// The first use of the attachment in a frame clears it.
+fn depth_pass<'a>(
+    context: &'a mut RenderContext,
+    depth: &ViewDepthStencilTexture,
+    label: &str,
+) -> wgpu::RenderPass<'a> {
+    context.command_encoder().begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some(label),
+        depth_stencil_attachment: Some(depth.get_attachment(wgpu::StoreOp::Store)),
+        ..default()
+    })
 }
 
 fn always_writing(format: wgpu::TextureFormat) -> wgpu::DepthStencilState {

@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 use bevy::platform::cell::SyncCell;
 use bevy::prelude::{Res, ResMut, Resource, SubApp};
 use bevy::render::RenderPlugin;
-use xr_driver::{Destination, Driver, Failure, Launch};
+use xr_driver::{Destination, Driver, Failure, Launch, XRFrame};
 use xr_interface::{BegunFrame, DepthRange};
-use xr_wgpu::wgpu30::{Gpu, Graphics};
+use xr_wgpu::wgpu30::{Gpu, Graphics, Occluder};
 
 use super::copy::Copier;
 use super::{Begun, DeviceNumber, device};
@@ -71,6 +71,13 @@ impl Submitter {
     /// A run that nobody watches must give the same pictures each time.
     pub(super) fn compiles_at_once(&self) -> bool {
         self.launch.options.no_window && self.launch.options.xr != "openxr"
+    }
+
+    pub(super) fn measure_occluder(&mut self, frame: XRFrame<'_>) -> Option<Occluder> {
+        let graphics = self.driver.get().graphics()?;
+        let is_bevys = *graphics.renderer() == self.device;
+        // The end of the frame finds out what has become of the device.
+        is_bevys.then(|| graphics.measure_occluder(frame).ok()?)?
     }
 
     fn draw(

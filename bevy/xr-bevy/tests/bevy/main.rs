@@ -3,5 +3,6 @@
 
 mod input;
 mod losses;
+mod mixed_reality;
 mod pictures;
 mod support;
