@@ -3,6 +3,7 @@
 mod android;
 mod bench;
 mod cargo;
+mod conformance;
 mod cross;
 mod demo;
 mod host;
@@ -47,6 +48,8 @@ enum Task {
     },
     /// Run a sample on Monado, a real OpenXR runtime, with no headset
     Monado(monado::Options),
+    /// Run Khronos's conformance suite on the simulator
+    Conformance(conformance::Options),
     /// Run a command in the lab, a Debian 13 system that has Monado
     ///
     /// A cargo command builds on the host, and runs its programs and tests in the lab.
@@ -96,6 +99,7 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::Test(options) => test::run(&options),
         Task::Soak { arguments } => soak::run(&arguments),
         Task::Monado(options) => monado::run(options),
+        Task::Conformance(options) => conformance::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Semver => semver::check().map(|()| ExitCode::SUCCESS),
         Task::Package => package::run().map(|()| ExitCode::SUCCESS),

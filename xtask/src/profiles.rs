@@ -1,7 +1,6 @@
 //! Generates the table of interaction profiles from the Khronos registry, `xr.xml`.
 //!
-//! The table describes an OpenXR 1.0 instance with extensions, since that is what we create. What
-//! 1.1 promoted stays tied to the extension that it came from.
+//! OpenXR 1.1 counts as an extension of 1.0, so what it promoted has two providers.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -44,8 +43,8 @@ fn dependencies<'a>(node: Node<'a, 'a>) -> Result<Vec<&'a str>> {
 
 #[derive(Default)]
 struct Profile<'a> {
-    /// `None` until OpenXR 1.0 or an extension is seen to offer the profile.
-    needs: Option<Vec<&'a str>>,
+    /// For each version or extension that offers the profile.
+    needs: Vec<Vec<&'a str>>,
     users: Vec<&'a str>,
     /// Components, by the extensions that they need and the one user that has them.
     groups: BTreeMap<(Vec<&'a str>, Option<&'a str>), Vec<String>>,
@@ -88,19 +87,18 @@ impl<'a> Registry<'a> {
             profile.add(node, &[])?;
         }
         for feature in children(root, "feature") {
-            if feature.attribute("name") == Some("XR_VERSION_1_0") {
-                registry.require(feature, None)?;
-            }
+            registry.require(feature, feature.attribute("name").filter(|&it| it != "XR_VERSION_1_0"))?;
         }
         for extension in all("extensions", "extension") {
             if extension.attribute("supported") == Some("openxr") {
                 registry.require(extension, Some(attribute(extension, "name")?))?;
             }
         }
+        registry.extensions.retain(|name| !name.starts_with("XR_VERSION"));
         Ok(registry)
     }
 
-    /// Applies the `<require>` blocks of OpenXR 1.0 or of one extension.
+    /// Applies the `<require>` blocks of one version or extension.
     fn require(&mut self, owner: Node<'a, 'a>, extension: Option<&'a str>) -> Result<()> {
         for block in children(owner, "require") {
             let offers = children(block, "interaction_profile");
@@ -122,7 +120,7 @@ impl<'a> Registry<'a> {
                     ensure!(children(node, "user_path").count() == 0, "{target} gains a user");
                     profile.add(node, &needs)?;
                 } else {
-                    ensure!(profile.needs.replace(needs).is_none(), "{target} is offered twice");
+                    profile.needs.push(needs);
                 }
             }
         }
@@ -152,14 +150,14 @@ impl<'a> Registry<'a> {
         );
         let quoted = |name: &&str| format!("{name:?}");
         write_list(out, "EXTENSIONS", "&str", self.extensions.iter().map(quoted))?;
-        let newer = self.profiles.iter().filter(|(_, profile)| profile.needs.is_none());
-        write_list(out, "ONLY_IN_1_1", "&str", newer.map(|(name, _)| quoted(name)))?;
         write_list(out, "HEIRS", "Heir", self.heirs.iter().cloned())?;
 
-        let profiles = self.profiles.iter().filter_map(|(path, profile)| {
-            let (needs, users) = (profile.needs.as_ref()?, &profile.users);
+        let profiles = self.profiles.iter().filter(|(_, profile)| !profile.needs.is_empty());
+        let profiles = profiles.map(|(path, profile)| {
+            let needs: Vec<_> = profile.needs.iter().map(|it| format!("&{it:?}")).collect();
+            let (needs, users) = (needs.join(", "), &profile.users);
             let mut lines = vec![format!(
-                "Profile {{ path: {path:?}, needs: &{needs:?}, users: &{users:?}, groups: &["
+                "Profile {{ path: {path:?}, needs: &[{needs}], users: &{users:?}, groups: &["
             )];
             lines.extend(profile.groups.iter().map(|((needs, only), components)| {
                 let components = components.join(", ");
@@ -167,7 +165,7 @@ impl<'a> Registry<'a> {
                     "    Group {{ needs: &{needs:?}, only: {only:?}, components: &[{components}] }},"
                 )
             }));
-            Some(lines.join("\n    ") + "\n    ] }")
+            lines.join("\n    ") + "\n    ] }"
         });
         write_list(out, "PROFILES", "Profile", profiles)
     }

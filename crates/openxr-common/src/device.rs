@@ -56,6 +56,7 @@ impl<G: Graphics> OpenXrDevice<G> {
             0 => PROMISED_LAYERS,
             count => count as usize,
         };
+        info.capabilities.local_floor = instance.has_local_floor();
         passthrough::offer_by_blend_mode(&mut info);
         owner.hooks.lock().system_found(system, &mut info.capabilities)?;
         Ok(Self { owner, graphics, id, view_configuration, info: Arc::new(info) })

@@ -165,8 +165,7 @@ impl<G: Graphics> Session for OpenXrSession<G> {
                     items,
                 )
             })?;
-        let has_local_floor =
-            self.owner.instance.raw.is_enabled(crate::extensions::flags::LOCAL_FLOOR);
+        let has_local_floor = self.owner.instance.raw.has_local_floor();
         let known =
             kinds.into_iter().filter_map(|kind| convert::from_xr(&convert::REFERENCE_SPACES, kind));
         Ok(known.filter(|&space| has_local_floor || space != ReferenceSpace::LocalFloor).collect())

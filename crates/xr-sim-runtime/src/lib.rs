@@ -69,13 +69,14 @@ pub unsafe extern "system" fn xrNegotiateLoaderRuntimeInterface(
         return XrResult::ERROR_INITIALIZATION_FAILED;
     };
     let interface = xr::CURRENT_LOADER_RUNTIME_VERSION as u32;
-    let api = xr::Version::new(1, 0, xr::CURRENT_API_VERSION.patch());
+    let api = xr::Version::new(1, 1, xr::CURRENT_API_VERSION.patch()).min(loader.max_api_version);
     let agreed = loader.struct_type == NegotiateLoaderInfo::TYPE
         && loader.struct_size == size_of::<NegotiateLoaderInfo>()
         && request.struct_type == NegotiateRuntimeRequest::TYPE
         && request.struct_size == size_of::<NegotiateRuntimeRequest>()
         && (loader.min_interface_version..=loader.max_interface_version).contains(&interface)
-        && loader.min_api_version <= api;
+        && loader.min_api_version <= api
+        && api.major() == 1;
     let Some(simulator) = agreed.then(|| SIMULATOR.get_or_init(start).as_ref()).flatten() else {
         return XrResult::ERROR_INITIALIZATION_FAILED;
     };

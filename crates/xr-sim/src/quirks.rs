@@ -24,7 +24,7 @@ pub enum Runtime {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Quirks {
-    /// Accept a request for OpenXR 1.1 and provide none of it. By default it is refused.
+    /// Accept a request for OpenXR 1.1 and provide none of it.
     pub pretends_1_1: bool,
     /// Refuse to start until `xrInitializeLoaderKHR` has been called, as on Android.
     pub needs_loader_init: bool,

@@ -28,8 +28,8 @@ pub enum Hand {
 pub enum Device {
     /// The point between the eyes. It starts 1.6 m above the origin, facing -Z.
     Head,
-    /// A controller's grip. Its aim pose is 5 cm further along -Z, and its palm 2 cm back. The
-    /// hands start at (-0.2, 1.3, -0.45) and (0.2, 1.3, -0.45).
+    /// A controller's grip. Its aim pose is 5 cm further along -Z, and its palm 2 cm back and
+    /// pitched down by 20°. The hands start at (-0.2, 1.3, -0.45) and (0.2, 1.3, -0.45).
     Hand(Hand),
     /// Where the eyes look. Its pose is relative to the head.
     Gaze,

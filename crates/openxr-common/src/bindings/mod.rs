@@ -173,7 +173,8 @@ impl Suggester<'_> {
 }
 
 fn is_enabled(instance: &RawInstance, extension: &str) -> bool {
-    instance.enabled.iter().any(|enabled| enabled.as_bytes() == extension.as_bytes())
+    extension == crate::instance::VERSION_1_1 && instance.has_1_1()
+        || instance.enabled.iter().any(|enabled| enabled.as_bytes() == extension.as_bytes())
 }
 
 fn describe(binding: &Binding) -> String {

@@ -5,7 +5,8 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use table::{EXTENSIONS, HEIRS, ONLY_IN_1_1, PROFILES};
+use crate::instance::VERSION_1_1;
+use table::{EXTENSIONS, HEIRS, PROFILES};
 use xr_interface::ActionKind;
 
 /// Longer than any path that OpenXR allows.
@@ -18,12 +19,13 @@ const UNREGISTERED: [(&str, &str); 2] = [
     ("/interaction_profiles/valve/frame_controller_valve", "XR_VALVE_frame_controller_interaction"),
 ];
 
-/// Extensions that must all be enabled.
+/// Extensions that must all be enabled. OpenXR 1.1 counts as one.
 type Needs = &'static [&'static str];
 
 struct Profile {
     path: &'static str,
-    needs: Needs,
+    /// Any one of these provides it.
+    needs: &'static [Needs],
     users: &'static [&'static str],
     groups: &'static [Group],
 }
@@ -97,11 +99,7 @@ fn check_unregistered(profile: &str, path: &str, is_enabled: &dyn Fn(&str) -> bo
         let profiles = PROFILES.iter().map(|known| known.path.into());
         with_nearest(format!("{profile:?} {problem}"), profile, profiles)
     };
-    if ONLY_IN_1_1.contains(&profile) {
-        Verdict::Unknown(with_nearest(
-            "is a name from OpenXR 1.1, and 1.0 with extensions is in use",
-        ))
-    } else if !(profile.starts_with("/interaction_profiles/") && is_well_formed(profile)) {
+    if !(profile.starts_with("/interaction_profiles/") && is_well_formed(profile)) {
         Verdict::Unknown(with_nearest("is not an interaction profile"))
     } else if !(path.starts_with("/user/") && is_well_formed(path)) {
         Verdict::Unknown(format!("{path:?} is not the path of an input or an output"))
@@ -124,8 +122,9 @@ fn is_well_formed(path: &str) -> bool {
 /// Judges a top-level user path of an action. A runtime refuses the whole action over a wrong one.
 pub(crate) fn check_user(user: &str, is_enabled: &dyn Fn(&str) -> bool) -> Verdict {
     let users = || {
-        let own =
-            PROFILES.iter().flat_map(|each| each.users.iter().map(|&user| (user, each.needs)));
+        let own = PROFILES.iter().flat_map(|each| {
+            each.users.iter().flat_map(|&user| each.needs.iter().map(move |&needs| (user, needs)))
+        });
         // OpenXR reserves the treadmill, though no profile has one.
         own.chain(HEIRS.iter().map(|heir| (heir.user, heir.needs)))
             .chain([("/user/treadmill", [].as_slice())])
@@ -141,9 +140,9 @@ fn best(
     alternatives: impl Iterator<Item = Vec<&'static str>>,
     is_enabled: &dyn Fn(&str) -> bool,
 ) -> Option<Verdict> {
-    // `None`, for nothing missing, is the least.
-    let missing =
-        alternatives.map(|needs| needs.into_iter().find(|name| !is_enabled(name))).min()?;
+    // `None`, for nothing missing, is the least, and an extension is named rather than a version.
+    let missing = alternatives.map(|needs| needs.into_iter().find(|name| !is_enabled(name)));
+    let missing = missing.min_by_key(|name| name.map(|name| (name == VERSION_1_1, name)))?;
     Some(missing.map_or(Verdict::Usable, Verdict::NeedsExtension))
 }
 
@@ -182,9 +181,11 @@ impl Profile {
     fn components_of(&self, user: &'static str) -> impl Iterator<Item = Component> {
         let groups = self.groups.iter().filter(move |group| group.only.is_none_or(|u| u == user));
         groups.flat_map(move |group| {
-            let needs = [self.needs, group.needs, &[]];
-            let component = move |&(subpath, kind)| Component { user, subpath, kind, needs };
-            group.components.iter().map(component)
+            self.needs.iter().flat_map(move |&needs| {
+                let needs = [needs, group.needs, &[]];
+                let component = move |&(subpath, kind)| Component { user, subpath, kind, needs };
+                group.components.iter().map(component)
+            })
         })
     }
 }

@@ -40,7 +40,7 @@ pub(super) fn wanted(descriptor: &SystemDescriptor) -> impl Iterator<Item = Box<
         Flag(c"XR_KHR_composition_layer_equirect2", |_, offered| offered.equirect_layers = true),
         Flag(c"XR_KHR_composition_layer_equirect", |_, offered| offered.equirect_layers = true),
         Flag(c"XR_KHR_composition_layer_cube", |_, offered| offered.cube_layers = true),
-        Flag(LOCAL_FLOOR, |_, offered| offered.local_floor = true),
+        Flag(LOCAL_FLOOR, |_, _| {}),
     ];
     let quad_views = (descriptor.max_views >= 4).then_some(Flag(c"XR_VARJO_quad_views", |_, _| {}));
     always.into_iter().chain(quad_views).map(|flag| Box::new(flag) as _)

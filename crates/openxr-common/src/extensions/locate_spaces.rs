@@ -19,15 +19,15 @@ pub(super) const EXTENSION: Flag = Flag(c"XR_KHR_locate_spaces", |_, _| {});
 
 /// The call, and buffers that are kept from frame to frame.
 pub(crate) struct Batch {
-    functions: openxr::raw::LocateSpacesKHR,
+    locate: sys::pfn::LocateSpaces,
     places: Vec<sys::SpaceLocationData>,
     motions: Vec<sys::SpaceVelocityData>,
 }
 
 impl Batch {
     pub(crate) fn new(instance: &RawInstance) -> Option<Self> {
-        let functions = instance.extensions().khr_locate_spaces?;
-        Some(Self { functions, places: Vec::new(), motions: Vec::new() })
+        let extension = instance.extensions().khr_locate_spaces.map(|it| it.locate_spaces);
+        Some(Self { locate: extension.or(instance.locate_spaces)?, places: Vec::new(), motions: Vec::new() })
     }
 
     pub(crate) fn locate(
@@ -61,8 +61,8 @@ impl Batch {
             ..Blank::blank()
         };
         // SAFETY: the session and its spaces are live, and all three lists have `count` entries.
-        unsafe { (self.functions.locate_spaces)(session, &info, &mut places) }
-            .check("xrLocateSpacesKHR")?;
+        unsafe { (self.locate)(session, &info, &mut places) }
+            .check("xrLocateSpaces")?;
         for (location, (&place, &motion)) in
             locations.iter_mut().zip(self.places.iter().zip(&self.motions))
         {

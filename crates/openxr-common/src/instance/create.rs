@@ -59,7 +59,14 @@ impl InstanceRequest<'_> {
         optional.dedup();
 
         let mut enabled = [&required[..], &optional].concat();
-        let handle = match self.try_create(&enabled) {
+        let mut is_1_1 = self.choice.allows_1_1();
+        let mut made = self.try_create(&enabled, is_1_1);
+        // Not every runtime that lacks 1.1 says so with the code that is meant for it.
+        if is_1_1 && made.as_ref().is_err_and(is_refusal) {
+            is_1_1 = false;
+            made = self.try_create(&enabled, is_1_1);
+        }
+        let handle = match made {
             Err(error) if is_refusal(&error) => {
                 let refused =
                     refusals::find(&required, &optional, |names| self.is_accepted(names))?;
@@ -69,14 +76,14 @@ impl InstanceRequest<'_> {
                     );
                 }
                 enabled.retain(|name| !refused.contains(name));
-                self.try_create(&enabled)
+                self.try_create(&enabled, is_1_1)
             }
             result => result,
         }?;
         enabled.sort();
         self.hooks.retain_within(&|name| contains(&enabled, name));
         // SAFETY: the instance was just made with these, and its owner destroys it.
-        let raw = unsafe { RawInstance::load(self.get_proc_addr(), handle, enabled, serial) };
+        let raw = unsafe { RawInstance::load(self.get_proc_addr(), handle, enabled, is_1_1, serial) };
         let raw = raw.inspect_err(|_| self.destroy(handle))?;
         Ok(InstanceOwner::new(raw, self.hooks, self.runtime))
     }
@@ -111,13 +118,13 @@ impl InstanceRequest<'_> {
     }
 
     fn is_accepted(&mut self, extensions: &[CString]) -> Result<bool> {
-        match self.try_create(extensions) {
+        match self.try_create(extensions, false) {
             Err(error) if is_refusal(&error) => Ok(false),
             result => result.map(|handle| self.destroy(handle)).map(|()| true),
         }
     }
 
-    fn try_create(&mut self, extensions: &[CString]) -> Result<sys::Instance> {
+    fn try_create(&mut self, extensions: &[CString], is_1_1: bool) -> Result<sys::Instance> {
         let names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
         // OpenXR refuses an empty name.
         let name = self.descriptor.application_name.trim_start_matches('\0');
@@ -128,7 +135,7 @@ impl InstanceRequest<'_> {
                 application_version: 1,
                 engine_name: fixed_text(&self.descriptor.engine_name),
                 engine_version: 1,
-                api_version: sys::Version::new(1, 0, 34),
+                api_version: sys::Version::new(1, is_1_1.into(), 34),
             },
             enabled_extension_count: names.len() as u32,
             enabled_extension_names: names.as_ptr(),

@@ -2,6 +2,9 @@ mod choice;
 mod create;
 mod events;
 mod refusals;
+mod version;
+
+pub(crate) use version::VERSION_1_1;
 
 pub(crate) use choice::ExtensionChoice;
 pub(crate) use create::InstanceRequest;

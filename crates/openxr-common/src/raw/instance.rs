@@ -15,6 +15,8 @@ pub struct RawInstance {
     serial: u64,
     pub(crate) core: raw::Instance,
     extensions: Box<InstanceExtensions>,
+    /// The one function that OpenXR 1.1 added.
+    pub(crate) locate_spaces: Option<pfn::LocateSpaces>,
 }
 
 impl RawInstance {
@@ -26,6 +28,7 @@ impl RawInstance {
         get_proc_addr: pfn::GetInstanceProcAddr,
         handle: sys::Instance,
         enabled: Vec<CString>,
+        is_1_1: bool,
         serial: u64,
     ) -> Result<Self> {
         // SAFETY: the caller vouches for the runtime and the instance.
@@ -47,7 +50,20 @@ impl RawInstance {
             });
             load(&names)
         })?;
-        Ok(Self { handle, get_proc_addr, enabled, serial, core, extensions: Box::new(extensions) })
+        // SAFETY: as above, and this is the function's type.
+        let locate_spaces = || unsafe { load_function(get_proc_addr, handle, c"xrLocateSpaces") };
+        let locate_spaces = is_1_1.then(locate_spaces).and_then(Result::ok);
+        let extensions = Box::new(extensions);
+        Ok(Self { handle, get_proc_addr, enabled, serial, core, extensions, locate_spaces })
+    }
+
+    /// Some runtimes accept a request for 1.1, and provide none of it.
+    pub(crate) fn has_1_1(&self) -> bool {
+        self.locate_spaces.is_some()
+    }
+
+    pub(crate) fn has_local_floor(&self) -> bool {
+        self.has_1_1() || self.is_enabled(crate::extensions::flags::LOCAL_FLOOR)
     }
 
     /// The handle.

@@ -2,10 +2,12 @@
 
 use std::ffi::c_char;
 
+use glam::{Quat, Vec3};
 use xr::{ActionType, InputSourceLocalizedNameFlags as Parts};
 
 use super::Instance;
 use super::args::array;
+use super::extensions::conformance_automation::Plugged;
 use super::paths::User;
 use super::prelude::*;
 use crate::controller::Reading;
@@ -36,10 +38,18 @@ struct Binding {
 pub(super) struct Source {
     pub user: User,
     pub input: Input,
+    /// The component that it reads, which the suggested path may be the parent of.
+    pub subpath: &'static str,
     path: xr::Path,
 }
 
 impl Source {
+    /// A pose that no action need be bound to.
+    pub(super) fn pose(user: User, subpath: &str) -> Option<Self> {
+        let input = Input::of(subpath, ActionType::POSE_INPUT)?;
+        Some(Self { user, input, subpath: "", path: xr::Path::NULL })
+    }
+
     /// Where a pose is, relative to the device that it belongs to.
     pub(super) fn offset(self, world: &World) -> Pose {
         let bare = self.user.hand().filter(|&it| world.controllers[it as usize].is_put_down);
@@ -49,7 +59,8 @@ impl Source {
             (Input::Pinch, Some((_, joints))) => hand::pinch(&joints),
             (Input::Poke, Some((_, joints))) => hand::poke(&joints),
             (Input::Aim, None) => Pose::at([0.0, 0.0, -0.05]),
-            (Input::Palm, None) => Pose::at([0.0, 0.0, 0.02]),
+            // The thumb's side of a hand that holds a handle leans along it.
+            (Input::Palm, None) => Pose::new(Vec3::Z * 0.02, Quat::from_rotation_x(-0.35)),
             _ => Pose::IDENTITY,
         }
     }
@@ -104,7 +115,7 @@ impl Input {
             (_, Some((button, reading))) => Self::Control(button, reading),
             ("grip", _) => Self::Grip,
             ("aim", _) => Self::Aim,
-            ("palm_ext", _) => Self::Palm,
+            ("palm_ext" | "grip_surface", _) => Self::Palm,
             ("pinch_ext", _) => Self::Pinch,
             ("poke_ext", _) => Self::Poke,
             ("gaze_ext", _) => Self::Gaze,
@@ -137,7 +148,12 @@ impl Instance {
     }
 
     fn provides(&self, provider: &str) -> bool {
-        provider == registry::CORE || self.extensions.iter().any(|name| name == provider)
+        let has = |name: &str| match name {
+            registry::CORE => true,
+            super::VERSION_1_1 => self.enabled & 1 << Extension::Version1_1 as u32 != 0,
+            _ => self.extensions.iter().any(|enabled| enabled == name),
+        };
+        provider.split(',').any(|all| all.split('+').all(has))
     }
 
     /// Checks a binding against the profile's list, and works out what it reads.
@@ -164,11 +180,10 @@ impl Instance {
             ActionType::FLOAT_INPUT => &["", "/value", "/click"],
             _ => &["", "/pose"],
         };
-        let input = preferred.iter().find_map(|wanted| {
-            let (subpath, _) = candidates.iter().find(|(_, added)| added == wanted)?;
-            Input::of(subpath, action.kind)
+        let source = preferred.iter().find_map(|wanted| {
+            let &(subpath, _) = candidates.iter().find(|(_, added)| added == wanted)?;
+            Some(Source { user, input: Input::of(subpath, action.kind)?, subpath, path })
         });
-        let source = input.map(|input| Source { user, input, path });
         Ok(Binding { action: suggested.action, path, source })
     }
 }
@@ -177,6 +192,9 @@ impl State {
     fn best_profile(&self, user: User) -> Checked<Option<xr::Path>> {
         let suggestions = &self.instance()?.suggestions;
         let suggested = |path: &str| suggestions.iter().find(|it| it.profile.path == path);
+        if let Some(plugged) = self.automated_device(user) {
+            return Ok(suggestions.iter().map(|it| it.path).find(|&it| plugged == Plugged::As(it)));
+        }
         let suggestion = match user.hand() {
             Some(_) if self.is_troubled_by(Trouble::ControllersOff) => None,
             Some(hand) if self.world.controllers[hand as usize].is_put_down => {
@@ -239,7 +257,7 @@ pub(super) fn suggest(
         return Err(XrResult::ERROR_PATH_UNSUPPORTED.into());
     };
     let provider = profile.provider;
-    require!(instance.provides(provider), ERROR_PATH_UNSUPPORTED, "{name} needs {provider}");
+    require!(instance.provides(provider), ERROR_PATH_UNSUPPORTED, "{name} needs {}", provider.replace(',', " or "));
     let bindings = suggested.iter().map(|binding| instance.bind(profile, binding));
     let bindings = bindings.collect::<Checked<Vec<_>>>()?;
     let is_refused = |path| {

@@ -399,6 +399,18 @@ calls! {
     AcquireEnvironmentDepthImageMETA in EnvironmentDepth => environment_depth::acquire(
         EnvironmentDepthProviderMETA, info: *const EnvironmentDepthImageAcquireInfoMETA,
         out: *mut EnvironmentDepthImageMETA);
+    LocateSpaces in Version1_1 =>
+        locate_spaces::locate(Session, info: *const SpacesLocateInfo, out: *mut SpaceLocations);
+    SetInputDeviceActiveEXT in ConformanceAutomation =>
+        conformance_automation::set_active(Session, profile: Path, user: Path, is_active: Bool32);
+    SetInputDeviceStateBoolEXT in ConformanceAutomation =>
+        conformance_automation::set_bool(Session, user: Path, source: Path, value: Bool32);
+    SetInputDeviceStateFloatEXT in ConformanceAutomation =>
+        conformance_automation::set_float(Session, user: Path, source: Path, value: f32);
+    SetInputDeviceStateVector2fEXT in ConformanceAutomation =>
+        conformance_automation::set_vector(Session, user: Path, source: Path, value: Vector2f);
+    SetInputDeviceLocationEXT in ConformanceAutomation => conformance_automation::set_location(
+        Session, user: Path, source: Path, space: Space, pose: Posef);
 }
 
 impl Call {

@@ -6,6 +6,7 @@ use super::Instance;
 use super::actions::Action;
 use super::args::array;
 use super::bindings::{Input, Source};
+use super::extensions::conformance_automation::{Automation, Plugged};
 use super::paths::User;
 use super::prelude::*;
 use crate::controller::PRESS_THRESHOLD;
@@ -45,11 +46,14 @@ impl ActionState {
     }
 }
 
-fn read(world: &World, source: Source, kind: ActionType) -> [f32; 2] {
-    let (Input::Control(button, reading), Some(hand)) = (source.input, source.user.hand()) else {
-        return [0.0; 2];
+fn read(world: &World, automation: Option<&Automation>, source: Source, kind: ActionType) -> [f32; 2] {
+    let value = match (automation.and_then(|it| it.value(source)), source.input, source.user.hand()) {
+        (Some(value), ..) => value,
+        (None, Input::Control(button, reading), Some(hand)) => {
+            world.controllers[hand as usize].read(button, reading)
+        }
+        _ => [0.0; 2],
     };
-    let value = world.controllers[hand as usize].read(button, reading);
     match kind {
         ActionType::BOOLEAN_INPUT => [f32::from(value[0].abs() >= PRESS_THRESHOLD), 0.0],
         _ => value,
@@ -57,7 +61,7 @@ fn read(world: &World, source: Source, kind: ActionType) -> [f32; 2] {
 }
 
 impl Instance {
-    fn sample_actions(&mut self, world: &World, replay: Option<&Replay>, now: i64) -> Checked {
+    fn sample_actions(&mut self, world: &World, automation: Option<&Automation>, replay: Option<&Replay>, now: i64) -> Checked {
         // Each input goes to the active sets of the highest priority that bind it.
         let mut claims = [[0; Input::CONTESTED]; User::ALL.len()];
         for action in self.actions.values() {
@@ -76,7 +80,7 @@ impl Instance {
                 let user = source.user.index();
                 let claim = source.input.contested_index().map_or(0, |input| claims[user][input]);
                 if set.active[user] && set.priority >= claim {
-                    let value = read(world, source, action.kind);
+                    let value = read(world, automation, source, action.kind);
                     states[user].offer(source, value);
                     states[User::ALL.len()].offer(source, value);
                 }
@@ -144,6 +148,7 @@ impl State {
             return Ok(replay.locate(set, &action.names.name, user.map(User::path), time));
         }
         let source = action.and_then(|action| action.state(user).source);
+        let source = source.filter(|it| self.automated_device(it.user) != Some(Plugged::Off));
         let device = match source.map(|source| source.user).or(user) {
             Some(User::Eyes) => Some(Device::Gaze),
             user => user.and_then(User::hand).map(Device::Hand),
@@ -183,7 +188,7 @@ pub(super) fn sync(cx: &mut Context, _: xr::Session, info: In<xr::ActionsSyncInf
         cx.update_profiles()?;
         cx.enabled().for_each(|extension| (extension.synced)(cx));
     }
-    let State { instance: Some(instance), world, clock, replay, .. } = &mut **cx else {
+    let State { instance: Some(instance), session: Some(session), world, clock, replay, .. } = &mut **cx else {
         return Err(super::instance::destroyed_meanwhile());
     };
     instance.action_sets.values_mut().for_each(|set| set.active = [false; _]);
@@ -194,7 +199,7 @@ pub(super) fn sync(cx: &mut Context, _: xr::Session, info: In<xr::ActionsSyncInf
             None => set.active = [true; _],
         }
     }
-    instance.sample_actions(world, replay.as_ref(), clock.now())?;
+    instance.sample_actions(world, session.storage.get(), replay.as_ref(), clock.now())?;
     Ok(if focused { XrResult::SUCCESS } else { XrResult::SESSION_NOT_FOCUSED })
 }
 

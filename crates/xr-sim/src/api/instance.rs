@@ -6,7 +6,7 @@ use super::actions::{Action, ActionSet};
 use super::args::{array, field_text, write_field};
 use super::bindings::Suggestion;
 use super::events::Queue;
-use super::extensions::debug_utils;
+use super::extensions::{PROMOTED, VERSION_1_1, debug_utils};
 use super::paths::Paths;
 use super::prelude::*;
 use super::session::Health;
@@ -43,6 +43,11 @@ impl State {
         self.instance.as_ref().is_some_and(|it| it.enabled & 1 << extension as u32 != 0)
     }
 
+    /// For an extension that OpenXR 1.1 made core.
+    pub(super) fn has_or_core(&self, extension: Extension) -> bool {
+        self.has(extension) || self.has(Extension::Version1_1)
+    }
+
     pub(super) fn require_extension(&self, extension: Extension, result: XrResult) -> Checked {
         if self.has(extension) {
             return Ok(());
@@ -63,7 +68,7 @@ impl State {
     }
 
     fn offered_extensions(&self) -> impl Iterator<Item = &str> {
-        let names = self.headset.extensions.iter().map(String::as_str);
+        let names = self.headset.extensions.iter().map(String::as_str).filter(|&it| it != VERSION_1_1);
         names.filter(|name| Extension::named(name).is_none_or(|it| it.exists_here))
     }
 
@@ -120,12 +125,17 @@ pub(super) fn create(
     let name = field_text(&application.application_name, "applicationName")?;
     require!(!name.is_empty(), ERROR_NAME_INVALID, "the application's name is empty");
     let version = application.api_version;
-    if version.major() != 1 || version.minor() > u16::from(state.quirks.pretends_1_1) {
-        return Err(XrResult::ERROR_API_VERSION_UNSUPPORTED.into());
-    }
+    let offers_1_1 = state.headset.extensions.iter().any(|name| name == VERSION_1_1);
+    let is_1_1 = match (version.major(), version.minor()) {
+        (1, 0) => false,
+        (1, 1) if state.quirks.pretends_1_1 => false,
+        (1, 1) if offers_1_1 => true,
+        _ => return Err(XrResult::ERROR_API_VERSION_UNSUPPORTED.into()),
+    };
     // API layers are the loader's business, and it passes their names on to the runtime.
-    let extensions = requested_extensions(state, info)?;
+    let extensions = requested_extensions(state, info, is_1_1)?;
     let known = extensions.iter().filter_map(|name| Extension::named(name));
+    let known = known.chain(is_1_1.then_some(Extension::Version1_1));
     let enabled = known.fold(0, |bits, extension| bits | 1 << extension as u32);
     let mut storage = Storage::default();
     if enabled & 1 << Extension::DebugUtils as u32 != 0 {
@@ -148,7 +158,7 @@ pub(super) fn create(
     SUCCESS
 }
 
-fn requested_extensions(state: &State, info: &xr::InstanceCreateInfo) -> Checked<Vec<String>> {
+fn requested_extensions(state: &State, info: &xr::InstanceCreateInfo, is_1_1: bool) -> Checked<Vec<String>> {
     let mut names = Vec::new();
     // SAFETY: the array and its count come from the call's structure.
     for &name in unsafe { array(info.enabled_extension_names, info.enabled_extension_count) }? {
@@ -161,7 +171,7 @@ fn requested_extensions(state: &State, info: &xr::InstanceCreateInfo) -> Checked
     for extension in names.iter().filter_map(|name| Extension::named(name)) {
         if let Some(needed) = extension.needs.map(|it| it.name) {
             require!(
-                names.iter().any(|name| name == needed),
+                names.iter().any(|name| name == needed) || is_1_1 && PROMOTED.contains(&needed),
                 ERROR_EXTENSION_DEPENDENCY_NOT_ENABLED,
                 "{} needs {needed}",
                 extension.name

@@ -60,7 +60,7 @@ mod table;
 pub use calls::Call;
 pub(crate) use entry::entry_point;
 pub(crate) use events::Event;
-pub(crate) use extensions::Extension;
+pub(crate) use extensions::{Extension, PROMOTED, VERSION_1_1};
 pub(crate) use instance::Instance;
 pub(crate) use session::Session;
 pub(crate) use storage::Storage;

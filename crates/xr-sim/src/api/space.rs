@@ -85,7 +85,7 @@ impl State {
     pub(super) fn offers(&self, reference: Reference) -> bool {
         match reference {
             Reference::View | Reference::Local => true,
-            Reference::LocalFloor => self.has(Extension::LocalFloor),
+            Reference::LocalFloor => self.has_or_core(Extension::LocalFloor),
             Reference::Stage => self.headset.stage,
         }
     }

@@ -32,7 +32,7 @@ impl State {
         match self.headset.views.len() {
             0 => &[],
             1 => &[(Configuration::PRIMARY_MONO, 1)],
-            MAX_VIEWS.. if self.has(Extension::QuadViews) => {
+            MAX_VIEWS.. if self.has_or_core(Extension::QuadViews) => {
                 &[(Configuration::PRIMARY_QUAD_VARJO, MAX_VIEWS), STEREO]
             }
             _ => &[STEREO],
@@ -47,7 +47,7 @@ impl State {
         }
         let known = match configuration {
             Configuration::PRIMARY_MONO | Configuration::PRIMARY_STEREO => true,
-            Configuration::PRIMARY_QUAD_VARJO => self.has(Extension::QuadViews),
+            Configuration::PRIMARY_QUAD_VARJO => self.has_or_core(Extension::QuadViews),
             _ => false,
         };
         require!(known, ERROR_VALIDATION_FAILURE, "{configuration:?} is not an enabled value");

@@ -10,6 +10,7 @@ pub use file::FileError;
 pub(crate) use file::read_text;
 pub use mask::{HiddenArea, Mesh};
 
+use crate::api::{PROMOTED, VERSION_1_1};
 use crate::format::FORMATS;
 use crate::{Format, Fov, Pose, Runtime};
 
@@ -46,6 +47,7 @@ pub struct Headset {
     /// In hertz. A session starts at the first.
     pub refresh_rates: Vec<f32>,
     /// The extensions on offer. One that this platform lacks, such as D3D12 on Linux, is left out.
+    /// `XR_VERSION_1_1` among them offers OpenXR 1.1.
     pub extensions: Vec<String>,
     /// Interaction profiles, best first. The controllers act as the first that has bindings.
     pub controllers: Vec<String>,
@@ -241,16 +243,17 @@ impl Headset {
 
     /// Also offering an extension.
     #[must_use]
-    pub fn with_extension(self, extension: &str) -> Self {
-        let mut headset = self.without_extension(extension);
-        headset.extensions.push(extension.to_owned());
-        headset
+    pub fn with_extension(mut self, extension: &str) -> Self {
+        self.extensions.retain(|offered| offered != extension);
+        self.extensions.push(extension.to_owned());
+        self
     }
 
-    /// No longer offering an extension.
+    /// No longer offering an extension, nor OpenXR 1.1 if that has it in its core.
     #[must_use]
     pub fn without_extension(mut self, extension: &str) -> Self {
-        self.extensions.retain(|offered| offered != extension);
+        let is_core = PROMOTED.contains(&extension);
+        self.extensions.retain(|it| it != extension && !(is_core && it == VERSION_1_1));
         self
     }
 }

@@ -3,7 +3,8 @@
 use openxr_sys as xr;
 
 /// A line for each profile (path, provider, title), then an indented one for each of its
-/// components (user paths, subpath, provider). A provider is [`CORE`] or an extension.
+/// components (user paths, subpath, provider). A provider is made of versions and extensions, with
+/// `+` for "and" and `,` for "or".
 const PROFILES: &str = include_str!("profiles.txt");
 /// A line for each call: its name, then the results that it may return.
 const RESULTS: &str = include_str!("results.txt");

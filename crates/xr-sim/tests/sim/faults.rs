@@ -107,7 +107,7 @@ fn a_panic_stops_at_the_boundary_and_is_kept() {
 
 #[test]
 fn versions_functions_and_the_loader_can_be_awkward() {
-    let sim = Simulator::without_gpu(Headset::index());
+    let sim = Simulator::without_gpu(Headset::index().without_extension("XR_EXT_local_floor"));
     let mut client = Client::new(sim.entry_point());
     assert_eq!(client.create_instance("a", 1, &[]), XrResult::ERROR_API_VERSION_UNSUPPORTED);
     sim.set_quirks(|quirks| {

@@ -12,7 +12,6 @@ use roxmltree::{Document, Node};
 use xr_sim::Call;
 
 const CORE: &str = "XR_VERSION_1_0";
-const PALM_POSE: &str = "XR_EXT_palm_pose";
 const USERS: [&str; 6] = [
     "/user/head",
     "/user/vive_tracker_htcx/role/",
@@ -37,7 +36,7 @@ fn registry_text() -> Result<String> {
     )?)
 }
 
-fn within<'a>(node: Node<'a, 'a>, tag: &'a str) -> impl Iterator<Item = Node<'a, 'a>> {
+fn within<'a>(node: Node<'a, 'a>, tag: &'a str) -> impl Iterator<Item = Node<'a, 'a>> + Clone {
     node.descendants().filter(move |it| it.has_tag_name(tag))
 }
 
@@ -46,37 +45,40 @@ fn get<'a>(node: Node<'a, '_>, attribute: &str) -> &'a str {
 }
 
 fn profiles(root: Node) -> Result<String> {
-    let core = within(root, "feature").filter(|it| get(*it, "name") == CORE);
     let extensions = within(root, "extension").filter(|it| get(*it, "supported") == "openxr");
-    let (mut providers, mut palms) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
-    for provider in core.chain(extensions) {
-        let name = get(provider, "name");
-        for profile in within(provider, "interaction_profile") {
-            providers.entry(get(profile, "name")).or_insert(name);
+    let blocks = || {
+        let owners = within(root, "feature").chain(extensions.clone());
+        owners.flat_map(|owner| within(owner, "require").map(move |it| (get(owner, "name"), it)))
+    };
+    let mut providers = HashMap::<_, Vec<_>>::new();
+    for (owner, block) in blocks() {
+        for profile in within(block, "interaction_profile").filter(|it| it.parent() == Some(block)) {
+            providers.entry(get(profile, "name")).or_default().push(owner);
         }
-        let adds_palm = |it: &Node| it.attribute("depends").unwrap_or(name) == PALM_POSE;
-        for extend in
-            within(provider, "require").filter(adds_palm).flat_map(|it| within(it, "extend"))
-        {
-            palms
-                .entry(get(extend, "interaction_profile_path"))
-                .or_default()
-                .extend(within(extend, "component"));
+    }
+    let is_simulated =
+        |name: &str| name == "XR_EXT_palm_pose" || providers.values().flatten().any(|it| *it == name);
+    let mut added = HashMap::<_, Vec<_>>::new();
+    for (owner, block) in blocks() {
+        let needs: Vec<_> = [owner].into_iter().chain(block.attribute("depends")).collect();
+        for extend in within(block, "extend").filter(|_| needs.iter().all(|it| is_simulated(it))) {
+            let components = within(extend, "component").map(|it| (it, needs.join("+")));
+            added.entry(get(extend, "interaction_profile_path")).or_default().extend(components);
         }
     }
     let mut table = String::new();
     for profile in within(root, "interaction_profile").filter(|it| it.has_attribute("title")) {
         let name = get(profile, "name");
         let users: Vec<_> = within(profile, "user_path").map(|user| get(user, "path")).collect();
-        let Some(provider) = providers
+        let Some(providers) = providers
             .get(name)
             .filter(|_| users.iter().all(|it| USERS.iter().any(|user| it.starts_with(user))))
         else {
             continue;
         };
-        writeln!(table, "{name} {provider} {}", get(profile, "title"))?;
-        let added = palms.remove(name).unwrap_or_default().into_iter().map(|it| (it, PALM_POSE));
-        for (component, needs) in within(profile, "component").map(|it| (it, CORE)).chain(added) {
+        writeln!(table, "{name} {} {}", providers.join(","), get(profile, "title"))?;
+        let own = within(profile, "component").map(|it| (it, CORE.to_owned()));
+        for (component, needs) in own.chain(added.remove(name).unwrap_or_default()) {
             let users = component.attribute("user_path").map_or(users.join(","), str::to_owned);
             writeln!(table, " {users} {} {needs}", get(component, "subpath"))?;
         }

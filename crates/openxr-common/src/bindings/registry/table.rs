@@ -37,15 +37,6 @@ pub(super) static EXTENSIONS: &[&str] = &[
 ];
 
 #[rustfmt::skip]
-pub(super) static ONLY_IN_1_1: &[&str] = &[
-    "/interaction_profiles/meta/touch_controller_quest_1_rift_s",
-    "/interaction_profiles/meta/touch_controller_quest_2",
-    "/interaction_profiles/meta/touch_controller_rift_cv1",
-    "/interaction_profiles/meta/touch_plus_controller",
-    "/interaction_profiles/meta/touch_pro_controller",
-];
-
-#[rustfmt::skip]
 pub(super) static HEIRS: &[Heir] = &[
     Heir { user: "/user/detached_controller_meta/left", inherits: "/user/hand/left", condition: "/input/grip/pose", needs: &["XR_META_detached_controllers"] },
     Heir { user: "/user/detached_controller_meta/right", inherits: "/user/hand/right", condition: "/input/grip/pose", needs: &["XR_META_detached_controllers"] },
@@ -53,7 +44,7 @@ pub(super) static HEIRS: &[Heir] = &[
 
 #[rustfmt::skip]
 pub(super) static PROFILES: &[Profile] = &[
-    Profile { path: "/interaction_profiles/bytedance/pico4_controller", needs: &["XR_BD_controller_interaction"], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/bytedance/pico4_controller", needs: &[&["XR_VERSION_1_1"], &["XR_BD_controller_interaction"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/system/click", Bool), ("/input/squeeze/click", Bool), ("/input/squeeze/value", Float), ("/input/trigger/click", Bool), ("/input/trigger/touch", Bool), ("/input/trigger/value", Float), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/thumbstick/touch", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic)] },
         Group { needs: &[], only: Some("/user/hand/left"), components: &[("/input/x/click", Bool), ("/input/x/touch", Bool), ("/input/y/click", Bool), ("/input/menu/click", Bool), ("/input/y/touch", Bool)] },
         Group { needs: &[], only: Some("/user/hand/right"), components: &[("/input/a/click", Bool), ("/input/a/touch", Bool), ("/input/b/click", Bool), ("/input/b/touch", Bool)] },
@@ -61,15 +52,23 @@ pub(super) static PROFILES: &[Profile] = &[
         Group { needs: &["XR_BD_controller_interaction", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_BD_controller_interaction", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
         Group { needs: &["XR_KHR_maintenance1", "XR_BD_controller_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1"], only: None, components: &[("/input/grip_surface/pose", Pose), ("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_dpad_binding"], only: None, components: &[("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/bytedance/pico_g3_controller", needs: &["XR_BD_controller_interaction"], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/bytedance/pico_g3_controller", needs: &[&["XR_VERSION_1_1"], &["XR_BD_controller_interaction"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/trigger/click", Bool), ("/input/trigger/value", Float), ("/input/menu/click", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool)] },
         Group { needs: &["XR_BD_controller_interaction", "XR_EXT_dpad_binding"], only: None, components: &[("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
         Group { needs: &["XR_BD_controller_interaction", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_BD_controller_interaction", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
         Group { needs: &["XR_KHR_maintenance1", "XR_BD_controller_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1"], only: None, components: &[("/input/grip_surface/pose", Pose), ("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_dpad_binding"], only: None, components: &[("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/bytedance/pico_neo3_controller", needs: &["XR_BD_controller_interaction"], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/bytedance/pico_neo3_controller", needs: &[&["XR_VERSION_1_1"], &["XR_BD_controller_interaction"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/system/click", Bool), ("/input/menu/click", Bool), ("/input/squeeze/click", Bool), ("/input/squeeze/value", Float), ("/input/trigger/click", Bool), ("/input/trigger/touch", Bool), ("/input/trigger/value", Float), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/thumbstick/touch", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic)] },
         Group { needs: &[], only: Some("/user/hand/left"), components: &[("/input/x/click", Bool), ("/input/x/touch", Bool), ("/input/y/click", Bool), ("/input/y/touch", Bool)] },
         Group { needs: &[], only: Some("/user/hand/right"), components: &[("/input/a/click", Bool), ("/input/a/touch", Bool), ("/input/b/click", Bool), ("/input/b/touch", Bool)] },
@@ -77,8 +76,12 @@ pub(super) static PROFILES: &[Profile] = &[
         Group { needs: &["XR_BD_controller_interaction", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_BD_controller_interaction", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
         Group { needs: &["XR_KHR_maintenance1", "XR_BD_controller_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1"], only: None, components: &[("/input/grip_surface/pose", Pose), ("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_dpad_binding"], only: None, components: &[("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/bytedance/pico_ultra_controller_bd", needs: &["XR_BD_ultra_controller_interaction"], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/bytedance/pico_ultra_controller_bd", needs: &[&["XR_BD_ultra_controller_interaction"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/system/click", Bool), ("/input/squeeze/click", Bool), ("/input/squeeze/value", Float), ("/input/trigger/click", Bool), ("/input/trigger/touch", Bool), ("/input/trigger/value", Float), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/thumbstick/touch", Bool), ("/input/aim/pose", Pose), ("/input/grip/pose", Pose), ("/input/grip_surface/pose", Pose), ("/output/haptic", Haptic)] },
         Group { needs: &[], only: Some("/user/hand/left"), components: &[("/input/x/click", Bool), ("/input/x/touch", Bool), ("/input/y/click", Bool), ("/input/menu/click", Bool), ("/input/y/touch", Bool)] },
         Group { needs: &[], only: Some("/user/hand/right"), components: &[("/input/a/click", Bool), ("/input/a/touch", Bool), ("/input/b/click", Bool), ("/input/b/touch", Bool)] },
@@ -86,16 +89,17 @@ pub(super) static PROFILES: &[Profile] = &[
         Group { needs: &["XR_BD_ultra_controller_interaction", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_BD_ultra_controller_interaction", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/ext/eye_gaze_interaction", needs: &["XR_EXT_eye_gaze_interaction"], users: &["/user/eyes_ext"], groups: &[
+    Profile { path: "/interaction_profiles/ext/eye_gaze_interaction", needs: &[&["XR_EXT_eye_gaze_interaction"]], users: &["/user/eyes_ext"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/gaze_ext/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/ext/hand_interaction_ext", needs: &["XR_EXT_hand_interaction"], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/ext/hand_interaction_ext", needs: &[&["XR_EXT_hand_interaction"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/input/pinch_ext/value", Float), ("/input/pinch_ext/ready_ext", Bool), ("/input/grasp_ext/value", Float), ("/input/grasp_ext/ready_ext", Bool), ("/input/aim_activate_ext/value", Float), ("/input/aim_activate_ext/ready_ext", Bool)] },
         Group { needs: &["XR_EXT_hand_interaction", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
         Group { needs: &["XR_KHR_maintenance1", "XR_EXT_hand_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
         Group { needs: &["XR_META_hand_tracking_microgestures"], only: None, components: &[("/input/swipe_left_meta/click", Bool), ("/input/swipe_right_meta/click", Bool), ("/input/swipe_forward_meta/click", Bool), ("/input/swipe_backward_meta/click", Bool), ("/input/tap_thumb_meta/click", Bool)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_hand_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/facebook/touch_controller_pro", needs: &["XR_FB_touch_controller_pro"], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/facebook/touch_controller_pro", needs: &[&["XR_FB_touch_controller_pro"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/squeeze/value", Float), ("/input/trigger/value", Float), ("/input/trigger/touch", Bool), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/thumbstick/touch", Bool), ("/input/thumbrest/touch", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic), ("/input/thumbrest/force", Float), ("/input/stylus_fb/force", Float), ("/input/trigger/curl_fb", Float), ("/input/trigger/slide_fb", Float), ("/input/thumb_fb/proximity_fb", Bool), ("/input/trigger/proximity_fb", Bool), ("/output/haptic_trigger_fb", Haptic), ("/output/haptic_thumb_fb", Haptic)] },
         Group { needs: &[], only: Some("/user/hand/left"), components: &[("/input/x/click", Bool), ("/input/x/touch", Bool), ("/input/y/click", Bool), ("/input/y/touch", Bool), ("/input/menu/click", Bool)] },
         Group { needs: &[], only: Some("/user/hand/right"), components: &[("/input/a/click", Bool), ("/input/a/touch", Bool), ("/input/b/click", Bool), ("/input/b/touch", Bool), ("/input/system/click", Bool)] },
@@ -103,15 +107,17 @@ pub(super) static PROFILES: &[Profile] = &[
         Group { needs: &["XR_FB_touch_controller_pro", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_FB_touch_controller_pro", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
         Group { needs: &["XR_KHR_maintenance1", "XR_FB_touch_controller_pro"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_FB_touch_controller_pro"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/google/daydream_controller", needs: &[], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/google/daydream_controller", needs: &[&[]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/select/click", Bool), ("/input/trackpad", Vec2), ("/input/trackpad/x", Float), ("/input/trackpad/y", Float), ("/input/trackpad/click", Bool), ("/input/trackpad/touch", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose)] },
         Group { needs: &["XR_EXT_dpad_binding"], only: None, components: &[("/input/trackpad/dpad_up", Bool), ("/input/trackpad/dpad_down", Bool), ("/input/trackpad/dpad_left", Bool), ("/input/trackpad/dpad_right", Bool), ("/input/trackpad/dpad_center", Bool)] },
         Group { needs: &["XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
         Group { needs: &["XR_KHR_maintenance1"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/hp/mixed_reality_controller", needs: &["XR_EXT_hp_mixed_reality_controller"], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/hp/mixed_reality_controller", needs: &[&["XR_VERSION_1_1"], &["XR_EXT_hp_mixed_reality_controller"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/menu/click", Bool), ("/input/squeeze/value", Float), ("/input/trigger/value", Float), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic)] },
         Group { needs: &[], only: Some("/user/hand/left"), components: &[("/input/x/click", Bool), ("/input/y/click", Bool)] },
         Group { needs: &[], only: Some("/user/hand/right"), components: &[("/input/a/click", Bool), ("/input/b/click", Bool)] },
@@ -119,21 +125,27 @@ pub(super) static PROFILES: &[Profile] = &[
         Group { needs: &["XR_EXT_hp_mixed_reality_controller", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_EXT_hp_mixed_reality_controller", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
         Group { needs: &["XR_KHR_maintenance1", "XR_EXT_hp_mixed_reality_controller"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1"], only: None, components: &[("/input/grip_surface/pose", Pose), ("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_dpad_binding"], only: None, components: &[("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/htc/hand_interaction", needs: &["XR_HTC_hand_interaction"], users: &["/user/hand_htc/left", "/user/hand_htc/right"], groups: &[
+    Profile { path: "/interaction_profiles/htc/hand_interaction", needs: &[&["XR_HTC_hand_interaction"]], users: &["/user/hand_htc/left", "/user/hand_htc/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/select/value", Float), ("/input/squeeze/value", Float), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose)] },
         Group { needs: &["XR_HTC_hand_interaction", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_HTC_hand_interaction", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
         Group { needs: &["XR_KHR_maintenance1", "XR_HTC_hand_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_HTC_hand_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/htc/vive_controller", needs: &[], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/htc/vive_controller", needs: &[&[]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/system/click", Bool), ("/input/squeeze/click", Bool), ("/input/menu/click", Bool), ("/input/trigger/click", Bool), ("/input/trigger/value", Float), ("/input/trackpad", Vec2), ("/input/trackpad/x", Float), ("/input/trackpad/y", Float), ("/input/trackpad/click", Bool), ("/input/trackpad/touch", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic)] },
         Group { needs: &["XR_EXT_dpad_binding"], only: None, components: &[("/input/trackpad/dpad_up", Bool), ("/input/trackpad/dpad_down", Bool), ("/input/trackpad/dpad_left", Bool), ("/input/trackpad/dpad_right", Bool), ("/input/trackpad/dpad_center", Bool)] },
         Group { needs: &["XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
         Group { needs: &["XR_KHR_maintenance1"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/htc/vive_cosmos_controller", needs: &["XR_HTC_vive_cosmos_controller_interaction"], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/htc/vive_cosmos_controller", needs: &[&["XR_VERSION_1_1"], &["XR_HTC_vive_cosmos_controller_interaction"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/shoulder/click", Bool), ("/input/squeeze/click", Bool), ("/input/trigger/click", Bool), ("/input/trigger/value", Float), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/thumbstick/touch", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic)] },
         Group { needs: &[], only: Some("/user/hand/left"), components: &[("/input/x/click", Bool), ("/input/y/click", Bool), ("/input/menu/click", Bool)] },
         Group { needs: &[], only: Some("/user/hand/right"), components: &[("/input/a/click", Bool), ("/input/b/click", Bool), ("/input/system/click", Bool)] },
@@ -141,8 +153,12 @@ pub(super) static PROFILES: &[Profile] = &[
         Group { needs: &["XR_HTC_vive_cosmos_controller_interaction", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_HTC_vive_cosmos_controller_interaction", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
         Group { needs: &["XR_KHR_maintenance1", "XR_HTC_vive_cosmos_controller_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1"], only: None, components: &[("/input/grip_surface/pose", Pose), ("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_dpad_binding"], only: None, components: &[("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/htc/vive_focus3_controller", needs: &["XR_HTC_vive_focus3_controller_interaction"], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/htc/vive_focus3_controller", needs: &[&["XR_VERSION_1_1"], &["XR_HTC_vive_focus3_controller_interaction"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/squeeze/click", Bool), ("/input/squeeze/touch", Bool), ("/input/squeeze/value", Float), ("/input/trigger/click", Bool), ("/input/trigger/touch", Bool), ("/input/trigger/value", Float), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/thumbstick/touch", Bool), ("/input/thumbrest/touch", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic)] },
         Group { needs: &[], only: Some("/user/hand/left"), components: &[("/input/x/click", Bool), ("/input/y/click", Bool), ("/input/menu/click", Bool)] },
         Group { needs: &[], only: Some("/user/hand/right"), components: &[("/input/a/click", Bool), ("/input/b/click", Bool), ("/input/system/click", Bool)] },
@@ -150,46 +166,54 @@ pub(super) static PROFILES: &[Profile] = &[
         Group { needs: &["XR_HTC_vive_focus3_controller_interaction", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_HTC_vive_focus3_controller_interaction", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
         Group { needs: &["XR_KHR_maintenance1", "XR_HTC_vive_focus3_controller_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1"], only: None, components: &[("/input/grip_surface/pose", Pose), ("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_dpad_binding"], only: None, components: &[("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/htc/vive_pro", needs: &[], users: &["/user/head"], groups: &[
+    Profile { path: "/interaction_profiles/htc/vive_pro", needs: &[&[]], users: &["/user/head"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/system/click", Bool), ("/input/volume_up/click", Bool), ("/input/volume_down/click", Bool), ("/input/mute_mic/click", Bool)] },
     ] },
-    Profile { path: "/interaction_profiles/htc/vive_tracker_htcx", needs: &["XR_HTCX_vive_tracker_interaction"], users: &["/user/vive_tracker_htcx/role/handheld_object", "/user/vive_tracker_htcx/role/left_foot", "/user/vive_tracker_htcx/role/right_foot", "/user/vive_tracker_htcx/role/left_shoulder", "/user/vive_tracker_htcx/role/right_shoulder", "/user/vive_tracker_htcx/role/left_elbow", "/user/vive_tracker_htcx/role/right_elbow", "/user/vive_tracker_htcx/role/left_knee", "/user/vive_tracker_htcx/role/right_knee", "/user/vive_tracker_htcx/role/left_wrist", "/user/vive_tracker_htcx/role/right_wrist", "/user/vive_tracker_htcx/role/left_ankle", "/user/vive_tracker_htcx/role/right_ankle", "/user/vive_tracker_htcx/role/waist", "/user/vive_tracker_htcx/role/chest", "/user/vive_tracker_htcx/role/camera", "/user/vive_tracker_htcx/role/keyboard"], groups: &[
+    Profile { path: "/interaction_profiles/htc/vive_tracker_htcx", needs: &[&["XR_HTCX_vive_tracker_interaction"]], users: &["/user/vive_tracker_htcx/role/handheld_object", "/user/vive_tracker_htcx/role/left_foot", "/user/vive_tracker_htcx/role/right_foot", "/user/vive_tracker_htcx/role/left_shoulder", "/user/vive_tracker_htcx/role/right_shoulder", "/user/vive_tracker_htcx/role/left_elbow", "/user/vive_tracker_htcx/role/right_elbow", "/user/vive_tracker_htcx/role/left_knee", "/user/vive_tracker_htcx/role/right_knee", "/user/vive_tracker_htcx/role/left_wrist", "/user/vive_tracker_htcx/role/right_wrist", "/user/vive_tracker_htcx/role/left_ankle", "/user/vive_tracker_htcx/role/right_ankle", "/user/vive_tracker_htcx/role/waist", "/user/vive_tracker_htcx/role/chest", "/user/vive_tracker_htcx/role/camera", "/user/vive_tracker_htcx/role/keyboard"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/system/click", Bool), ("/input/menu/click", Bool), ("/input/trigger/click", Bool), ("/input/squeeze/click", Bool), ("/input/trigger/value", Float), ("/input/trackpad", Vec2), ("/input/trackpad/x", Float), ("/input/trackpad/y", Float), ("/input/trackpad/click", Bool), ("/input/trackpad/touch", Bool), ("/input/grip/pose", Pose), ("/output/haptic", Haptic)] },
         Group { needs: &["XR_HTCX_vive_tracker_interaction", "XR_EXT_dpad_binding"], only: None, components: &[("/input/trackpad/dpad_up", Bool), ("/input/trackpad/dpad_down", Bool), ("/input/trackpad/dpad_left", Bool), ("/input/trackpad/dpad_right", Bool), ("/input/trackpad/dpad_center", Bool)] },
         Group { needs: &["XR_KHR_maintenance1", "XR_HTCX_vive_tracker_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_HTCX_vive_tracker_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/htc/vive_wrist_tracker", needs: &["XR_HTC_vive_wrist_tracker_interaction"], users: &["/user/wrist_htc/left", "/user/wrist_htc/right"], groups: &[
+    Profile { path: "/interaction_profiles/htc/vive_wrist_tracker", needs: &[&["XR_HTC_vive_wrist_tracker_interaction"]], users: &["/user/wrist_htc/left", "/user/wrist_htc/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/entity_htc/pose", Pose)] },
         Group { needs: &[], only: Some("/user/wrist_htc/left"), components: &[("/input/menu/click", Bool), ("/input/x/click", Bool)] },
         Group { needs: &[], only: Some("/user/wrist_htc/right"), components: &[("/input/system/click", Bool), ("/input/a/click", Bool)] },
     ] },
-    Profile { path: "/interaction_profiles/huawei/controller", needs: &["XR_HUAWEI_controller_interaction"], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/huawei/controller", needs: &[&["XR_HUAWEI_controller_interaction"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/home/click", Bool), ("/input/back/click", Bool), ("/input/volume_up/click", Bool), ("/input/volume_down/click", Bool), ("/input/trigger/click", Bool), ("/input/trigger/value", Float), ("/input/trackpad", Vec2), ("/input/trackpad/x", Float), ("/input/trackpad/y", Float), ("/input/trackpad/click", Bool), ("/input/trackpad/touch", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic)] },
         Group { needs: &["XR_HUAWEI_controller_interaction", "XR_EXT_dpad_binding"], only: None, components: &[("/input/trackpad/dpad_up", Bool), ("/input/trackpad/dpad_down", Bool), ("/input/trackpad/dpad_left", Bool), ("/input/trackpad/dpad_right", Bool), ("/input/trackpad/dpad_center", Bool)] },
         Group { needs: &["XR_HUAWEI_controller_interaction", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_HUAWEI_controller_interaction", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
         Group { needs: &["XR_KHR_maintenance1", "XR_HUAWEI_controller_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_HUAWEI_controller_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/khr/generic_controller", needs: &["XR_KHR_generic_controller"], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/khr/generic_controller", needs: &[&["XR_KHR_generic_controller"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/primary/click", Bool), ("/input/secondary/click", Bool), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/squeeze/value", Float), ("/input/trigger/value", Float), ("/input/grip/pose", Pose), ("/input/grip_surface/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic)] },
         Group { needs: &["XR_KHR_generic_controller", "XR_EXT_dpad_binding"], only: None, components: &[("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
         Group { needs: &["XR_KHR_generic_controller", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_KHR_generic_controller", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/khr/simple_controller", needs: &[], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/khr/simple_controller", needs: &[&[]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/select/click", Bool), ("/input/menu/click", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic)] },
         Group { needs: &["XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
         Group { needs: &["XR_KHR_maintenance1"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/logitech/mx_ink_stylus_logitech", needs: &["XR_LOGITECH_mx_ink_stylus_interaction"], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/logitech/mx_ink_stylus_logitech", needs: &[&["XR_LOGITECH_mx_ink_stylus_interaction"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/tip_logitech/force", Float), ("/input/cluster_middle_logitech/force", Float), ("/input/cluster_front_logitech/click", Bool), ("/input/cluster_front_logitech/double_tap_logitech", Bool), ("/input/cluster_back_logitech/click", Bool), ("/input/cluster_back_logitech/double_tap_logitech", Bool), ("/input/system/click", Bool), ("/input/dock_logitech/docked_logitech", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/input/tip_logitech/pose", Pose), ("/output/haptic", Haptic)] },
         Group { needs: &["XR_KHR_maintenance1", "XR_LOGITECH_mx_ink_stylus_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
         Group { needs: &["XR_LOGITECH_mx_ink_stylus_interaction", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_LOGITECH_mx_ink_stylus_interaction", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_LOGITECH_mx_ink_stylus_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/meta/touch_controller_plus", needs: &["XR_META_touch_controller_plus"], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/meta/touch_controller_plus", needs: &[&["XR_META_touch_controller_plus"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/squeeze/value", Float), ("/input/trigger/value", Float), ("/input/trigger/touch", Bool), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/thumbstick/touch", Bool), ("/input/thumbrest/touch", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic), ("/input/thumb_meta/proximity_meta", Bool), ("/input/trigger/proximity_meta", Bool), ("/input/trigger/curl_meta", Float), ("/input/trigger/slide_meta", Float), ("/input/trigger/force", Float)] },
         Group { needs: &[], only: Some("/user/hand/left"), components: &[("/input/x/click", Bool), ("/input/x/touch", Bool), ("/input/y/click", Bool), ("/input/y/touch", Bool), ("/input/menu/click", Bool)] },
         Group { needs: &[], only: Some("/user/hand/right"), components: &[("/input/a/click", Bool), ("/input/a/touch", Bool), ("/input/b/click", Bool), ("/input/b/touch", Bool), ("/input/system/click", Bool)] },
@@ -197,39 +221,87 @@ pub(super) static PROFILES: &[Profile] = &[
         Group { needs: &["XR_META_touch_controller_plus", "XR_EXT_dpad_binding"], only: None, components: &[("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
         Group { needs: &["XR_META_touch_controller_plus", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_META_touch_controller_plus", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_META_touch_controller_plus"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/microsoft/hand_interaction", needs: &["XR_MSFT_hand_interaction"], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/meta/touch_controller_quest_1_rift_s", needs: &[&["XR_VERSION_1_1"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+        Group { needs: &[], only: None, components: &[("/input/squeeze/value", Float), ("/input/trigger/value", Float), ("/input/trigger/touch", Bool), ("/input/trigger/proximity", Bool), ("/input/thumb_resting_surfaces/proximity", Bool), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/thumbstick/touch", Bool), ("/input/grip_surface/pose", Pose), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic)] },
+        Group { needs: &[], only: Some("/user/hand/left"), components: &[("/input/x/click", Bool), ("/input/x/touch", Bool), ("/input/y/click", Bool), ("/input/y/touch", Bool), ("/input/menu/click", Bool)] },
+        Group { needs: &[], only: Some("/user/hand/right"), components: &[("/input/a/click", Bool), ("/input/a/touch", Bool), ("/input/b/click", Bool), ("/input/b/touch", Bool), ("/input/system/click", Bool)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_dpad_binding"], only: None, components: &[("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
+    ] },
+    Profile { path: "/interaction_profiles/meta/touch_controller_quest_2", needs: &[&["XR_VERSION_1_1"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+        Group { needs: &[], only: None, components: &[("/input/squeeze/value", Float), ("/input/trigger/value", Float), ("/input/trigger/touch", Bool), ("/input/trigger/proximity", Bool), ("/input/thumb_resting_surfaces/proximity", Bool), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/thumbstick/touch", Bool), ("/input/thumbrest/touch", Bool), ("/input/grip_surface/pose", Pose), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic)] },
+        Group { needs: &[], only: Some("/user/hand/left"), components: &[("/input/x/click", Bool), ("/input/x/touch", Bool), ("/input/y/click", Bool), ("/input/y/touch", Bool), ("/input/menu/click", Bool)] },
+        Group { needs: &[], only: Some("/user/hand/right"), components: &[("/input/a/click", Bool), ("/input/a/touch", Bool), ("/input/b/click", Bool), ("/input/b/touch", Bool), ("/input/system/click", Bool)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_dpad_binding"], only: None, components: &[("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
+    ] },
+    Profile { path: "/interaction_profiles/meta/touch_controller_rift_cv1", needs: &[&["XR_VERSION_1_1"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+        Group { needs: &[], only: None, components: &[("/input/squeeze/value", Float), ("/input/trigger/value", Float), ("/input/trigger/touch", Bool), ("/input/trigger/proximity", Bool), ("/input/thumb_resting_surfaces/proximity", Bool), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/thumbstick/touch", Bool), ("/input/thumbrest/touch", Bool), ("/input/grip_surface/pose", Pose), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic)] },
+        Group { needs: &[], only: Some("/user/hand/left"), components: &[("/input/x/click", Bool), ("/input/x/touch", Bool), ("/input/y/click", Bool), ("/input/y/touch", Bool), ("/input/menu/click", Bool)] },
+        Group { needs: &[], only: Some("/user/hand/right"), components: &[("/input/a/click", Bool), ("/input/a/touch", Bool), ("/input/b/click", Bool), ("/input/b/touch", Bool), ("/input/system/click", Bool)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_dpad_binding"], only: None, components: &[("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
+    ] },
+    Profile { path: "/interaction_profiles/meta/touch_plus_controller", needs: &[&["XR_VERSION_1_1"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+        Group { needs: &[], only: None, components: &[("/input/squeeze/value", Float), ("/input/trigger/value", Float), ("/input/trigger/touch", Bool), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/thumbstick/touch", Bool), ("/input/thumbrest/touch", Bool), ("/input/grip_surface/pose", Pose), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic), ("/input/thumb_resting_surfaces/proximity", Bool), ("/input/trigger/proximity", Bool), ("/input/trigger_curl/value", Float), ("/input/trigger_slide/value", Float), ("/input/trigger/force", Float)] },
+        Group { needs: &[], only: Some("/user/hand/left"), components: &[("/input/x/click", Bool), ("/input/x/touch", Bool), ("/input/y/click", Bool), ("/input/y/touch", Bool), ("/input/menu/click", Bool)] },
+        Group { needs: &[], only: Some("/user/hand/right"), components: &[("/input/a/click", Bool), ("/input/a/touch", Bool), ("/input/b/click", Bool), ("/input/b/touch", Bool), ("/input/system/click", Bool)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_dpad_binding"], only: None, components: &[("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
+    ] },
+    Profile { path: "/interaction_profiles/meta/touch_pro_controller", needs: &[&["XR_VERSION_1_1"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+        Group { needs: &[], only: None, components: &[("/input/squeeze/value", Float), ("/input/trigger/value", Float), ("/input/trigger/touch", Bool), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/thumbstick/touch", Bool), ("/input/thumbrest/touch", Bool), ("/input/grip_surface/pose", Pose), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic), ("/input/thumbrest/force", Float), ("/input/stylus/force", Float), ("/input/thumb_resting_surfaces/proximity", Bool), ("/input/trigger_curl/value", Float), ("/input/trigger_slide/value", Float), ("/input/trigger/proximity", Bool), ("/output/haptic_trigger", Haptic), ("/output/haptic_thumb", Haptic)] },
+        Group { needs: &[], only: Some("/user/hand/left"), components: &[("/input/x/click", Bool), ("/input/x/touch", Bool), ("/input/y/click", Bool), ("/input/y/touch", Bool), ("/input/menu/click", Bool)] },
+        Group { needs: &[], only: Some("/user/hand/right"), components: &[("/input/a/click", Bool), ("/input/a/touch", Bool), ("/input/b/click", Bool), ("/input/b/touch", Bool), ("/input/system/click", Bool)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_dpad_binding"], only: None, components: &[("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
+    ] },
+    Profile { path: "/interaction_profiles/microsoft/hand_interaction", needs: &[&["XR_MSFT_hand_interaction"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/select/value", Float), ("/input/squeeze/value", Float), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose)] },
         Group { needs: &["XR_KHR_maintenance1", "XR_MSFT_hand_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
         Group { needs: &["XR_MSFT_hand_interaction", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_MSFT_hand_interaction", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_MSFT_hand_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/microsoft/motion_controller", needs: &[], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/microsoft/motion_controller", needs: &[&[]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/menu/click", Bool), ("/input/squeeze/click", Bool), ("/input/trigger/value", Float), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/trackpad", Vec2), ("/input/trackpad/x", Float), ("/input/trackpad/y", Float), ("/input/trackpad/click", Bool), ("/input/trackpad/touch", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic)] },
         Group { needs: &["XR_EXT_dpad_binding"], only: None, components: &[("/input/trackpad/dpad_up", Bool), ("/input/trackpad/dpad_down", Bool), ("/input/trackpad/dpad_left", Bool), ("/input/trackpad/dpad_right", Bool), ("/input/trackpad/dpad_center", Bool), ("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
         Group { needs: &["XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
         Group { needs: &["XR_KHR_maintenance1"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/microsoft/xbox_controller", needs: &[], users: &["/user/gamepad"], groups: &[
+    Profile { path: "/interaction_profiles/microsoft/xbox_controller", needs: &[&[]], users: &["/user/gamepad"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/menu/click", Bool), ("/input/view/click", Bool), ("/input/a/click", Bool), ("/input/b/click", Bool), ("/input/x/click", Bool), ("/input/y/click", Bool), ("/input/dpad_down/click", Bool), ("/input/dpad_right/click", Bool), ("/input/dpad_up/click", Bool), ("/input/dpad_left/click", Bool), ("/input/shoulder_left/click", Bool), ("/input/shoulder_right/click", Bool), ("/input/thumbstick_left/click", Bool), ("/input/thumbstick_right/click", Bool), ("/input/trigger_left/value", Float), ("/input/trigger_right/value", Float), ("/input/thumbstick_left", Vec2), ("/input/thumbstick_left/x", Float), ("/input/thumbstick_left/y", Float), ("/input/thumbstick_right", Vec2), ("/input/thumbstick_right/x", Float), ("/input/thumbstick_right/y", Float), ("/output/haptic_left", Haptic), ("/output/haptic_right", Haptic), ("/output/haptic_left_trigger", Haptic), ("/output/haptic_right_trigger", Haptic)] },
         Group { needs: &["XR_EXT_dpad_binding"], only: None, components: &[("/input/thumbstick_left/dpad_up", Bool), ("/input/thumbstick_left/dpad_down", Bool), ("/input/thumbstick_left/dpad_left", Bool), ("/input/thumbstick_left/dpad_right", Bool), ("/input/thumbstick_right/dpad_up", Bool), ("/input/thumbstick_right/dpad_down", Bool), ("/input/thumbstick_right/dpad_left", Bool), ("/input/thumbstick_right/dpad_right", Bool)] },
     ] },
-    Profile { path: "/interaction_profiles/ml/ml2_controller", needs: &["XR_ML_ml2_controller_interaction"], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/ml/ml2_controller", needs: &[&["XR_VERSION_1_1"], &["XR_ML_ml2_controller_interaction"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/menu/click", Bool), ("/input/home/click", Bool), ("/input/trigger/click", Bool), ("/input/trigger/value", Float), ("/input/trackpad", Vec2), ("/input/trackpad/x", Float), ("/input/trackpad/y", Float), ("/input/trackpad/click", Bool), ("/input/trackpad/force", Float), ("/input/trackpad/touch", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/input/shoulder/click", Bool), ("/output/haptic", Haptic)] },
         Group { needs: &["XR_KHR_maintenance1", "XR_ML_ml2_controller_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
         Group { needs: &["XR_ML_ml2_controller_interaction", "XR_EXT_dpad_binding"], only: None, components: &[("/input/trackpad/dpad_up", Bool), ("/input/trackpad/dpad_down", Bool), ("/input/trackpad/dpad_left", Bool), ("/input/trackpad/dpad_right", Bool), ("/input/trackpad/dpad_center", Bool)] },
         Group { needs: &["XR_ML_ml2_controller_interaction", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_ML_ml2_controller_interaction", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1"], only: None, components: &[("/input/grip_surface/pose", Pose), ("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_dpad_binding"], only: None, components: &[("/input/trackpad/dpad_up", Bool), ("/input/trackpad/dpad_down", Bool), ("/input/trackpad/dpad_left", Bool), ("/input/trackpad/dpad_right", Bool), ("/input/trackpad/dpad_center", Bool)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/oculus/go_controller", needs: &[], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/oculus/go_controller", needs: &[&[]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/system/click", Bool), ("/input/trigger/click", Bool), ("/input/back/click", Bool), ("/input/trackpad", Vec2), ("/input/trackpad/x", Float), ("/input/trackpad/y", Float), ("/input/trackpad/click", Bool), ("/input/trackpad/touch", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose)] },
         Group { needs: &["XR_EXT_dpad_binding"], only: None, components: &[("/input/trackpad/dpad_up", Bool), ("/input/trackpad/dpad_down", Bool), ("/input/trackpad/dpad_left", Bool), ("/input/trackpad/dpad_right", Bool), ("/input/trackpad/dpad_center", Bool)] },
         Group { needs: &["XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
         Group { needs: &["XR_KHR_maintenance1"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/oculus/touch_controller", needs: &[], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/oculus/touch_controller", needs: &[&[]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/squeeze/value", Float), ("/input/trigger/value", Float), ("/input/trigger/touch", Bool), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/thumbstick/touch", Bool), ("/input/thumbrest/touch", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic)] },
         Group { needs: &[], only: Some("/user/hand/left"), components: &[("/input/x/click", Bool), ("/input/x/touch", Bool), ("/input/y/click", Bool), ("/input/y/touch", Bool), ("/input/menu/click", Bool)] },
         Group { needs: &[], only: Some("/user/hand/right"), components: &[("/input/a/click", Bool), ("/input/a/touch", Bool), ("/input/b/click", Bool), ("/input/b/touch", Bool), ("/input/system/click", Bool)] },
@@ -238,8 +310,9 @@ pub(super) static PROFILES: &[Profile] = &[
         Group { needs: &["XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
         Group { needs: &["XR_FB_touch_controller_proximity"], only: None, components: &[("/input/trigger/proximity_fb", Bool), ("/input/thumb_fb/proximity_fb", Bool)] },
         Group { needs: &["XR_KHR_maintenance1"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1"], only: None, components: &[("/input/grip_surface/pose", Pose), ("/input/trigger/proximity", Bool), ("/input/thumb_resting_surfaces/proximity", Bool)] },
     ] },
-    Profile { path: "/interaction_profiles/oppo/mr_controller_oppo", needs: &["XR_OPPO_controller_interaction"], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/oppo/mr_controller_oppo", needs: &[&["XR_OPPO_controller_interaction"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/squeeze/value", Float), ("/input/trigger/touch", Bool), ("/input/trigger/value", Float), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/thumbstick/touch", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic)] },
         Group { needs: &[], only: Some("/user/hand/left"), components: &[("/input/x/click", Bool), ("/input/x/touch", Bool), ("/input/y/click", Bool), ("/input/menu/click", Bool), ("/input/y/touch", Bool), ("/input/heartrate_oppo/value", Float)] },
         Group { needs: &[], only: Some("/user/hand/right"), components: &[("/input/a/click", Bool), ("/input/a/touch", Bool), ("/input/b/click", Bool), ("/input/b/touch", Bool), ("/input/home/click", Bool)] },
@@ -247,22 +320,28 @@ pub(super) static PROFILES: &[Profile] = &[
         Group { needs: &["XR_OPPO_controller_interaction", "XR_EXT_dpad_binding"], only: None, components: &[("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
         Group { needs: &["XR_OPPO_controller_interaction", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_OPPO_controller_interaction", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_OPPO_controller_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/samsung/odyssey_controller", needs: &["XR_EXT_samsung_odyssey_controller"], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/samsung/odyssey_controller", needs: &[&["XR_VERSION_1_1"], &["XR_EXT_samsung_odyssey_controller"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/menu/click", Bool), ("/input/squeeze/click", Bool), ("/input/trigger/value", Float), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/trackpad", Vec2), ("/input/trackpad/x", Float), ("/input/trackpad/y", Float), ("/input/trackpad/click", Bool), ("/input/trackpad/touch", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic)] },
         Group { needs: &["XR_EXT_samsung_odyssey_controller", "XR_EXT_dpad_binding"], only: None, components: &[("/input/trackpad/dpad_up", Bool), ("/input/trackpad/dpad_down", Bool), ("/input/trackpad/dpad_left", Bool), ("/input/trackpad/dpad_right", Bool), ("/input/trackpad/dpad_center", Bool), ("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
         Group { needs: &["XR_EXT_samsung_odyssey_controller", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_EXT_samsung_odyssey_controller", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
         Group { needs: &["XR_KHR_maintenance1", "XR_EXT_samsung_odyssey_controller"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1"], only: None, components: &[("/input/grip_surface/pose", Pose), ("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_dpad_binding"], only: None, components: &[("/input/trackpad/dpad_up", Bool), ("/input/trackpad/dpad_down", Bool), ("/input/trackpad/dpad_left", Bool), ("/input/trackpad/dpad_right", Bool), ("/input/trackpad/dpad_center", Bool), ("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/valve/index_controller", needs: &[], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/valve/index_controller", needs: &[&[]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/system/click", Bool), ("/input/system/touch", Bool), ("/input/a/click", Bool), ("/input/a/touch", Bool), ("/input/b/click", Bool), ("/input/b/touch", Bool), ("/input/squeeze/value", Float), ("/input/squeeze/force", Float), ("/input/trigger/click", Bool), ("/input/trigger/value", Float), ("/input/trigger/touch", Bool), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/thumbstick/touch", Bool), ("/input/trackpad", Vec2), ("/input/trackpad/x", Float), ("/input/trackpad/y", Float), ("/input/trackpad/force", Float), ("/input/trackpad/touch", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic)] },
         Group { needs: &["XR_EXT_dpad_binding"], only: None, components: &[("/input/trackpad/dpad_up", Bool), ("/input/trackpad/dpad_down", Bool), ("/input/trackpad/dpad_left", Bool), ("/input/trackpad/dpad_right", Bool), ("/input/trackpad/dpad_center", Bool), ("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
         Group { needs: &["XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
         Group { needs: &["XR_KHR_maintenance1"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/varjo/xr-4_controller", needs: &["XR_VARJO_xr4_controller_interaction"], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/varjo/xr-4_controller", needs: &[&["XR_VARJO_xr4_controller_interaction"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/a/click", Bool), ("/input/a/touch", Bool), ("/input/b/click", Bool), ("/input/b/touch", Bool), ("/input/squeeze/click", Bool), ("/input/squeeze/touch", Bool), ("/input/trigger/value", Float), ("/input/trigger/touch", Bool), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/thumbstick/touch", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic)] },
         Group { needs: &[], only: Some("/user/hand/left"), components: &[("/input/menu/click", Bool)] },
         Group { needs: &[], only: Some("/user/hand/right"), components: &[("/input/system/click", Bool)] },
@@ -270,12 +349,14 @@ pub(super) static PROFILES: &[Profile] = &[
         Group { needs: &["XR_VARJO_xr4_controller_interaction", "XR_EXT_dpad_binding"], only: None, components: &[("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
         Group { needs: &["XR_VARJO_xr4_controller_interaction", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_VARJO_xr4_controller_interaction", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_VARJO_xr4_controller_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
     ] },
-    Profile { path: "/interaction_profiles/yvr/touch_controller_yvr", needs: &["XR_YVR_controller_interaction"], users: &["/user/hand/left", "/user/hand/right"], groups: &[
+    Profile { path: "/interaction_profiles/yvr/touch_controller_yvr", needs: &[&["XR_YVR_controller_interaction"]], users: &["/user/hand/left", "/user/hand/right"], groups: &[
         Group { needs: &[], only: None, components: &[("/input/squeeze/click", Bool), ("/input/trigger/value", Float), ("/input/trigger/touch", Bool), ("/input/thumbstick", Vec2), ("/input/thumbstick/x", Float), ("/input/thumbstick/y", Float), ("/input/thumbstick/click", Bool), ("/input/thumbstick/touch", Bool), ("/input/grip/pose", Pose), ("/input/aim/pose", Pose), ("/output/haptic", Haptic)] },
         Group { needs: &[], only: Some("/user/hand/left"), components: &[("/input/x/click", Bool), ("/input/x/touch", Bool), ("/input/y/click", Bool), ("/input/y/touch", Bool), ("/input/menu/click", Bool)] },
         Group { needs: &[], only: Some("/user/hand/right"), components: &[("/input/a/click", Bool), ("/input/a/touch", Bool), ("/input/b/click", Bool), ("/input/b/touch", Bool), ("/input/system/click", Bool)] },
         Group { needs: &["XR_KHR_maintenance1", "XR_YVR_controller_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
+        Group { needs: &["XR_VERSION_1_1", "XR_YVR_controller_interaction"], only: None, components: &[("/input/grip_surface/pose", Pose)] },
         Group { needs: &["XR_YVR_controller_interaction", "XR_EXT_dpad_binding"], only: None, components: &[("/input/thumbstick/dpad_up", Bool), ("/input/thumbstick/dpad_down", Bool), ("/input/thumbstick/dpad_left", Bool), ("/input/thumbstick/dpad_right", Bool)] },
         Group { needs: &["XR_YVR_controller_interaction", "XR_EXT_hand_interaction"], only: None, components: &[("/input/pinch_ext/pose", Pose), ("/input/poke_ext/pose", Pose)] },
         Group { needs: &["XR_YVR_controller_interaction", "XR_EXT_palm_pose"], only: None, components: &[("/input/palm_ext/pose", Pose)] },

@@ -51,6 +51,10 @@ fn extensions_add_profiles_paths_and_users() {
     assert_eq!(check(pico, &palm, Pose, BARE), NeedsExtension(bd));
     assert_eq!(check(pico, &palm, Pose, &|name| name == bd), NeedsExtension("XR_EXT_palm_pose"));
 
+    assert_eq!(check(pico, &surface, Pose, &|name| name == VERSION_1_1), Usable);
+    let renamed = "/interaction_profiles/meta/touch_plus_controller";
+    assert_eq!(check(renamed, &surface, Pose, BARE), NeedsExtension(VERSION_1_1));
+
     let detached = "/user/detached_controller_meta/left/input/x/click";
     assert_eq!(check(TOUCH, detached, Bool, BARE), NeedsExtension("XR_META_detached_controllers"));
 
@@ -76,10 +80,6 @@ fn a_mistake_gets_the_nearest_right_name() {
         "{misspelt:?}"
     );
     assert_unknown(check(&TOUCH.replace("oculus", "Oculus"), &typo, Float, FULL), TOUCH);
-
-    let renamed = "/interaction_profiles/meta/touch_plus_controller";
-    assert_unknown(check(renamed, &typo, Float, FULL), "OpenXR 1.1");
-    assert_unknown(check(renamed, &typo, Float, FULL), "meta/touch_controller_plus");
 }
 
 #[test]

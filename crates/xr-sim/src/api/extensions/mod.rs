@@ -4,6 +4,7 @@
 
 pub(super) mod body_tracking;
 pub(super) mod color_space;
+pub(super) mod conformance_automation;
 mod cube;
 mod cylinder;
 #[cfg(windows)]
@@ -91,7 +92,7 @@ macro_rules! extensions {
     };
 }
 
-// Four have no file, because each only adds a type, a value of a core enum or rows of the registry's
+// Some have no file, because each only adds a type, a value of a core enum or rows of the registry's
 // tables. D3D12 is named here because its file exists only on Windows.
 extensions! {
     VulkanEnable = vulkan::ENABLE;
@@ -146,7 +147,29 @@ extensions! {
     EnvironmentDepth = environment_depth::EXTENSION;
     FrameSynthesis = space_warp::SYNTHESIS;
     SpaceWarp = space_warp::META;
+    ConformanceAutomation = conformance_automation::EXTENSION;
+    // The registry treats a version as it does an extension. An instance asks for it by number.
+    Version1_1 = Descriptor::new(VERSION_1_1, 1);
 }
+
+pub(crate) const VERSION_1_1: &str = "XR_VERSION_1_1";
+
+/// The extensions that OpenXR 1.1 made core.
+pub(crate) const PROMOTED: [&str; 13] = [
+    "XR_BD_controller_interaction",
+    "XR_EXT_hp_mixed_reality_controller",
+    "XR_EXT_local_floor",
+    "XR_EXT_palm_pose",
+    "XR_EXT_samsung_odyssey_controller",
+    "XR_EXT_uuid",
+    "XR_FB_touch_controller_pro",
+    "XR_HTC_vive_cosmos_controller_interaction",
+    "XR_HTC_vive_focus3_controller_interaction",
+    "XR_KHR_locate_spaces",
+    "XR_META_touch_controller_plus",
+    "XR_ML_ml2_controller_interaction",
+    "XR_VARJO_quad_views",
+];
 
 const _: () = assert!(EXTENSIONS.len() <= u64::BITS as usize, "an instance has a bit for each");
 
@@ -169,7 +192,7 @@ impl Extension {
 
     /// These, and the extensions that add an interaction profile.
     pub(crate) fn known_names() -> Vec<&'static str> {
-        let controllers = registry::profiles().map(|profile| profile.provider);
+        let controllers = registry::profiles().flat_map(|profile| profile.provider.split(','));
         let controllers =
             controllers.filter(|&it| it != registry::CORE && Self::named(it).is_none());
         Self::all().map(|extension| extension.name).chain(controllers).collect()
