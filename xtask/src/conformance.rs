@@ -18,6 +18,9 @@ const PACKAGES: &[&str] = &[
     "glslang-tools",
     "libvulkan-dev",
     "libx11-dev",
+    "libxcb-glx0-dev",
+    "libxrandr-dev",
+    "libxxf86vm-dev",
     "ninja-build",
     "python3-jinja2",
 ];
@@ -59,6 +62,7 @@ impl Suite {
         Command::new("cmake")
             .args(["-GNinja", "-DCMAKE_BUILD_TYPE=None", "-DCMAKE_CXX_FLAGS=-O0 -w"])
             .args(["-DPRESENTATION_BACKEND=xlib", "-DBUILD_TESTS=OFF", "-DBUILD_API_LAYERS=OFF"])
+            .arg("-DCMAKE_DISABLE_FIND_PACKAGE_OpenGL=ON")
             .arg("-S")
             .arg(checkout)
             .arg("-B")
@@ -67,8 +71,10 @@ impl Suite {
         let targets = ["conformance_cli", "XrApiLayer_runtime_conformance"];
         Command::new("ninja").arg("-C").arg(&build).args(targets).read()?;
 
-        let library = cargo::artifact(cargo::cargo().args(["build", "-p", "xr-sim-runtime"]), ".so")?;
-        let manifest = json!({ "file_format_version": "1.0.0", "runtime": { "library_path": library } });
+        let library =
+            cargo::artifact(cargo::cargo().args(["build", "-p", "xr-sim-runtime"]), ".so")?;
+        let manifest =
+            json!({ "file_format_version": "1.0.0", "runtime": { "library_path": library } });
         let runtime = build.join("runtime.json");
         fs::write(&runtime, manifest.to_string())?;
         Ok(Self { build, runtime })
@@ -87,7 +93,8 @@ impl Suite {
 
     fn list(&self, tests: &str) -> Result<Vec<String>> {
         let text = self.command(tests)?.args(["--list-tests", "-r", "xml"]).read()?;
-        let names = text.lines().filter_map(|it| it.trim().strip_prefix("<Name>")?.strip_suffix("</Name>"));
+        let names =
+            text.lines().filter_map(|it| it.trim().strip_prefix("<Name>")?.strip_suffix("</Name>"));
         Ok(names.map(str::to_owned).collect())
     }
 
@@ -124,12 +131,14 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
             let queue = Mutex::new(tests.iter());
             let next = || queue.lock().ok()?.next();
             let work = || -> Result<Vec<_>> {
-                let outcome = |test: &String| Ok((suite.run(test, graphics, version)?, test.clone()));
+                let outcome =
+                    |test: &String| Ok((suite.run(test, graphics, version)?, test.clone()));
                 std::iter::from_fn(next).map(outcome).collect()
             };
             let outcomes = thread::scope(|scope| {
                 let workers: Vec<_> = (0..options.jobs.max(1)).map(|_| scope.spawn(work)).collect();
-                let outcomes = workers.into_iter().map(|it| it.join().ok().context("a worker panicked")?);
+                let outcomes =
+                    workers.into_iter().map(|it| it.join().ok().context("a worker panicked")?);
                 outcomes.collect::<Result<Vec<_>>>()
             })?;
             println!("OpenXR {version}, {graphics}");

@@ -36,8 +36,8 @@ const LIBRARIES: &[(&str, &[&str])] = &[
             "xr-sim",
         ],
     ),
-    ("xr-sim", &[]),
-    ("xr-sim-runtime", &["xr-sim"]),
+    ("xr-sim", &["xr-driver"]),
+    ("xr-sim-runtime", &["xr-driver", "xr-sim", "xr-window"]),
     ("cargo-xr", &["xr-sim"]),
 ];
 

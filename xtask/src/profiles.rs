@@ -87,7 +87,8 @@ impl<'a> Registry<'a> {
             profile.add(node, &[])?;
         }
         for feature in children(root, "feature") {
-            registry.require(feature, feature.attribute("name").filter(|&it| it != "XR_VERSION_1_0"))?;
+            registry
+                .require(feature, feature.attribute("name").filter(|&it| it != "XR_VERSION_1_0"))?;
         }
         for extension in all("extensions", "extension") {
             if extension.attribute("supported") == Some("openxr") {

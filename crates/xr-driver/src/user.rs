@@ -10,6 +10,9 @@ pub trait SimulatedUser: Send + Sync {
 
     /// Recentres on the head, as from the runtime's menu.
     fn recenter(&self);
+
+    /// Kills the runtime, or starts it again.
+    fn set_runtime_running(&self, running: bool);
 }
 
 /// A user's head and controllers in the room, whose origin is on the floor.

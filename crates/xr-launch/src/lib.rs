@@ -35,8 +35,6 @@ mod permissions;
 #[cfg(not(target_os = "android"))]
 mod testing;
 #[cfg(not(target_os = "android"))]
-mod user;
-#[cfg(not(target_os = "android"))]
 mod wiring;
 
 #[cfg(target_os = "android")]

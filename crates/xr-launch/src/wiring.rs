@@ -9,7 +9,7 @@ use xr_driver::{BadInput, Launch, Options};
 use xr_interface::GraphicsApi;
 use xr_sim::{Headset, Pacing, Recording, Simulator};
 
-use crate::{Modules, user::User};
+use crate::Modules;
 
 /// Builds the XR system that `options` ask for. With `-xr=sim` it also returns the simulator, so
 /// that a test can act as the user.
@@ -42,7 +42,7 @@ pub(crate) fn wire(name: &'static str, options: Options, modules: Modules) -> Re
         .transpose()?;
     launch.xr = system.clone().map(|system| system as _);
     if let (Some(simulator), None) = (&simulator, &launch.options.replay) {
-        launch.user = Some(Arc::new(User(simulator.clone())));
+        launch.user = Some(Arc::new(simulator.clone()));
     }
     Ok(Wired { launch, simulator, system })
 }

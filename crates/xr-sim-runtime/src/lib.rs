@@ -28,17 +28,22 @@
 //! | `XR_SIM_CLOCK` | `real`, the default, or `virtual`, which never waits. |
 //! | `XR_SIM_HOSTILE` | A seed, from which the runtime does at random what the specification allows. |
 //! | `XR_SIM_REPLAY` | A recording to play. |
+//! | `XR_SIM_RECORD` | A file to write a recording to. |
+//! | `XR_SIM_WINDOW` | `1` opens a window, whose mouse and keys act as the user. |
 //! | `XR_SIM_FRAMES` | After this many frames the session is asked to exit. |
 //! | `XR_SIM_PICTURE` | A PNG file for the views of that last frame, or else of the 30th. |
 //! | `XR_SIM_VIOLATIONS` | A file that each violation is added to. They also go to standard error. |
 //! | `XR_SIM_SCRIPT` | A file of commands to play. |
 //! | `XR_SIM_ANSWERS` | A file that their answers are added to, in place of standard error. |
-//! | `XR_SIM_SOCKET` | The path of a Unix socket to make, which takes the same commands. |
+//! | `XR_SIM_SOCKET` | The path of a Unix socket to make, or on Windows of a named pipe, which takes the same commands. |
 
 mod control;
 mod logger;
 mod picture;
+mod resident;
 mod settings;
+#[cfg(any(windows, target_os = "linux"))]
+mod window;
 
 use std::sync::OnceLock;
 

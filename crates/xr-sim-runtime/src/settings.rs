@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use xr_sim::{Call, Fault, Headset, Pacing, Recording, Simulator};
 
-use crate::{Result, control, logger, picture};
+use crate::{Result, control, logger, picture, resident};
 
 const DEFAULT_PICTURE_FRAME: u64 = 30;
 
@@ -49,6 +49,13 @@ pub(crate) fn simulator() -> Result<Simulator> {
     if let Some(seed) = seed {
         simulator.turn_hostile(seed);
     }
+    if let Some(file) = path("XR_SIM_RECORD") {
+        resident::stay()?;
+        let created = File::create(&file);
+        simulator.record(
+            created.map_err(|error| format!("XR_SIM_RECORD: {}: {error}", file.display()))?,
+        );
+    }
     if let Some(recording) = recording {
         simulator.replay(recording);
     }
@@ -73,10 +80,15 @@ pub(crate) fn simulator() -> Result<Simulator> {
             control::script::start(&simulator, &file, log_file("XR_SIM_ANSWERS")?)?
         }
         (Some(_), Some(_)) => return Err("set XR_SIM_SCRIPT or XR_SIM_SOCKET, not both".into()),
-        #[cfg(unix)]
         (None, Some(socket)) => control::socket::start(&simulator, &socket)?,
-        #[cfg(not(unix))]
-        (None, Some(_)) => return Err("XR_SIM_SOCKET needs Unix: use XR_SIM_SCRIPT".into()),
+    }
+    #[cfg(any(windows, target_os = "linux"))]
+    if value("XR_SIM_WINDOW", "0 or 1", |text| ["0", "1"].iter().position(|it| *it == text))?
+        == Some(1)
+    {
+        let is_played =
+            ["XR_SIM_REPLAY", "XR_SIM_SCRIPT", "XR_SIM_SOCKET"].map(path) != [None, None, None];
+        crate::window::open(&simulator, !is_played)?;
     }
     Ok(simulator)
 }

@@ -1,6 +1,9 @@
 //! Composes a frame on the CPU, by casting a ray through each pixel at each layer.
 
+use std::thread;
+
 use glam::{Mat3, Vec3, Vec4};
+use parking_lot::Mutex;
 
 use crate::api::Extension;
 use crate::format::{linear_to_srgb, srgb_to_linear};
@@ -9,6 +12,9 @@ use crate::{
     BlendMode, DepthPicture, Format, Fov, Frame, Layer, Picture, PictureError, Pose, Shape,
     SubImage,
 };
+
+/// Fewer are not worth a thread.
+const PIXELS_PER_THREAD: usize = 1 << 16;
 
 /// A frame with copies of its images, which outlives the session.
 pub(crate) struct Capture {
@@ -69,20 +75,32 @@ pub(crate) fn inside(u: f32, v: f32) -> Option<[f32; 2]> {
 }
 
 /// A layer as one eye sees it: the straight colour along a ray from that eye, if it hits.
-type Sampler<'a> = Box<dyn Fn(Vec3) -> Option<Vec4> + 'a>;
+type Sampler<'a> = Box<dyn Fn(Vec3) -> Option<Vec4> + Sync + 'a>;
 
 /// `None` for a layer that does not show.
 pub(crate) type Sampled<'a> = Result<Option<Sampler<'a>>, PictureError>;
 
 impl Capture {
     pub(crate) fn picture(&self, view: usize) -> Result<Picture, PictureError> {
+        self.picture_within(view, None)
+    }
+
+    pub(crate) fn picture_within(
+        &self,
+        view: usize,
+        bounds: Option<[u32; 2]>,
+    ) -> Result<Picture, PictureError> {
         let eye = self.eyes.get(view).ok_or(PictureError::NoSuchView(view))?;
         let mut layers = Vec::new();
         for layer in self.frame.layers.iter().filter(|layer| layer.eyes[view % 2]) {
             layers.extend(self.sampler(layer, eye, view)?.map(|sampler| (layer, sampler)));
         }
         let frustum = Frustum::new(eye.fov);
-        let [width, height] = eye.size;
+        let scale = bounds.map_or(1.0, |bounds| {
+            let scale = |axis: usize| f64::from(bounds[axis]) / f64::from(eye.size[axis]);
+            scale(0).min(scale(1))
+        });
+        let [width, height] = eye.size.map(|side| (f64::from(side) * scale) as u32);
         let surroundings = self.surroundings(eye.pose);
         let shade = |x: u32, y: u32| {
             let ray =
@@ -102,7 +120,19 @@ impl Capture {
             let behind = if seen_through == 0.0 { Vec3::ZERO } else { surroundings(ray) };
             (color.truncate() + behind * seen_through).to_array().map(linear_to_srgb)
         };
-        let pixels = (0..height).flat_map(|y| (0..width).map(move |x| shade(x, y))).collect();
+        let mut pixels = vec![[0; 3]; width as usize * height as usize];
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let helpers = (pixels.len() / PIXELS_PER_THREAD).min(cores - 1);
+        let rows = Mutex::new((0..).zip(pixels.chunks_mut(width.max(1) as usize)));
+        let work = || {
+            for (y, row) in std::iter::from_fn(|| rows.lock().next()) {
+                (0..).zip(row).for_each(|(x, pixel)| *pixel = shade(x, y));
+            }
+        };
+        thread::scope(|scope| {
+            (0..helpers).for_each(|_| drop(scope.spawn(work)));
+            work();
+        });
         Ok(Picture { width, height, pixels, eye: eye.pose, fov: eye.fov })
     }
 
@@ -158,7 +188,7 @@ impl Capture {
         image: SubImage,
         pose: Pose,
         eye: Pose,
-        hit: impl Fn(Vec3, Vec3) -> Option<[f32; 2]> + 'static,
+        hit: impl Fn(Vec3, Vec3) -> Option<[f32; 2]> + Sync + 'static,
     ) -> Sampled<'_> {
         let texels = self.texels(image)?;
         let eye = Pose::new(pose.translation(), pose.rotation().normalize()).inverse() * eye;

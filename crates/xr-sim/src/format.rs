@@ -115,22 +115,32 @@ impl Format {
     }
 }
 
+fn decode(encoded: f32) -> f32 {
+    match encoded / 255.0 {
+        dark @ ..=0.04045 => dark / 12.92,
+        light => ((light + 0.055) / 1.055).powf(2.4),
+    }
+}
+
 pub(crate) fn srgb_to_linear(encoded: u8) -> f32 {
-    static TABLE: LazyLock<[f32; 256]> = LazyLock::new(|| {
-        std::array::from_fn(|encoded| match encoded as f32 / 255.0 {
-            dark @ ..=0.04045 => dark / 12.92,
-            light => ((light + 0.055) / 1.055).powf(2.4),
-        })
-    });
+    static TABLE: LazyLock<[f32; 256]> =
+        LazyLock::new(|| std::array::from_fn(|it| decode(it as f32)));
     TABLE[usize::from(encoded)]
 }
 
 pub(crate) fn linear_to_srgb(linear: f32) -> u8 {
-    let encoded = match linear {
-        ..=0.003_130_8 => linear * 12.92,
-        _ => 1.055 * linear.powf(1.0 / 2.4) - 0.055,
-    };
-    (encoded * 255.0).round() as u8
+    // No step holds more than one change of code: each has its first code, and where the next begins.
+    const STEPS: usize = 4096;
+    static TABLE: LazyLock<Vec<(u8, f32)>> = LazyLock::new(|| {
+        let ends: [f32; 255] = std::array::from_fn(|code| decode(code as f32 + 0.5));
+        let step = |index| {
+            let code = ends.partition_point(|&end| end <= index as f32 / STEPS as f32);
+            (code as u8, ends.get(code).copied().unwrap_or(f32::NAN))
+        };
+        (0..=STEPS).map(step).collect()
+    });
+    let (code, next) = TABLE[((linear * STEPS as f32) as usize).min(STEPS)];
+    code + u8::from(linear >= next)
 }
 
 /// Infinities and NaNs come out as large numbers, which a display shows as white.
@@ -147,7 +157,11 @@ mod tests {
     #[test]
     fn srgb_survives_a_round_trip() {
         assert!((0..=255).all(|byte| linear_to_srgb(srgb_to_linear(byte)) == byte));
-        assert_eq!(linear_to_srgb(0.5), 188);
+        assert!((0..255).all(|byte| {
+            [0.49, 0.51].map(|part| linear_to_srgb(decode(f32::from(byte) + part)))
+                == [byte, byte + 1]
+        }));
+        assert_eq!([0.5, -1.0, f32::INFINITY, f32::NAN].map(linear_to_srgb), [188, 0, 255, 0]);
     }
 
     #[test]

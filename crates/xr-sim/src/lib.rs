@@ -21,7 +21,7 @@
 //!
 //! - **It is strict.** A call that breaks the specification gets the specified error, and is kept
 //!   as a [`Violation`]. A refusal that the application could not have foreseen is not one.
-//! - **It shares no code with what it checks.** It depends on no other crate of this project.
+//! - **It shares no code with what it checks.** It needs no other crate of this project.
 //! - **Simulators are values.** Each has an entry point of its own, so tests run in parallel.
 //! - **A steady frame allocates nothing,** and pictures are composed only when asked for.
 //! - **A few general mechanisms make every fault:** a [`Headset`] says what exists, [`Quirks`] how

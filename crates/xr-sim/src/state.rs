@@ -11,7 +11,7 @@ use crate::control::Lease;
 use crate::custom::Custom;
 use crate::fault::Faults;
 use crate::hostile::Hostile;
-use crate::replay::Replay;
+use crate::replay::{Recorder, Replay};
 use crate::world::World;
 use crate::{Call, Frame, FrameTiming, Haptic, Headset, LoggedCall, Quirks, Violation, XrResult};
 
@@ -43,6 +43,7 @@ pub(crate) struct State {
     /// How many calls are blocked by that.
     pub held_waits: usize,
     pub replay: Option<Replay>,
+    pub recorder: Option<Recorder>,
     pub instance: Option<Instance>,
     pub session: Option<Session>,
     /// What extensions keep from one instance to the next.
@@ -119,6 +120,7 @@ impl State {
             frame_limit: None,
             held_waits: 0,
             replay: None,
+            recorder: None,
             instance: None,
             session: None,
             storage: Storage::default(),

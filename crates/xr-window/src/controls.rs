@@ -41,6 +41,7 @@ struct State {
     shows_one_view: bool,
     hides_keys: bool,
     headset_is_off: bool,
+    runtime_is_killed: bool,
     bare_hands: bool,
     requests: VecDeque<Request>,
 }
@@ -49,6 +50,7 @@ struct State {
 #[derive(Clone, Copy, Debug)]
 enum Request {
     SetWorn(bool),
+    SetRuntimeRunning(bool),
     Recenter,
     ToggleXR,
 }
@@ -57,17 +59,19 @@ impl Controls {
     /// The list of the keys that do something in this run.
     pub fn keys(launch: &Launch) -> String {
         let mut last_line = vec!["[Esc] quit", "[F1] keys"];
-        if launch.xr.is_some() {
-            last_line.extend(["[V] one eye", "[X] XR off"]);
-        }
-        if launch.user.is_some() {
-            last_line.extend(["[H] headset off", "[R] recentre", "[B] bare hands"]);
-        }
-        let lines = [
+        last_line.extend((launch.xr.is_some() || launch.user.is_some()).then_some("[V] one eye"));
+        last_line.extend(launch.xr.is_some().then_some("[X] XR off"));
+        let last_line = last_line.join("  ");
+        let mut lines = vec![
             "[WASD QE] walk  [right drag, arrows] look  [mouse, wheel] hand  [Tab] other hand",
             "[click] trigger  [Space] squeeze  [1 2] buttons  [IJKL] stick  [M] menu",
-            &last_line.join("  "),
         ];
+        if launch.user.is_some() {
+            lines.push(
+                "[B] bare hands  [R] recentre  [H] headset off  [Del] kill or start the runtime",
+            );
+        }
+        lines.push(&last_line);
         lines.join("\n")
     }
 
@@ -108,6 +112,7 @@ impl Controls {
         for request in requests {
             match (request, &launch.user, &launch.xr) {
                 (Request::SetWorn(worn), Some(user), _) => user.set_worn(worn),
+                (Request::SetRuntimeRunning(up), Some(user), _) => user.set_runtime_running(up),
                 (Request::Recenter, Some(user), _) => user.recenter(),
                 (Request::ToggleXR, _, Some(xr)) => {
                     launch.switch_xr(xr.session_state() == SessionState::Off);
@@ -136,6 +141,10 @@ impl State {
             "KeyH" => {
                 self.requests.push_back(Request::SetWorn(self.headset_is_off));
                 self.headset_is_off ^= true;
+            }
+            "Delete" => {
+                self.requests.push_back(Request::SetRuntimeRunning(self.runtime_is_killed));
+                self.runtime_is_killed ^= true;
             }
             "KeyR" => self.requests.push_back(Request::Recenter),
             "KeyX" => self.requests.push_back(Request::ToggleXR),

@@ -51,7 +51,13 @@ fn connect() -> Result<EventLoop<()>> {
             || xkbcommon_dl::x11::xkbcommon_x11_option().is_some(),
         "install libxkbcommon-x11 (the package libxkbcommon-x11-0 on Debian and Ubuntu)"
     );
-    Ok(EventLoop::new()?)
+    // The simulator's library opens its window inside a program whose main thread is taken.
+    let mut builder = EventLoop::builder();
+    #[cfg(target_os = "linux")]
+    winit::platform::x11::EventLoopBuilderExtX11::with_any_thread(&mut builder, true);
+    #[cfg(windows)]
+    winit::platform::windows::EventLoopBuilderExtWindows::with_any_thread(&mut builder, true);
+    Ok(builder.build()?)
 }
 
 struct EndLoopOnDrop(EventLoopProxy<()>);

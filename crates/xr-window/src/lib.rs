@@ -42,7 +42,7 @@ pub const DEFAULT_EXTENT: [u32; 2] = [1280, 720];
 
 /// Runs `engine`, with a window if the launch allows one and the display gives one.
 ///
-/// With a window this must be the main thread, which serves it while `engine` runs on another.
+/// This thread serves the window while `engine` runs on another.
 /// Closing the window asks the launch to quit. There is never a window on Android.
 pub fn open(
     launch: &Launch,

@@ -32,6 +32,9 @@ pub struct Options {
     program: Vec<OsString>,
 }
 
+/// Troubles that are a preset, with the quirks of its runtime.
+const RUNTIMES: [&str; 4] = ["steamvr", "quest-link", "pico4", "bare"];
+
 /// Each trouble's name and commands. After them, the program must show a frame with focus.
 fn troubles() -> Vec<(&'static str, Vec<Value>)> {
     let plain = |name| json!({ "do": name });
@@ -69,6 +72,12 @@ fn troubles() -> Vec<(&'static str, Vec<Value>)> {
     let mut all =
         while_shown.map(|(name, rest)| (name, [vec![until("shown")], rest].concat())).to_vec();
     all.push(("plugged-in-late", vec![lose("unplug", "sudden"), pause(), plain("plug_in")]));
+    all.extend(RUNTIMES.map(|name| (name, vec![until("shown"), plain("recenter"), step(30)])));
+    let hostile = json!({ "do": "turn_hostile", "seed": 1 });
+    all.push((
+        "hostile",
+        vec![until("shown"), hostile, plain("run"), pause(), pause(), plain("calm_down")],
+    ));
     all
 }
 
@@ -78,7 +87,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let mut failed = Vec::new();
     for (name, commands) in troubles() {
         if options.only.is_empty() || options.only.iter().any(|it| it == name) {
-            match attempt(options, &library, commands)? {
+            match attempt(options, &library, name, commands)? {
                 Ok(()) => println!("{name:<24}survived"),
                 Err(why) => {
                     println!("{name:<24}FAILED: {why}");
@@ -112,12 +121,18 @@ fn script(mut commands: Vec<Value>, timeout: u32) -> String {
     lines.collect()
 }
 
-fn attempt(options: &Options, library: &Path, commands: Vec<Value>) -> Result<Result<(), String>> {
+fn attempt(
+    options: &Options,
+    library: &Path,
+    name: &str,
+    commands: Vec<Value>,
+) -> Result<Result<(), String>> {
     let (run, mut command) = Run::prepare(library, &options.program)?;
     fs::write(run.file("script"), script(commands, options.timeout))?;
     command.env("XR_SIM_SCRIPT", run.file("script")).env("XR_SIM_SCALE", "0.1");
+    command.env("XR_SIM_HEADSET", if RUNTIMES.contains(&name) { name } else { "quest2" });
     // Some programs quit when their input ends.
-    command.env("XR_SIM_HEADSET", "quest2").stdin(Stdio::piped());
+    command.stdin(Stdio::piped());
     if options.only.is_empty() {
         command.stdout(Stdio::null()).stderr(Stdio::null());
     } else {

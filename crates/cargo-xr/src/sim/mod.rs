@@ -2,16 +2,18 @@
 
 pub mod check;
 mod library;
+mod output;
 mod run;
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, ExitCode, ExitStatus};
 
 use anyhow::{Context, Result, ensure};
 
 use crate::shell::{announce, cannot_start};
 use library::Library;
+use output::Output;
 use run::Run;
 
 /// The flags of `cargo xr sim`.
@@ -29,13 +31,19 @@ pub struct Options {
     /// Save the last frame's views, side by side
     #[arg(long, value_name = "FILE.png", requires = "frames")]
     capture: Option<PathBuf>,
+    /// Open no window
+    #[arg(long)]
+    no_window: bool,
+    /// Record tracking and input
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     /// Play a recording
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
     /// Play commands from a file, and print their answers
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
-    /// Take commands on a Unix socket, which is made at this path
+    /// Take commands on a Unix socket, or on Windows a named pipe, which is made at this path
     #[arg(long, value_name = "PATH", conflicts_with = "script")]
     socket: Option<PathBuf>,
     #[command(flatten)]
@@ -49,8 +57,7 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<ExitCode> {
     let (run, mut command) = Run::prepare(&options.library.provide()?, &options.program)?;
     configure(options, &mut command)?;
-    let capture = options.capture.as_deref().map(|file| Capture::new(file, options)).transpose()?;
-    command.envs(capture.iter().map(|it| ("XR_SIM_PICTURE", it.partial())));
+    let outputs = Output::all(options, &mut command)?;
 
     let mut program = command.spawn().with_context(|| cannot_start(&command))?;
     // Ctrl-C reaches the program too, and what it broke on its way out is still to be listed.
@@ -70,7 +77,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     for answer in run.answers().iter().filter(|answer| !answer["ok"].is_null()) {
         println!("{answer}");
     }
-    let saved = capture.map_or(Ok(()), Capture::keep);
+    let saved = outputs.into_iter().map(Output::keep).fold(Ok(()), Result::and);
     if let Some(script) = &options.script {
         let outcome =
             run.outcome().unwrap_or_else(|| Err(format!("the program ended first ({status})")));
@@ -95,40 +102,13 @@ fn configure(options: &Options, command: &mut Command) -> Result<()> {
     }
     command.envs(options.render_scale.map(|scale| ("XR_SIM_SCALE", scale.to_string())));
     command.envs(options.frames.map(|frames| ("XR_SIM_FRAMES", frames.to_string())));
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let has_display = cfg!(windows) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
+    command.env("XR_SIM_WINDOW", if has_display && !options.no_window { "1" } else { "0" });
     if options.script.is_some() || options.socket.is_some() {
         command.env("XR_SIM_CLOCK", "virtual");
     }
     Ok(())
-}
-
-/// A picture that takes its name only once it is whole.
-struct Capture<'a> {
-    file: &'a Path,
-    folder: tempfile::TempDir,
-}
-
-impl<'a> Capture<'a> {
-    fn new(file: &'a Path, options: &Options) -> Result<Self> {
-        let real = file.canonicalize().ok();
-        let mut inputs = [&options.headset, &options.replay, &options.script].into_iter().flatten();
-        let is_input = real.is_some() && inputs.any(|it| it.canonicalize().ok() == real);
-        ensure!(!is_input, "--capture {} is also an input", file.display());
-        let folder = tempfile::tempdir_in(file.parent().unwrap_or(file));
-        Ok(Self {
-            file,
-            folder: folder.with_context(|| format!("cannot write {}", file.display()))?,
-        })
-    }
-
-    fn partial(&self) -> PathBuf {
-        self.folder.path().join("capture.png")
-    }
-
-    fn keep(self) -> Result<()> {
-        ensure!(self.partial().exists(), "there is no picture for --capture");
-        let moved = std::fs::rename(self.partial(), self.file);
-        moved.with_context(|| format!("cannot write {}", self.file.display()))
-    }
 }
 
 /// As a shell gives it.

@@ -7,9 +7,9 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
-use xr_lab::{Process, picture};
+use xr_lab::{Display, Process, picture};
 
 use crate::support::{AWKWARD, assert_refused, cargo_xr};
 
@@ -24,7 +24,7 @@ fn on_simulator(folder: &Path, words: &[&str]) -> Result<Command> {
 }
 
 fn hello_xr(folder: &Path, words: &[&str]) -> Result<Process> {
-    let words = [&["sim", "--render-scale", "0.1"], words].concat();
+    let words = [&["sim", "--no-window", "--render-scale", "0.1"], words].concat();
     Process::spawn(on_simulator(folder, &words)?.args(HELLO_XR))
 }
 
@@ -126,6 +126,57 @@ fn the_last_frame_is_captured() -> Result<()> {
 
 #[test]
 #[ignore = "needs the lab: cargo xtask test --all"]
+fn the_mouse_moves_a_cube_in_the_window_and_the_recording_moves_it_again() -> Result<()> {
+    let (folder, display) = (tempfile::tempdir()?, Display::start(1280, 720)?);
+    let mut command =
+        on_simulator(folder.path(), &["sim", "--render-scale", "0.4", "--record", "run"])?;
+    command.env("DISPLAY", display.name()).env_remove("WAYLAND_DISPLAY");
+    let mut program = Process::spawn(command.args(HELLO_XR))?;
+    let blue = || anyhow::Ok(picture::find(&display.screenshot()?, |it| it == BLUE));
+    // The hands' cubes are nearer, and so far larger than the one in front of the head.
+    let before =
+        program.wait_until("the hands", |_| Ok(blue()?.filter(|it| it.pixels > 12_000)))?.centre;
+    for y in ["600", "500", "300"] {
+        display.xdotool(&["mousemove", "640", y])?;
+    }
+    program.wait_until("a cube to rise", |_| {
+        Ok(blue()?.filter(|it| it.centre[1] < before[1] - 50.0))
+    })?;
+    picture::keep(&display.screenshot()?, "hello_xr-in-the-window")?;
+
+    display.xdotool(&["key", "h"])?;
+    program.wait_for_output("->XR_SESSION_STATE_STOPPING")?;
+    program.wait_until("a dark window", |_| Ok(blue()?.is_none().then_some(())))?;
+    display.xdotool(&["key", "h"])?;
+    program.wait_until("the cubes again", |_| blue())?;
+    display.xdotool(&["key", "Escape"])?;
+    after_exit(program)?;
+
+    let recording = fs::read_to_string(folder.path().join("run"))?;
+    let frames: Vec<Value> =
+        recording.lines().skip(1).map(serde_json::from_str).collect::<Result<_, _>>()?;
+    let height = |frame: &Value| {
+        let mut actions = frame["actions"].as_array()?.iter();
+        let hand =
+            actions.find(|it| it["user"] == "/user/hand/right" && it["location"].is_object())?;
+        hand["location"]["pose"][1].as_f64()
+    };
+    let raised = frames.iter().position(|it| height(it).is_some_and(|metres| metres > 1.7));
+    let raised = raised.context("the recording has no raised hand")?;
+    let highest_blue = |frames: usize| {
+        let frames = frames.to_string();
+        let flags = ["--replay", "run", "--frames", &frames, "--capture", "eyes.png"];
+        after_exit(hello_xr(folder.path(), &flags)?)?;
+        let eyes = picture::load(folder.path().join("eyes.png"))?;
+        let top = eyes.enumerate_pixels().find(|it| it.2.0[..3] == BLUE).context("no cube")?;
+        anyhow::Ok(top.1)
+    };
+    assert!(highest_blue(raised + 1)? + 10 < highest_blue(3)?);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs the lab: cargo xtask test --all"]
 fn a_script_moves_a_cube_and_outlives_the_instance() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let frozen =
@@ -178,6 +229,8 @@ fn a_client_steps_exactly_and_the_program_goes_on_without_it() -> Result<()> {
             r#"{"do": "inject", "call": "xrEndFrame", "result": "?"}"#.into(),
             "XR_ERROR_TIME_INVALID",
         ),
+        (r#"{"do": "set_tracker", "role": "tail"}"#.into(), "is not one of camera, chest"),
+        (r#"{"do": "set_room", "file": "no-room.toml"}"#.into(), "no-room.toml"),
         (r#"{"do": "save_picture", "file": "a.png"}"#.into(), "no picture before a step"),
     ];
     for (number, (line, expected)) in (1..).zip(mistakes) {

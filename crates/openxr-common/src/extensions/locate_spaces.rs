@@ -27,7 +27,11 @@ pub(crate) struct Batch {
 impl Batch {
     pub(crate) fn new(instance: &RawInstance) -> Option<Self> {
         let extension = instance.extensions().khr_locate_spaces.map(|it| it.locate_spaces);
-        Some(Self { locate: extension.or(instance.locate_spaces)?, places: Vec::new(), motions: Vec::new() })
+        Some(Self {
+            locate: extension.or(instance.locate_spaces)?,
+            places: Vec::new(),
+            motions: Vec::new(),
+        })
     }
 
     pub(crate) fn locate(
@@ -61,8 +65,7 @@ impl Batch {
             ..Blank::blank()
         };
         // SAFETY: the session and its spaces are live, and all three lists have `count` entries.
-        unsafe { (self.locate)(session, &info, &mut places) }
-            .check("xrLocateSpaces")?;
+        unsafe { (self.locate)(session, &info, &mut places) }.check("xrLocateSpaces")?;
         for (location, (&place, &motion)) in
             locations.iter_mut().zip(self.places.iter().zip(&self.motions))
         {

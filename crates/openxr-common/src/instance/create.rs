@@ -83,7 +83,8 @@ impl InstanceRequest<'_> {
         enabled.sort();
         self.hooks.retain_within(&|name| contains(&enabled, name));
         // SAFETY: the instance was just made with these, and its owner destroys it.
-        let raw = unsafe { RawInstance::load(self.get_proc_addr(), handle, enabled, is_1_1, serial) };
+        let raw =
+            unsafe { RawInstance::load(self.get_proc_addr(), handle, enabled, is_1_1, serial) };
         let raw = raw.inspect_err(|_| self.destroy(handle))?;
         Ok(InstanceOwner::new(raw, self.hooks, self.runtime))
     }

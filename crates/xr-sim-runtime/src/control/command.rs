@@ -1,4 +1,4 @@
-//! What a line can ask for. docs/control.md describes each.
+//! What a line can ask for. docs/any-program.md describes each.
 
 use std::path::PathBuf;
 
@@ -75,6 +75,9 @@ pub(super) enum Command {
     SetFingers { hand: Hand, curls: Option<[f32; 5]> },
     SetBare { hand: Hand, value: bool },
     SetConnected { hand: Hand, value: bool },
+    SetTracker { role: String, position: Option<[f32; 3]>, orientation: Option<[f32; 4]> },
+    SetRoom { file: PathBuf },
+    SetPermitted { value: bool },
     Recenter {},
     TakeOff {},
     PutOn {},

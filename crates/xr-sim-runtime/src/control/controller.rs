@@ -4,7 +4,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use xr_sim::{Call, Fault, Pose, SessionState, Simulator};
+use xr_sim::{Call, Fault, Pose, Room, SessionState, Simulator};
 
 use super::answers;
 use super::command::{Command, Goal};
@@ -76,6 +76,15 @@ impl Controller {
             }
             SetBare { hand, value } => sim.set_bare(hand.into(), value),
             SetConnected { hand, value } => sim.set_connected(hand.into(), value),
+            SetTracker { role, position, orientation } => {
+                let roles: Vec<_> = Simulator::tracker_roles().collect();
+                if !roles.contains(&role.as_str()) {
+                    return Err(format!("{role:?} is not one of {}", roles.join(", ")).into());
+                }
+                sim.set_tracker(&role, position.map(|it| pose(it, orientation)).transpose()?);
+            }
+            SetRoom { file } => sim.set_room(&Room::load(file)?),
+            SetPermitted { value } => sim.set_permitted(value),
             Recenter {} => sim.recenter(),
             TakeOff {} => sim.take_off(),
             PutOn {} => sim.put_on(),
@@ -118,10 +127,8 @@ impl Controller {
     }
 
     fn check_stepped(&self) -> Result<()> {
-        match self.0.depth(usize::MAX) {
-            Err(xr_sim::PictureError::NotKept) => Err("there is no picture before a step".into()),
-            _ => Ok(()),
-        }
+        let is_kept = self.0.pictures_to_fit(0, [0; 2]).is_ok();
+        Ok(is_kept.then_some(()).ok_or("there is no picture before a step")?)
     }
 
     fn allow_frames(&self, count: u64) {

@@ -4,7 +4,8 @@ mod answers;
 mod command;
 mod controller;
 mod lines;
-mod resident;
+#[cfg_attr(unix, path = "unix_socket.rs")]
+#[cfg_attr(windows, path = "named_pipe.rs")]
+mod listener;
 pub(crate) mod script;
-#[cfg(unix)]
 pub(crate) mod socket;

@@ -11,8 +11,7 @@ use xr_sim::Simulator;
 use super::command::Command;
 use super::controller::Controller;
 use super::lines::{Line, Lines};
-use super::resident;
-use crate::{Result, logger};
+use crate::{Result, logger, resident};
 
 const MAX_SIZE: u64 = 16 << 20;
 
@@ -54,7 +53,7 @@ pub(crate) fn start(sim: &Simulator, file: &Path, answers: Option<File>) -> Resu
             return Err(format!("{}: line {number} failed", file.display()).into());
         }
     }
-    resident::spawn(move || {
+    resident::spawn("xr-sim control", move || {
         if lines.into_iter().all(|line| player.play(line)) {
             player.write(&json!({ "end": true }));
         } else {

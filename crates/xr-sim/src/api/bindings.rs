@@ -257,7 +257,12 @@ pub(super) fn suggest(
         return Err(XrResult::ERROR_PATH_UNSUPPORTED.into());
     };
     let provider = profile.provider;
-    require!(instance.provides(provider), ERROR_PATH_UNSUPPORTED, "{name} needs {}", provider.replace(',', " or "));
+    require!(
+        instance.provides(provider),
+        ERROR_PATH_UNSUPPORTED,
+        "{name} needs {}",
+        provider.replace(',', " or ")
+    );
     let bindings = suggested.iter().map(|binding| instance.bind(profile, binding));
     let bindings = bindings.collect::<Checked<Vec<_>>>()?;
     let is_refused = |path| {

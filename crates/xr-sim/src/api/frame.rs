@@ -83,6 +83,7 @@ pub(super) fn wait(
     let frames = &mut cx.running_session()?.frames;
     require!(!frames.waiting, ERROR_VALIDATION_FAILURE, "another thread is in xrWaitFrame");
     frames.waiting = true;
+    cx.record_frame();
     let tick = throttle(cx, handle);
     if let Some(session) = cx.session.as_mut().filter(|session| session.handle == handle) {
         session.frames.waiting = false;
@@ -111,6 +112,8 @@ pub(super) fn wait(
         }
     }
     cx.seen.frames_waited += 1;
+    let is_focused = cx.is_focused(None)?;
+    cx.recorder.iter_mut().for_each(|recorder| recorder.unwritten = Some((timing, is_focused)));
     let frames = &mut cx.session_mut()?.frames;
     frames.waited = Some(timing);
     if timing.display_time <= 0 {

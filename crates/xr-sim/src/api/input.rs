@@ -46,8 +46,14 @@ impl ActionState {
     }
 }
 
-fn read(world: &World, automation: Option<&Automation>, source: Source, kind: ActionType) -> [f32; 2] {
-    let value = match (automation.and_then(|it| it.value(source)), source.input, source.user.hand()) {
+fn read(
+    world: &World,
+    automation: Option<&Automation>,
+    source: Source,
+    kind: ActionType,
+) -> [f32; 2] {
+    let value = match (automation.and_then(|it| it.value(source)), source.input, source.user.hand())
+    {
         (Some(value), ..) => value,
         (None, Input::Control(button, reading), Some(hand)) => {
             world.controllers[hand as usize].read(button, reading)
@@ -61,7 +67,13 @@ fn read(world: &World, automation: Option<&Automation>, source: Source, kind: Ac
 }
 
 impl Instance {
-    fn sample_actions(&mut self, world: &World, automation: Option<&Automation>, replay: Option<&Replay>, now: i64) -> Checked {
+    fn sample_actions(
+        &mut self,
+        world: &World,
+        automation: Option<&Automation>,
+        replay: Option<&Replay>,
+        now: i64,
+    ) -> Checked {
         // Each input goes to the active sets of the highest priority that bind it.
         let mut claims = [[0; Input::CONTESTED]; User::ALL.len()];
         for action in self.actions.values() {
@@ -103,7 +115,39 @@ impl Instance {
     }
 }
 
+/// An action of one user, or of all together, as the application can read it.
+pub(crate) struct ActiveAction {
+    pub name: String,
+    pub user: Option<&'static str>,
+    pub value: [f32; 2],
+    pub motion: Option<Motion>,
+}
+
 impl State {
+    pub(crate) fn active_actions(&self, time: i64) -> Vec<ActiveAction> {
+        let (mut found, inputs_read) = (Vec::new(), self.seen.inputs_read.get());
+        let Some(instance) = &self.instance else { return found };
+        for (handle, action) in instance.actions.iter() {
+            let set = instance.action_sets.find(action.set);
+            let Some(set) = set.filter(|_| action.kind != ActionType::VIBRATION_OUTPUT) else {
+                continue;
+            };
+            let users = action.users.iter().copied().map(Some).chain([None]);
+            found.extend(users.filter(|&user| action.state(user).active).map(|user| {
+                ActiveAction {
+                    name: format!("{}/{}", set.names.name, action.names.name),
+                    user: user.map(User::path),
+                    value: action.state(user).value,
+                    motion: (action.kind == ActionType::POSE_INPUT)
+                        .then(|| self.locate_action(handle, user, time).unwrap_or(Motion::lost())),
+                }
+            }));
+        }
+        // It was not the application that read them.
+        self.seen.inputs_read.set(inputs_read);
+        found
+    }
+
     /// A fault can make a call behave as if focus were gone.
     pub(super) fn is_focused(&self, injected: Option<XrResult>) -> Checked<bool> {
         let session = self.session()?;
@@ -188,7 +232,9 @@ pub(super) fn sync(cx: &mut Context, _: xr::Session, info: In<xr::ActionsSyncInf
         cx.update_profiles()?;
         cx.enabled().for_each(|extension| (extension.synced)(cx));
     }
-    let State { instance: Some(instance), session: Some(session), world, clock, replay, .. } = &mut **cx else {
+    let State { instance: Some(instance), session: Some(session), world, clock, replay, .. } =
+        &mut **cx
+    else {
         return Err(super::instance::destroyed_meanwhile());
     };
     instance.action_sets.values_mut().for_each(|set| set.active = [false; _]);

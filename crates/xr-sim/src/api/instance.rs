@@ -68,7 +68,8 @@ impl State {
     }
 
     fn offered_extensions(&self) -> impl Iterator<Item = &str> {
-        let names = self.headset.extensions.iter().map(String::as_str).filter(|&it| it != VERSION_1_1);
+        let names =
+            self.headset.extensions.iter().map(String::as_str).filter(|&it| it != VERSION_1_1);
         names.filter(|name| Extension::named(name).is_none_or(|it| it.exists_here))
     }
 
@@ -158,7 +159,11 @@ pub(super) fn create(
     SUCCESS
 }
 
-fn requested_extensions(state: &State, info: &xr::InstanceCreateInfo, is_1_1: bool) -> Checked<Vec<String>> {
+fn requested_extensions(
+    state: &State,
+    info: &xr::InstanceCreateInfo,
+    is_1_1: bool,
+) -> Checked<Vec<String>> {
     let mut names = Vec::new();
     // SAFETY: the array and its count come from the call's structure.
     for &name in unsafe { array(info.enabled_extension_names, info.enabled_extension_count) }? {
@@ -182,6 +187,7 @@ fn requested_extensions(state: &State, info: &xr::InstanceCreateInfo, is_1_1: bo
 }
 
 pub(super) fn destroy(state: &mut State, _: xr::Instance) -> Outcome {
+    state.record_frame();
     state.session = None;
     state.instance = None;
     SUCCESS

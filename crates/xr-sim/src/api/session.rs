@@ -161,6 +161,7 @@ pub(super) fn create(
 }
 
 pub(super) fn destroy(state: &mut State, _: xr::Session) -> Outcome {
+    state.record_frame();
     state.session = None;
     state.instance_mut()?.events.forget_session();
     SUCCESS
@@ -190,6 +191,7 @@ pub(super) fn end(state: &mut State, _: xr::Session) -> Outcome {
     let stopping = session.state == Stage::STOPPING || session.health == Health::LossPending;
     require!(stopping, ERROR_SESSION_NOT_STOPPING, "the session is {:?}", session.state);
     session.running = false;
+    state.record_frame();
     state.advance_session();
     SUCCESS
 }

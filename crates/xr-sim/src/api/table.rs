@@ -63,6 +63,10 @@ impl<H: Handle, T> Table<H, T> {
         self.entries.iter().map(|(_, object)| object)
     }
 
+    pub(super) fn iter(&self) -> impl Iterator<Item = (H, &T)> {
+        self.entries.iter().map(|(handle, object)| (H::from_raw(*handle), object))
+    }
+
     pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = (H, &mut T)> {
         self.entries.iter_mut().map(|(handle, object)| (H::from_raw(*handle), object))
     }

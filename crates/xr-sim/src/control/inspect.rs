@@ -148,6 +148,19 @@ impl Simulator {
         (0..capture.eyes.len()).map(|view| capture.picture(view)).collect()
     }
 
+    /// Composes up to `views` views of the latest frame kept, to fit side by side in `size`.
+    #[doc(hidden)]
+    pub fn pictures_to_fit(
+        &self,
+        views: usize,
+        size: [u32; 2],
+    ) -> Result<Vec<Picture>, PictureError> {
+        let capture = self.capture()?;
+        let count = views.min(capture.eyes.len());
+        let each = |view| capture.picture_within(view, Some([size[0] / count as u32, size[1]]));
+        (0..count).map(each).collect()
+    }
+
     /// The depth that came with a view of the latest frame kept, in metres.
     pub fn depth(&self, view: usize) -> Result<DepthPicture, PictureError> {
         self.capture()?.depth(view)

@@ -1,5 +1,7 @@
 //! The handle through which a test drives the simulator.
 
+#[cfg(feature = "driver")]
+mod driver;
 #[cfg(all(feature = "openxr", not(target_os = "android")))]
 mod entry;
 mod inspect;
@@ -15,6 +17,7 @@ use parking_lot::Mutex;
 pub use lifecycle::Loss;
 pub use user::OriginChange;
 
+use crate::replay::Recorder;
 use crate::state::State;
 use crate::{Call, Fault, FrameTiming, Headset, Pacing, Quirks, Recording, XrResult, api, slots};
 
@@ -155,6 +158,12 @@ impl Simulator {
     /// Call it before the session begins, for the frames to line up with those of the recorded run.
     pub fn replay(&self, recording: Recording) {
         self.with(|state| state.start_replay(recording));
+    }
+
+    /// Writes a recording of what the application is told from now on, a line for each frame, up to
+    /// 256 MiB. A frame's line is written when the next is waited for, or its session ends.
+    pub fn record(&self, out: impl std::io::Write + Send + 'static) {
+        self.with(|state| state.recorder = Some(Recorder::new(Box::new(out))));
     }
 
     /// How many frames of the recording have yet to be played.

@@ -11,9 +11,9 @@ use crate::room::Faces;
 use crate::world::{BODY_JOINTS, Motion};
 use crate::{FileError, Fov, Pose, Reference, Tracking};
 
-const FORMAT: &str = "xr-recording";
-const VERSION: u64 = 1;
-const SIZE_LIMIT: u64 = 256 << 20;
+pub(super) const FORMAT: &str = "xr-recording";
+pub(super) const VERSION: u64 = 1;
+pub(super) const SIZE_LIMIT: u64 = 256 << 20;
 
 /// The tracking and input of a run, for [`Simulator::replay`](crate::Simulator::replay).
 #[derive(Clone)]
@@ -183,6 +183,8 @@ impl From<Space> for Reference {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Recentered {
+    /// The tracking space, unless it is given.
+    pub space: Option<Space>,
     pub shift: Option<SoundPose>,
 }
 

@@ -5,16 +5,18 @@
 
 mod file;
 mod mismatch;
+mod recorder;
 
 pub use file::Recording;
 pub(crate) use file::SoundPose;
+pub(crate) use recorder::Recorder;
 
 use file::{Frame, Joint, Space};
 
 use crate::api::Event;
 use crate::state::State;
 use crate::world::{Body, EYE_HEIGHT, Motion, World};
-use crate::{Device, FrameTiming, Hand, Headset, Pose, Tracking};
+use crate::{Device, FrameTiming, Hand, Headset, Pose, Reference, Tracking};
 
 pub(crate) struct Replay {
     recording: Recording,
@@ -121,11 +123,20 @@ impl State {
         let Some(next) = replay.next() else { return };
         self.conditions.focused = next.focused;
         if let Some(recentered) = &next.recentered {
+            let time = replay.display_time.saturating_add(next.delta.0);
+            let moves_floor = recentered.space == Some(Space::Local);
             self.send(Event::OriginMoves {
-                reference: next.tracking_space.into(),
-                time: replay.display_time.saturating_add(next.delta.0),
+                reference: recentered.space.unwrap_or(next.tracking_space).into(),
+                time,
                 shift: recentered.shift.map(|shift| shift.0),
             });
+            if moves_floor {
+                self.send(Event::OriginMoves {
+                    reference: Reference::LocalFloor,
+                    time,
+                    shift: None,
+                });
+            }
         }
     }
 }

@@ -52,12 +52,14 @@ fn profiles(root: Node) -> Result<String> {
     };
     let mut providers = HashMap::<_, Vec<_>>::new();
     for (owner, block) in blocks() {
-        for profile in within(block, "interaction_profile").filter(|it| it.parent() == Some(block)) {
+        for profile in within(block, "interaction_profile").filter(|it| it.parent() == Some(block))
+        {
             providers.entry(get(profile, "name")).or_default().push(owner);
         }
     }
-    let is_simulated =
-        |name: &str| name == "XR_EXT_palm_pose" || providers.values().flatten().any(|it| *it == name);
+    let is_simulated = |name: &str| {
+        name == "XR_EXT_palm_pose" || providers.values().flatten().any(|it| *it == name)
+    };
     let mut added = HashMap::<_, Vec<_>>::new();
     for (owner, block) in blocks() {
         let needs: Vec<_> = [owner].into_iter().chain(block.attribute("depends")).collect();

@@ -157,3 +157,30 @@ fn a_script_moves_a_cube_through_the_khronos_loader_under_wine() -> Result<()> {
     assert_eq!(is_blue, [false, true], "{output}");
     Ok(())
 }
+
+#[cfg(windows)]
+#[test]
+#[ignore = "needs the lab: cargo xtask test --all"]
+fn a_client_moves_a_cube_through_a_named_pipe_under_wine() -> Result<()> {
+    use std::io::{BufRead, BufReader, Write};
+
+    let (program, name) = (Program::new()?, format!(r"\\.\pipe\xr-sim-{}", std::process::id()));
+    let mut command = Program::command();
+    command.env("XR_SIM_SOCKET", &name);
+    let mut process = program.spawn(command, "-xr=openxr")?;
+    let open = || std::fs::File::options().read(true).write(true).open(&name);
+    let pipe = process.wait_until("the pipe", |_| Ok(open().ok()))?;
+    let mut answers = BufReader::new(&pipe).lines();
+    let mut ask = |line: &str| {
+        writeln!(&pipe, "{line}")?;
+        answers.next().unwrap_or(Ok(String::new()))
+    };
+    ask(r#"{"version": 1}"#)?;
+    ask(r#"{"do": "set_pose", "device": "right", "position": [-0.4, 1.8, -0.8]}"#)?;
+    ask(r#"{"do": "step_until", "goal": "shown", "timeout": 120}"#)?;
+    let color = ask(r#"{"do": "color_toward", "point": [-0.4, 1.8, -0.8]}"#)?;
+    assert!(color.contains("[0,0,255]"), "{color}");
+    ask(r#"{"do": "request_exit"}"#)?;
+    drop(pipe);
+    process.finish().map(drop)
+}

@@ -79,6 +79,16 @@ fn standing(world: &World, time: i64) -> [Pose; BODY_JOINTS] {
 }
 
 /// Where a vendor's joint is, by its number.
+impl State {
+    /// `None` unless the application can track a body, and may see this one.
+    pub(crate) fn tracked_body(&self, time: i64) -> Option<[Option<Pose>; BODY_JOINTS]> {
+        let is_asked = self.has(Extension::MetaBody) || self.has(Extension::PicoBody);
+        let world = &self.world;
+        (is_asked && world.body_is_seen && self.conditions.permitted)
+            .then(|| world.recorded_body.unwrap_or_else(|| standing(world, time).map(Some)))
+    }
+}
+
 fn joints(
     state: &State,
     numbers: [usize; BODY_JOINTS],
@@ -86,13 +96,12 @@ fn joints(
     time: xr::Time,
 ) -> Checked<impl Fn(usize) -> Motion + use<>> {
     let time = state.check_time(time)?;
-    let (world, base) = (&state.world, state.locate(space, time)?);
-    let is_seen = world.body_is_seen && state.conditions.permitted && state.is_focused(None)?;
-    let poses = world.recorded_body.unwrap_or_else(|| standing(world, time).map(Some));
+    let (base, is_focused) = (state.locate(space, time)?, state.is_focused(None)?);
+    let poses = state.tracked_body(time).filter(|_| is_focused).unwrap_or_default();
     Ok(move |number| {
         let posed =
             (0..BODY_JOINTS).filter(|&it| numbers[it] <= number).max_by_key(|&it| numbers[it]);
-        let pose = poses[posed.unwrap_or(0)].filter(|_| is_seen);
+        let pose = poses[posed.unwrap_or(0)];
         pose.map_or(Motion::lost(), |pose| Motion { pose, ..Motion::default() }.relative_to(base))
     })
 }

@@ -47,7 +47,9 @@ impl State {
         let (user, source) = (paths.user(user)?, paths.text(source)?);
         match source.strip_prefix(user.path()).filter(|rest| rest.starts_with("/input/")) {
             Some(subpath) => Ok((user, subpath.to_owned())),
-            None => Err(violation!(ERROR_PATH_UNSUPPORTED, "{source} is no input of {}", user.path())),
+            None => {
+                Err(violation!(ERROR_PATH_UNSUPPORTED, "{source} is no input of {}", user.path()))
+            }
         }
     }
 }

@@ -22,9 +22,14 @@ impl Simulator {
     /// If there is no such role.
     #[track_caller]
     pub fn set_tracker(&self, role: &str, pose: Option<Pose>) {
-        let index = TRACKERS.iter().position(|path| path.rsplit('/').next() == Some(role));
+        let index = Self::tracker_roles().position(|known| known == role);
         let index = index.unwrap_or_else(|| panic!("no tracker has the role `{role}`"));
         self.with(|state| state.storage.get_or_default::<Trackers>().0[index] = pose);
+    }
+
+    #[doc(hidden)]
+    pub fn tracker_roles() -> impl Iterator<Item = &'static str> {
+        TRACKERS.iter().filter_map(|path| path.rsplit('/').next())
     }
 }
 

@@ -1,16 +1,19 @@
 //! Keeps this library loaded. The loader closes it after each instance, which would forget the
-//! simulator and unmap the code that the controlling thread runs.
+//! simulator and unmap the code that our threads run.
 
 use std::ffi::c_void;
 use std::thread;
 
 use crate::Result;
 
-pub(super) fn spawn(work: impl FnOnce() + Send + 'static) -> Result<()> {
-    if !pin(pin as *const c_void) {
-        return Err("the simulator's library cannot keep itself loaded".into());
-    }
-    thread::Builder::new().name("xr-sim control".into()).spawn(work)?;
+pub(crate) fn stay() -> Result<()> {
+    let is_pinned = pin(pin as *const c_void);
+    Ok(is_pinned.then_some(()).ok_or("the simulator's library cannot keep itself loaded")?)
+}
+
+pub(crate) fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
+    stay()?;
+    thread::Builder::new().name(name.into()).spawn(work)?;
     Ok(())
 }
 
@@ -26,11 +29,9 @@ fn pin(address: *const c_void) -> bool {
 
 #[cfg(windows)]
 fn pin(address: *const c_void) -> bool {
-    const PIN_FROM_ADDRESS: u32 = 0x1 | 0x4;
-    #[link(name = "kernel32")]
-    unsafe extern "system" {
-        fn GetModuleHandleExW(flags: u32, name: *const c_void, module: *mut *mut c_void) -> i32;
-    }
+    use windows::Win32::System::LibraryLoader::*;
+    let flags = GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS;
+    let name = windows::core::PCWSTR(address.cast());
     // SAFETY: with these flags the name is an address inside the module, and is not read.
-    unsafe { GetModuleHandleExW(PIN_FROM_ADDRESS, address, &mut std::ptr::null_mut()) != 0 }
+    unsafe { GetModuleHandleExW(flags, name, &mut Default::default()).is_ok() }
 }
