@@ -27,8 +27,8 @@ const PACKAGES: &[&str] = &[
 /// Those that need no user, and those for which `XR_EXT_conformance_automation` can be the user.
 const TESTS: &str = "~[interactive]~[.],[actions][interactive]~[no_auto]";
 const HEADSET: &str = "xtask/conformance-headset.toml";
-/// Catch2's status when all that it was asked to run skipped itself.
-const SKIPPED: i32 = 4;
+/// The status does not tell this from a failure.
+const SKIPPED: &str = "test cases: 1 | 1 skipped";
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -71,8 +71,9 @@ impl Suite {
         let targets = ["conformance_cli", "XrApiLayer_runtime_conformance"];
         Command::new("ninja").arg("-C").arg(&build).args(targets).read()?;
 
-        let library =
-            cargo::artifact(cargo::cargo().args(["build", "-p", "xr-sim-runtime"]), ".so")?;
+        // The whole workspace, so that cargo picks the features that it has built already.
+        let build_all = ["build", "--workspace", "--lib"];
+        let library = cargo::artifact(cargo::cargo().args(build_all), "libxr_sim_runtime.so")?;
         let manifest =
             json!({ "file_format_version": "1.0.0", "runtime": { "library_path": library } });
         let runtime = build.join("runtime.json");
@@ -84,7 +85,9 @@ impl Suite {
         let folder = self.build.join("src/conformance/conformance_cli");
         let libraries = std::env::join_paths([&folder, &self.build.join("src/loader")])?;
         let mut command = lab::MONADO.enter()?;
-        command.args(["timeout", "600", "./conformance_cli", tests]).current_dir(&folder);
+        command
+            .args(["timeout", "--signal=KILL", "300", "./conformance_cli", tests])
+            .current_dir(&folder);
         command.env("LD_LIBRARY_PATH", libraries).env("XR_API_LAYER_PATH", &folder);
         command.env("XR_RUNTIME_JSON", &self.runtime);
         command.env("XR_SIM_HEADSET", cargo::workspace().join(HEADSET));
@@ -112,7 +115,7 @@ impl Suite {
             .status()?;
         Ok(match status.code() {
             Some(0) => "passed",
-            Some(SKIPPED) => "skipped",
+            _ if fs::read_to_string(&log).is_ok_and(|text| text.contains(SKIPPED)) => "skipped",
             _ => {
                 announce(format_args!("{test} failed ({status}): see {}", log.display()));
                 "FAILED"

@@ -151,6 +151,11 @@ impl State {
         }
     }
 
+    /// For a mistake that the conformance suite has every runtime let pass.
+    pub(crate) fn tolerate(&mut self, call: Call, explanation: String) {
+        self.keep_violation(call, XrResult::SUCCESS, explanation);
+    }
+
     pub(crate) fn has_reached_frame_limit(&self) -> bool {
         self.frame_limit.is_some_and(|limit| self.seen.frames_waited >= limit)
     }

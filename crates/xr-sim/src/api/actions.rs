@@ -32,6 +32,8 @@ pub(crate) struct Action {
     pub(super) sources: Vec<Source>,
     /// For each user, and last for all of them together.
     pub(super) states: [ActionState; User::ALL.len() + 1],
+    /// Whose pose last stood for all of them.
+    pub(super) chosen: Option<User>,
 }
 
 impl Action {
@@ -133,6 +135,7 @@ pub(super) fn create_set(
 }
 
 pub(super) fn destroy_set(state: &mut State, set: xr::ActionSet) -> Outcome {
+    state.detach_spaces(|_, owner| owner == set);
     let instance = state.instance_mut()?;
     instance.action_sets.remove(set)?;
     instance.actions.retain(|action| action.set != set);
@@ -166,13 +169,21 @@ pub(super) fn create(
         );
         users.push(user);
     }
-    let action =
-        Action { names, set, kind, users, sources: Vec::new(), states: Default::default() };
+    let action = Action {
+        names,
+        set,
+        kind,
+        users,
+        sources: Vec::new(),
+        states: Default::default(),
+        chosen: None,
+    };
     *out = instance.actions.insert(slot, action);
     SUCCESS
 }
 
 pub(super) fn destroy(state: &mut State, action: xr::Action) -> Outcome {
+    state.detach_spaces(|handle, _| handle == action);
     state.instance_mut()?.actions.remove(action)?;
     SUCCESS
 }
@@ -201,7 +212,7 @@ pub(super) fn attach(
     // Whatever an earlier session left behind.
     for action in instance.actions.values_mut() {
         action.sources.clear();
-        action.states = Default::default();
+        (action.states, action.chosen) = Default::default();
     }
     state.session_mut()?.attached_sets = sets.to_vec();
     SUCCESS

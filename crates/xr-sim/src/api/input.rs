@@ -20,7 +20,7 @@ use crate::{Device, Haptic, Tracking};
 pub(super) struct ActionState {
     active: bool,
     /// The source that gave the value, unless it came from a recording.
-    source: Option<Source>,
+    pub source: Option<Source>,
     value: [f32; 2],
     changed: bool,
     changed_at: i64,
@@ -109,6 +109,13 @@ impl Instance {
             for (state, before) in states.iter_mut().zip(&action.states) {
                 state.follow(before, now);
             }
+            // The conformance suite has a space stay with a controller that it switches off.
+            let is_off = |user| automation.is_some_and(|it| it.device(user) == Some(Plugged::Off));
+            let together = &mut states[User::ALL.len()].source;
+            if action.chosen.is_some_and(is_off) {
+                *together = None;
+            }
+            action.chosen = together.map(|source| source.user).or(action.chosen);
             action.states = states;
         }
         Ok(())
@@ -191,7 +198,15 @@ impl State {
             let set = &self.instance()?.action_sets.get(action.set)?.names.name;
             return Ok(replay.locate(set, &action.names.name, user.map(User::path), time));
         }
-        let source = action.and_then(|action| action.state(user).source);
+        Ok(self.locate_source(action.and_then(|action| action.state(user).source), user, time))
+    }
+
+    pub(super) fn locate_source(
+        &self,
+        source: Option<Source>,
+        user: Option<User>,
+        time: i64,
+    ) -> Motion {
         let source = source.filter(|it| self.automated_device(it.user) != Some(Plugged::Off));
         let device = match source.map(|source| source.user).or(user) {
             Some(User::Eyes) => Some(Device::Gaze),
@@ -202,14 +217,14 @@ impl State {
             _ => device.map(|device| self.world.device(device, time)),
         };
         let motion = motion.unwrap_or(Motion::lost());
-        Ok(match (source, motion.tracking) {
+        match (source, motion.tracking) {
             (Some(source), _) if source.input != Input::Untouched => {
                 self.seen.inputs_read.update(|count| count + 1);
                 motion.offset(source.offset(&self.world))
             }
             (_, Tracking::Garbage { .. }) => motion,
             _ => Motion::lost(),
-        })
+        }
     }
 }
 
@@ -217,7 +232,6 @@ pub(super) fn sync(cx: &mut Context, _: xr::Session, info: In<xr::ActionsSyncInf
     let info = info.get()?;
     // SAFETY: the array and its count come from the call's structure.
     let wanted = unsafe { array(info.active_action_sets, info.count_active_action_sets) }?;
-    cx.check_any_attached()?;
     for active in wanted {
         cx.check_attached(active.action_set)?;
         let instance = cx.instance()?;

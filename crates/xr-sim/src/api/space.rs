@@ -2,13 +2,14 @@
 
 use xr::{SpaceLocationFlags as Located, SpaceVelocityFlags as Moving};
 
+use super::bindings::Source;
 use super::extensions::eye_gaze;
 use super::paths::User;
 use super::prelude::*;
 use crate::headset::MAX_VIEWS;
 use crate::pose::xr_vector;
 use crate::world::Motion;
-use crate::{Device, Pose, Reference, Tracking};
+use crate::{Call, Device, Pose, Reference, Tracking};
 
 const REFERENCES: [Reference; 4] =
     [Reference::View, Reference::Local, Reference::Stage, Reference::LocalFloor];
@@ -22,6 +23,8 @@ pub(crate) struct Space {
 enum Anchor {
     Reference(Reference),
     Action(xr::Action, Option<User>),
+    /// What an action was reading when it was destroyed.
+    Source(Source),
     Model(xr::RenderModelEXT),
 }
 
@@ -29,7 +32,7 @@ impl Space {
     pub(super) fn reference(&self) -> Option<Reference> {
         match self.anchor {
             Anchor::Reference(reference) => Some(reference),
-            Anchor::Action(..) | Anchor::Model(_) => None,
+            Anchor::Action(..) | Anchor::Source(_) | Anchor::Model(_) => None,
         }
     }
 }
@@ -98,12 +101,27 @@ impl State {
         })
     }
 
+    /// A space outlives its action.
+    pub(super) fn detach_spaces(&mut self, is_going: impl Fn(xr::Action, xr::ActionSet) -> bool) {
+        let (Some(instance), Some(session)) = (&self.instance, &mut self.session) else { return };
+        for space in session.spaces.values_mut() {
+            if let Anchor::Action(handle, user) = space.anchor
+                && let Some(action) = instance.actions.find(handle)
+                && let Some(source) =
+                    action.state(user).source.filter(|_| is_going(handle, action.set))
+            {
+                space.anchor = Anchor::Source(source);
+            }
+        }
+    }
+
     /// Where a space is in the room.
     pub(super) fn locate(&self, space: xr::Space, time: i64) -> Checked<Motion> {
         let space = self.session()?.spaces.get(space)?;
         let anchor = match space.anchor {
             Anchor::Reference(reference) => self.world.reference(reference, time),
             Anchor::Action(action, user) => self.locate_action(action, user, time)?,
+            Anchor::Source(source) => self.locate_source(Some(source), None, time),
             Anchor::Model(model) => self.locate_model(model, time)?,
         };
         Ok(anchor.offset(space.offset))
@@ -219,14 +237,13 @@ pub(super) fn locate_views(
     let (info, view_state) = (info.get()?, view_state.get()?);
     let time = state.check_time(info.display_time)?;
     let configuration = info.view_configuration_type;
-    let views = state.views(configuration)?;
-    let session = state.session()?;
-    require!(
-        !session.running || configuration == session.view_configuration,
-        ERROR_VALIDATION_FAILURE,
-        "the session was begun with {:?}, not {configuration:?}",
-        session.view_configuration
-    );
+    state.views(configuration)?;
+    let begun = Some(state.session()?).filter(|it| it.running).map(|it| it.view_configuration);
+    if let Some(begun) = begun.filter(|&it| it != configuration) {
+        let why = format!("the session was begun with {begun:?}, not {configuration:?}");
+        state.tolerate(Call::LocateViews, why);
+    }
+    let (views, session) = (state.views(configuration)?, state.session()?);
     let head = match session.spaces.get(info.space)? {
         Space { anchor: Anchor::Reference(Reference::View), offset } => {
             Motion { pose: offset.inverse(), ..Motion::default() }

@@ -112,7 +112,7 @@ fn a_refused_legal_path_is_no_violation_but_a_missing_extension_is() {
     client.suggest(TOUCH, &[(pose, "/user/hand/left/input/palm_ext/pose")]);
     expect_violation(&sim, "has no /user/hand/left/input/palm_ext/pose");
     client.suggest("hp/mixed_reality_controller", &[(pose, "/user/hand/left/input/grip/pose")]);
-    expect_violation(&sim, "needs XR_EXT_hp_mixed_reality_controller");
+    expect_violation(&sim, "or XR_EXT_hp_mixed_reality_controller");
 }
 
 #[test]

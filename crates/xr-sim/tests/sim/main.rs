@@ -4,6 +4,7 @@
 
 mod allocation;
 mod callbacks;
+mod conformance;
 mod custom;
 #[cfg(windows)]
 mod d3d12;

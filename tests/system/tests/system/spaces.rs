@@ -71,7 +71,8 @@ fn a_time_that_the_runtime_refuses_does_not_cost_the_batch() {
 
 #[test]
 fn a_space_that_the_runtime_will_not_locate_costs_no_other() {
-    let (mut rig, actions) = start_with_actions(quest2());
+    let (mut rig, actions) =
+        start_with_actions(Setup::new(Headset::quest2().without_extension("XR_VERSION_1_1")));
     let (grip, head) = (right_grip(&rig, &actions), track(&rig, ReferenceSpace::View));
     rig.sim.inject(Fault::result(Call::LocateSpace, XrResult::ERROR_RUNTIME_FAILURE));
     let frame = rig.frame();

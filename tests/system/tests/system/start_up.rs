@@ -15,6 +15,16 @@ fn a_runtime_that_refuses_or_only_claims_version_1_1_works() {
 }
 
 #[test]
+fn version_1_1_gives_the_floor_and_one_call_for_all_spaces_with_no_extension() {
+    let mut rig = Setup::new(Headset::bare().with_extension("XR_VERSION_1_1")).start();
+    let head = rig.xr.create_space(ReferenceSpace::View.into()).unwrap();
+    assert_near(rig.frame().space(head).pose.position, [0.0, 1.6, 0.0]);
+    assert!(rig.xr.system_info().unwrap().capabilities.local_floor);
+    assert!(rig.sim.call_count(Call::LocateSpaces) > 0);
+    assert_eq!(rig.sim.call_count(Call::LocateSpace), 0);
+}
+
+#[test]
 fn no_loader_no_runtime_and_no_headset_are_told_apart() {
     let mut registry = Registry::default();
     // SAFETY: there is no such file.

@@ -27,6 +27,10 @@ pub(in crate::api) enum Plugged {
 impl Stored for Automation {}
 
 impl Automation {
+    pub(in crate::api) fn device(&self, user: User) -> Option<Plugged> {
+        self.devices[user.index()]
+    }
+
     pub(in crate::api) fn value(&self, source: Source) -> Option<[f32; 2]> {
         self.values[source.user.index()].get(source.subpath).copied()
     }
@@ -34,7 +38,7 @@ impl Automation {
 
 impl State {
     pub(in crate::api) fn automated_device(&self, user: User) -> Option<Plugged> {
-        self.session.as_ref()?.storage.get::<Automation>()?.devices[user.index()]
+        self.session.as_ref()?.storage.get::<Automation>()?.device(user)
     }
 
     fn automation(&mut self) -> Checked<&mut Automation> {

@@ -1,10 +1,13 @@
-//! `XR_EXT_debug_utils`. Messengers hear of violations; names and labels are checked, not kept.
+//! `XR_EXT_debug_utils`. Messengers hear of violations, and messages get their names and labels.
 
-use std::ffi::{CString, c_void};
+use std::collections::HashMap;
+use std::ffi::{CString, c_char, c_void};
 use std::ptr;
 
 use xr::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind};
 
+use crate::Call;
+use crate::api::args::array;
 use crate::api::prelude::*;
 use crate::api::storage::Storage;
 
@@ -53,9 +56,25 @@ struct Chained(Option<Messenger>);
 impl Stored for Chained {}
 
 #[derive(Default)]
-struct OpenRegions(usize);
+struct Names(HashMap<(i32, u64), CString>);
 
-impl Stored for OpenRegions {}
+impl Stored for Names {}
+
+/// A session's open regions, oldest first, and the label that was inserted since the last change.
+#[derive(Default)]
+struct Labels {
+    regions: Vec<CString>,
+    inserted: Option<CString>,
+}
+
+impl Stored for Labels {}
+
+/// # Safety
+/// `text` must be from a structure that this call was given.
+unsafe fn copy(text: *const c_char) -> Checked<CString> {
+    // SAFETY: the caller's promise.
+    Ok(CString::new(unsafe { In::member(text) }.text()?).unwrap_or_default())
+}
 
 pub(in crate::api) fn keep_chained_messenger(
     info: &In<xr::InstanceCreateInfo>,
@@ -113,13 +132,14 @@ pub(in crate::api) fn create(
 }
 
 pub(in crate::api) fn name_object(
-    state: &State,
+    state: &mut State,
     _: xr::Instance,
     info: In<xr::DebugUtilsObjectNameInfoEXT>,
 ) -> Outcome {
     use crate::api::dispatch::Target;
 
-    let xr::DebugUtilsObjectNameInfoEXT { object_type, object_handle: raw, .. } = *info.get()?;
+    let xr::DebugUtilsObjectNameInfoEXT { object_type, object_handle: raw, object_name, .. } =
+        *info.get()?;
     let is_live = match object_type {
         xr::ObjectType::INSTANCE => xr::Instance::from_raw(raw).is_live(state),
         xr::ObjectType::SESSION => xr::Session::from_raw(raw).is_live(state),
@@ -130,6 +150,13 @@ pub(in crate::api) fn name_object(
         _ => raw != 0,
     };
     require!(is_live, ERROR_HANDLE_INVALID, "{raw:#x} is not a live {object_type:?}");
+    // SAFETY: the name comes from the call's structure.
+    let name = (!object_name.is_null()).then(|| unsafe { copy(object_name) }).transpose()?;
+    let names = &mut state.instance_mut()?.storage.get_or_default::<Names>().0;
+    match name.filter(|name| !name.is_empty()) {
+        Some(name) => names.insert((object_type.into_raw(), raw), name),
+        None => names.remove(&(object_type.into_raw(), raw)),
+    };
     SUCCESS
 }
 
@@ -140,7 +167,40 @@ pub(in crate::api) fn submit(
     kind: Kind,
     data: In<xr::DebugUtilsMessengerCallbackDataEXT>,
 ) -> Outcome {
-    broadcast(cx, severity, kind, data.get()?);
+    let mut data = *data.get()?;
+    // SAFETY: the array and its count come from the call's structure.
+    let mut objects = unsafe { array(data.objects.cast_const(), data.object_count) }?.to_vec();
+    // Copies, since a callback may change the originals.
+    let mut names = Vec::new();
+    for object in &mut objects {
+        let key = (object.object_type.into_raw(), object.object_handle);
+        if let Some(name) = cx.instance()?.storage.get::<Names>().and_then(|it| it.0.get(&key)) {
+            object.object_name = names.push_mut(name.clone()).as_ptr();
+        }
+    }
+    let is_named = |session: &&crate::api::Session| {
+        let handle = session.handle.into_raw();
+        objects
+            .iter()
+            .any(|it| it.object_type == xr::ObjectType::SESSION && it.object_handle == handle)
+    };
+    let kept = cx.session.as_ref().filter(is_named).and_then(|it| it.storage.get::<Labels>());
+    let texts: Vec<_> =
+        kept.iter().flat_map(|it| it.regions.iter().chain(&it.inserted)).cloned().collect();
+    let label = |text: &CString| xr::DebugUtilsLabelEXT {
+        ty: xr::DebugUtilsLabelEXT::TYPE,
+        next: ptr::null(),
+        label_name: text.as_ptr(),
+    };
+    let mut labels: Vec<_> = texts.iter().rev().map(label).collect();
+    if !objects.is_empty() {
+        data.objects = objects.as_mut_ptr();
+    }
+    if !labels.is_empty() {
+        (data.session_label_count, data.session_labels) =
+            (labels.len() as u32, labels.as_mut_ptr());
+    }
+    broadcast(cx, severity, kind, &data);
     SUCCESS
 }
 
@@ -150,23 +210,27 @@ pub(in crate::api) fn begin_region(
     label: In<xr::DebugUtilsLabelEXT>,
 ) -> Outcome {
     insert_label(state, session, label)?;
-    state.session_mut()?.storage.get_or_default::<OpenRegions>().0 += 1;
+    let labels = state.session_mut()?.storage.get_or_default::<Labels>();
+    labels.regions.extend(labels.inserted.take());
     SUCCESS
 }
 
 pub(in crate::api) fn end_region(state: &mut State, _: xr::Session) -> Outcome {
-    let open = &mut state.session_mut()?.storage.get_or_default::<OpenRegions>().0;
-    require!(*open > 0, ERROR_VALIDATION_FAILURE, "no label region is open");
-    *open -= 1;
+    let labels = state.session_mut()?.storage.get_or_default::<Labels>();
+    labels.inserted = None;
+    if labels.regions.pop().is_none() {
+        state.tolerate(Call::SessionEndDebugUtilsLabelRegionEXT, "no label region is open".into());
+    }
     SUCCESS
 }
 
 pub(in crate::api) fn insert_label(
-    _: &State,
+    state: &mut State,
     _: xr::Session,
     label: In<xr::DebugUtilsLabelEXT>,
 ) -> Outcome {
     // SAFETY: the name comes from the call's structure.
-    unsafe { In::member(label.get()?.label_name) }.text()?;
+    let text = unsafe { copy(label.get()?.label_name) }?;
+    state.session_mut()?.storage.get_or_default::<Labels>().inserted = Some(text);
     SUCCESS
 }

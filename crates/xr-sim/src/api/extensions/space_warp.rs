@@ -100,7 +100,11 @@ pub(in crate::api) fn read(
             MotionVectors {
                 image: sub_image(state, &$it.motion_vector_sub_image, false)?,
                 depth: Depth { image, min_depth, max_depth, near_z, far_z },
-                origin_moved: checked_pose($it.app_space_delta_pose)?,
+                origin_moved: match $it.app_space_delta_pose {
+                    // The conformance suite leaves it zero.
+                    pose if pose == xr::Posef::default() => crate::Pose::IDENTITY,
+                    pose => checked_pose(pose)?,
+                },
                 scale: $scale,
                 offset: $offset,
             }
