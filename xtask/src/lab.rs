@@ -17,6 +17,8 @@ const COMMON_PACKAGES: &[&str] = &["iproute2", "mesa-vulkan-drivers", "xvfb"];
 pub(crate) struct Root {
     pub(crate) name: &'static str,
     pub(crate) packages: &'static [&'static str],
+    /// Packages of the suite's backports, which are only unpacked, into [`xr_lab::BACKPORTS`].
+    pub(crate) backports: &'static [&'static str],
 }
 
 pub(crate) const MONADO: Root = Root {
@@ -34,6 +36,7 @@ pub(crate) const MONADO: Root = Root {
         "vulkan-validationlayers",
         "xdotool",
     ],
+    backports: &["libdisplay-info2", "mesa-drm-shim", "mesa-vulkan-drivers"],
 };
 
 /// Swaps the system's programs and libraries for those of the root in `$0`, and leaves every other
@@ -47,7 +50,24 @@ const ENTER: &str = r#"
     exec "$@"
 "#;
 
+const ADD_BACKPORTS: &str = r#"cd "$1/etc/apt" && sed -n 's/ trixie main/ trixie-backports main/p' sources.list > sources.list.d/backports.list"#;
+
 impl Root {
+    fn backport_hooks(&self) -> Vec<String> {
+        if self.backports.is_empty() {
+            return Vec::new();
+        }
+        let (folder, packages) = (xr_lab::BACKPORTS, self.backports.join(" "));
+        let unpack = [
+            &format!(r#"mkdir "$1{folder}" && cd "$1{folder}""#),
+            "export APT_CONFIG=$MMDEBSTRAP_APT_CONFIG",
+            &format!("apt-get download -qq -t {SUITE}-backports {packages}"),
+            r#"for file in *.deb; do dpkg -x "$file" . && rm "$file" || exit; done"#,
+        ];
+        let unpack = unpack.join(" && ");
+        vec![format!("--setup-hook={ADD_BACKPORTS}"), format!("--customize-hook={unpack}")]
+    }
+
     /// The root's folder, which is made if it is not there.
     pub(crate) fn folder(&self) -> Result<PathBuf> {
         ensure!(host::has_apt(), "the lab needs Debian or Ubuntu, natively or in a container");
@@ -66,6 +86,7 @@ impl Root {
                 .args(["--mount", "mmdebstrap", "--quiet", "--variant=minbase"])
                 .arg("--dpkgopt=force-unsafe-io")
                 .arg(format!("--include={}", [COMMON_PACKAGES, self.packages].concat().join(",")))
+                .args(self.backport_hooks())
                 .arg(SUITE)
                 .arg(folder)
                 .run()

@@ -3,8 +3,8 @@
 //! Programs use it through `openxr-vk` or `openxr-dx12`, which re-export [`Runtime`] and
 //! [`OpenXrFactory`]. Depend on it directly to add an [`Extension`] that is not wrapped here.
 //!
-//! It asks for OpenXR 1.0 and gets all else from extensions, because runtimes both refuse 1.1 and
-//! claim it falsely. It is built on the [`openxr`] crate's entry point and function tables, which
+//! It asks for OpenXR 1.1, and does with 1.0 and extensions where a runtime refuses that or claims
+//! it falsely. It is built on the [`openxr`] crate's entry point and function tables, which
 //! [`RawInstance`] lends to an extension.
 //!
 //! ```

@@ -48,6 +48,9 @@ pub use window::Window;
 /// The environment variable that is set inside the lab.
 pub const LAB_MARKER: &str = "XR_LAB";
 
+/// Where the lab has newer packages unpacked, which are not installed.
+pub const BACKPORTS: &str = "/usr/lib/backports";
+
 /// Whether this process runs inside the lab.
 pub fn inside_lab() -> bool {
     std::env::var_os(LAB_MARKER).is_some()

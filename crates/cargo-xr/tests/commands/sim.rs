@@ -136,7 +136,7 @@ fn the_mouse_moves_a_cube_in_the_window_and_the_recording_moves_it_again() -> Re
     // The hands' cubes are nearer, and so far larger than the one in front of the head.
     let before =
         program.wait_until("the hands", |_| Ok(blue()?.filter(|it| it.pixels > 12_000)))?.centre;
-    for y in ["600", "500", "300"] {
+    for y in ["359", "200", "20"] {
         display.xdotool(&["mousemove", "640", y])?;
     }
     program.wait_until("a cube to rise", |_| {
