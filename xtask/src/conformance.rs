@@ -71,9 +71,8 @@ impl Suite {
         let targets = ["conformance_cli", "XrApiLayer_runtime_conformance"];
         Command::new("ninja").arg("-C").arg(&build).args(targets).read()?;
 
-        // The whole workspace, so that cargo picks the features that it has built already.
-        let build_all = ["build", "--workspace", "--lib"];
-        let library = cargo::artifact(cargo::cargo().args(build_all), "libxr_sim_runtime.so")?;
+        let library =
+            cargo::artifact(cargo::cargo().args(["build", "-p", "xr-sim-runtime"]), ".so")?;
         let manifest =
             json!({ "file_format_version": "1.0.0", "runtime": { "library_path": library } });
         let runtime = build.join("runtime.json");

@@ -11,8 +11,11 @@ use crate::lab::Root;
 use crate::shell::{HandOver, Run, announce};
 use crate::{cargo, host, windows};
 
-const WINE: Root =
-    Root { name: "wine", packages: &["libegl1", "libgl1", "libgl1-mesa-dri", "wine", "wine64"], backports: &[] };
+const WINE: Root = Root {
+    name: "wine",
+    packages: &["libegl1", "libgl1", "libgl1-mesa-dri", "wine", "wine64"],
+    backports: &[],
+};
 
 /// Where the loader looks for the runtime.
 const OPENXR_KEY: &str = r"HKLM\SOFTWARE\Khronos\OpenXR\1";

@@ -38,6 +38,8 @@ impl OpenXrSwapchain {
         pattern.samples = descriptor.samples;
         pattern.mutable_format =
             descriptor.view_formats.iter().any(|&format| format != descriptor.format);
+        pattern.subsampled =
+            descriptor.subsampled && session.instance.raw.is_enabled(foveation::IMAGE_FLAGS);
 
         let handle = create(&session, &pattern, G::format_code(pattern.format), descriptor)?;
         let mut swapchain = Self { handle, pattern, images: Vec::new(), session };

@@ -139,6 +139,17 @@ pub(crate) trait Device: Send + Sync {
         stage: Stage,
     ) -> Result<Raw>;
     fn create_surface(&self, window: Arc<dyn Window>) -> Result<Box<dyn Surface>>;
+    fn pipeline_cache(&self) -> Option<&dyn PipelineCache> {
+        None
+    }
+}
+
+pub(crate) trait PipelineCache {
+    /// What tells this driver and GPU from every other, always of one length.
+    fn identity(&self) -> Vec<u8>;
+    fn data(&self) -> Result<Vec<u8>>;
+    /// `data` is what [`Self::data`] gave, under the same identity.
+    fn replace(&self, data: &[u8]) -> Result<()>;
 }
 
 /// Commands come between `open` and `close`, and belong to the slot that was last selected.

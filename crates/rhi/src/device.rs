@@ -12,7 +12,7 @@ use std::{
     fmt,
     sync::{
         Arc, Weak,
-        atomic::{AtomicBool, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering},
     },
 };
 use xr_interface::{
@@ -53,6 +53,7 @@ pub fn open(
             descriptor.debug_names
         },
         lost: AtomicBool::new(false),
+        pipelines_made: AtomicU64::new(0),
         takes_unbound_chains: xr.is_some_and(|xr| !xr.chains_have_bindings()).into(),
         deletions: DeletionQueue::new(),
         new_images: Mutex::default(),
@@ -69,6 +70,7 @@ pub(crate) struct Shared {
     validation: Validation,
     pub(crate) labels: bool,
     lost: AtomicBool,
+    pub(crate) pipelines_made: AtomicU64,
     /// It was joined to a provider whose chains do not name their device, and whose word it takes.
     takes_unbound_chains: AtomicBool,
     pub(crate) deletions: Arc<DeletionQueue>,
@@ -137,6 +139,11 @@ impl Device {
         Ok(unsafe {
             xr.initialize_session(self.graphics_binding(), self.queue_host(), swapchains)
         }?)
+    }
+
+    /// How many pipelines it has made. A frame in which this rises is likely to be late.
+    pub fn pipelines_made(&self) -> u64 {
+        self.0.pipelines_made.load(Ordering::Relaxed)
     }
 
     /// What validation has found.

@@ -75,6 +75,7 @@ mod hlsl;
 mod lifetime;
 mod limits;
 mod pipeline;
+mod pipeline_cache;
 mod shader;
 mod stage;
 mod surface;

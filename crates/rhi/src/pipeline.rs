@@ -4,7 +4,7 @@ use crate::{
     lifetime::Owned, stage::Interface, vertex::VertexSlot,
 };
 use naga::ShaderStage;
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering};
 
 pub(crate) const MAX_GROUPS: usize = 4;
 pub(crate) const MAX_VERTEX_BUFFERS: usize = 8;
@@ -98,6 +98,8 @@ impl Device {
         }
         let raw = self
             .make(|device| device.create_render_pipeline(descriptor, &layout, vertex, fragment))?;
+        self.0.pipelines_made.fetch_add(1, Ordering::Relaxed);
+        log::debug!("made the pipeline {name} {overrides:?}");
         Ok(RenderPipeline(Arc::new(Pipeline { raw, name: name.to_owned(), layout, pass, needs })))
     }
 
@@ -115,6 +117,7 @@ impl Device {
         let stage = shader.stage(self, ShaderStage::Compute, entry, &interface, &mut needs)?;
         let raw = self.make(|device| device.create_compute_pipeline(descriptor, &layout, stage))?;
         let pass = PassLayout::default();
+        self.0.pipelines_made.fetch_add(1, Ordering::Relaxed);
         Ok(ComputePipeline(Arc::new(Pipeline { raw, name: name.to_owned(), layout, pass, needs })))
     }
 

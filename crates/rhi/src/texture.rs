@@ -27,13 +27,15 @@ pub(crate) struct ImageInfo {
     pub(crate) mips: u32,
     pub(crate) samples: u32,
     pub(crate) kind: TextureKind,
+    pub(crate) subsampled: bool,
 }
 
 impl ImageInfo {
     pub(crate) fn new(descriptor: &TextureDescriptor) -> Self {
         let TextureDescriptor { name, format, extent, usage, layers, mips, samples, kind, .. } =
             *descriptor;
-        Self { name: name.to_owned(), format, extent, usage, layers, mips, samples, kind }
+        let (name, subsampled) = (name.to_owned(), descriptor.subsampled);
+        Self { name, format, extent, usage, layers, mips, samples, kind, subsampled }
     }
 
     pub(crate) fn mip_extent(&self, mip: u32) -> [u32; 2] {
@@ -129,6 +131,11 @@ impl PartialEq for Texture {
 impl Eq for Texture {}
 
 impl Texture {
+    /// Whether it is [subsampled](TextureDescriptor::subsampled).
+    pub fn is_subsampled(&self) -> bool {
+        self.0.image.info.subsampled
+    }
+
     /// Its format.
     pub fn format(&self) -> Format {
         self.0.image.info.format
@@ -265,7 +272,9 @@ impl Device {
                 )));
             }
         };
-        let descriptor = TextureDescriptor::new(name, image.format, image.extent, image.usage);
+        let usage = if image.subsampled { image.usage & TARGET } else { image.usage };
+        let mut descriptor = TextureDescriptor::new(name, image.format, image.extent, usage);
+        descriptor.subsampled = image.subsampled;
         let info =
             ImageInfo::new(&descriptor.layers(image.layers).samples(image.samples).kind(kind));
         // SAFETY: The caller's promise.
@@ -336,6 +345,13 @@ impl Device {
             samples == 1 || usage.intersects(TARGET),
             "`{name}` is multisampled, so it must be a target"
         );
+        if descriptor.subsampled {
+            ensure!(capabilities.density_map, Unsupported, "this device cannot subsample `{name}`");
+            ensure!(
+                TARGET.contains(usage) && mips == 1,
+                "the subsampled `{name}` can only be a target"
+            );
+        }
         match kind {
             TextureKind::Plain => {}
             TextureKind::Transient => {

@@ -43,6 +43,9 @@ pub struct Options {
     /// Save CPU scopes and GPU times as a Chrome trace
     #[arg(long, value_name = "FILE.json")]
     pub(crate) trace: Option<PathBuf>,
+    /// Keep compiled pipelines from run to run [default: in the app's data on Android]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) pipeline_cache: Option<PathBuf>,
     /// Give names and labels to tools such as RenderDoc
     #[arg(long)]
     pub(crate) debug_names: bool,

@@ -65,7 +65,7 @@ pub struct Quirks {
     /// Report a swapchain that is destroyed while the queue is still working on it. Only for an
     /// application that idles the whole queue first, because the runtime's own work counts.
     pub demands_idle_queue: bool,
-    /// Hand out null fragment density maps even with no GPU. On a real GPU they are always null.
+    /// Hand out null fragment density maps. They are always null on a GPU that has none.
     pub null_density_maps: bool,
     /// Legal binding paths or interaction profiles to refuse with `XR_ERROR_PATH_UNSUPPORTED`.
     pub refused_paths: Vec<String>,

@@ -117,6 +117,8 @@ pub struct SwapchainInfo {
     pub is_cube: bool,
     /// Whether it was created with a fragment density map.
     pub density_map: bool,
+    /// Whether its images are subsampled, and so in no picture.
+    pub is_subsampled: bool,
     /// The `XrFoveationLevelFB` last applied: 0 for none up to 3 for high.
     pub foveation_level: i32,
 }

@@ -20,7 +20,7 @@ const SHADER: &str = "@vertex fn main(@location(0) at: vec2f) -> @builtin(positi
 }";
 
 #[derive(Resource, Default)]
-struct Masks {
+pub(super) struct Masks {
     /// By the number of samples.
     pipelines: bevy::platform::collections::HashMap<u32, wgpu::RenderPipeline>,
     /// Each view's triangles, with the revision and the field of view that they are for.

@@ -14,6 +14,10 @@ const NAMES: [&CStr; 4] = [
     c"XR_FB_swapchain_update_state",
 ];
 
+pub(crate) const IMAGE_FLAGS: &CStr = c"XR_META_vulkan_swapchain_create_info";
+/// `VK_IMAGE_CREATE_SUBSAMPLED_BIT_EXT`
+const SUBSAMPLED: u32 = 0x4000;
+
 pub(crate) fn set_level(
     session: RawSession<'_>,
     swapchain: sys::Swapchain,
@@ -78,6 +82,31 @@ unsafe impl Extension for DensityMaps {
         let flags = sys::SwapchainCreateFoveationFlagsFB::FRAGMENT_DENSITY_MAP;
         let request =
             sys::SwapchainCreateInfoFoveationFB { next: next.cast_mut(), flags, ..Blank::blank() };
+        std::ptr::from_ref(self.0.insert(request)).cast()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Subsampling(Option<sys::VulkanSwapchainCreateInfoMETA>);
+
+// SAFETY: as for `DensityMaps`.
+unsafe impl Send for Subsampling {}
+
+// SAFETY: as for `DensityMaps`.
+unsafe impl Extension for Subsampling {
+    fn names(&self) -> &[&'static CStr] {
+        &[IMAGE_FLAGS]
+    }
+
+    fn chain(&mut self, point: ChainPoint<'_>, next: *const c_void) -> *const c_void {
+        if !matches!(point, ChainPoint::Swapchain(descriptor) if descriptor.subsampled) {
+            return next;
+        }
+        let request = sys::VulkanSwapchainCreateInfoMETA {
+            next,
+            additional_create_flags: SUBSAMPLED.into(),
+            ..Blank::blank()
+        };
         std::ptr::from_ref(self.0.insert(request)).cast()
     }
 }

@@ -65,6 +65,7 @@ pub(crate) fn built_in(descriptor: &SystemDescriptor) -> Vec<Box<dyn Extension>>
     all.extend(flags::wanted(descriptor));
     if descriptor.graphics_api == GraphicsApi::Vulkan {
         all.push(Box::new(foveation::DensityMaps::default()));
+        all.push(Box::new(foveation::Subsampling::default()));
     }
     all
 }

@@ -30,6 +30,7 @@ blank! {
     PassthroughCreateInfoFB PassthroughLayerCreateInfoFB ReferenceSpaceCreateInfo
     SessionActionSetsAttachInfo SessionBeginInfo SessionCreateInfo SpaceLocation SpaceLocations
     SpaceVelocities SpaceVelocity SpacesLocateInfo SwapchainCreateInfo SwapchainCreateInfoFoveationFB
+    VulkanSwapchainCreateInfoMETA
     SwapchainImageAcquireInfo SwapchainImageReleaseInfo SwapchainImageWaitInfo
     SwapchainStateFoveationFB SystemEyeGazeInteractionPropertiesEXT SystemGetInfo
     SystemHandTrackingPropertiesEXT SystemPassthroughPropertiesFB SystemProperties

@@ -98,13 +98,26 @@ pub struct TextureDescriptor<'a> {
     pub shape: Option<Shape>,
     /// Its special purpose.
     pub kind: TextureKind,
+    /// It is only ever an attachment, under a density map, and holds only the pixels that are shaded.
+    pub subsampled: bool,
 }
 
 impl<'a> TextureDescriptor<'a> {
     /// A plain texture with one layer, mip level and sample.
     pub fn new(name: &'a str, format: Format, extent: [u32; 2], usage: ImageUsage) -> Self {
         let kind = TextureKind::Plain;
-        Self { name, format, extent, usage, layers: 1, mips: 1, samples: 1, shape: None, kind }
+        Self {
+            name,
+            format,
+            extent,
+            usage,
+            layers: 1,
+            mips: 1,
+            samples: 1,
+            shape: None,
+            kind,
+            subsampled: false,
+        }
     }
 
     /// Asks for every mip level, down to one texel.

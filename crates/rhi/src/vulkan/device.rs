@@ -3,7 +3,7 @@ use super::{
     binding, convert,
     encoder::Encoder,
     instance::{Instance, LOADER_LISTS},
-    pipeline, resource, surface,
+    pipeline, pipeline_cache, resource, surface,
 };
 use crate::{
     Binding, BindingKind, BufferUsage, ComputePipelineDescriptor, DeviceDescriptor, Error, Format,
@@ -16,7 +16,7 @@ use crate::{
 };
 use ash::{ext, khr, vk, vk::Handle};
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
-use parking_lot::{Mutex, ReentrantMutex};
+use parking_lot::{Mutex, ReentrantMutex, RwLock};
 use std::{
     ptr::NonNull,
     sync::{Arc, atomic::AtomicU64},
@@ -48,8 +48,16 @@ pub(super) struct Shared {
     pub(super) debug: Option<ext::debug_utils::Device>,
     pub(super) view_flush: Option<ext::multi_draw::Device>,
     pub(super) objects_made: AtomicU64,
+    pub(super) pipeline_cache: RwLock<vk::PipelineCache>,
     _owner: DeviceOwner,
     pub(super) instance: Instance,
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        // SAFETY: Nothing else can reach the cache, and the device goes after this.
+        unsafe { self.raw.destroy_pipeline_cache(*self.pipeline_cache.get_mut(), None) };
+    }
 }
 
 pub(crate) fn open(
@@ -97,6 +105,7 @@ pub(crate) fn open(
             .flushes_views
             .then(|| ext::multi_draw::Device::new(&instance.raw, &raw)),
         objects_made: AtomicU64::new(0),
+        pipeline_cache: RwLock::new(pipeline_cache::create(&raw, &[])?),
         raw,
         adapter,
         _owner: owner,
@@ -208,6 +217,10 @@ impl backend::Device for Device {
         stage: Stage,
     ) -> Result<Raw> {
         Ok(Box::new(pipeline::compute(&self.0, descriptor.name, layout, &stage)?))
+    }
+
+    fn pipeline_cache(&self) -> Option<&dyn backend::PipelineCache> {
+        Some(&*self.0)
     }
 
     fn create_surface(&self, window: Arc<dyn Window>) -> Result<Box<dyn backend::Surface>> {

@@ -17,6 +17,7 @@ mod encoder;
 mod instance;
 mod pass;
 mod pipeline;
+mod pipeline_cache;
 mod queries;
 mod queue;
 mod recorder;

@@ -170,8 +170,9 @@ pub(super) fn render(
         info = info.push_next(&mut rate);
     }
     // SAFETY: The shaders fit the layout and the vertex buffers, and the device supports the pass.
-    let created =
-        unsafe { shared.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
+    let created = unsafe {
+        shared.raw.create_graphics_pipelines(*shared.pipeline_cache.read(), &[info], None)
+    };
     let created = created.map(|pipelines| pipelines[0]).map_err(|(_, code)| code);
     Ok(Object::new(shared, created, "vkCreateGraphicsPipelines")?.named(name))
 }
@@ -187,8 +188,9 @@ pub(super) fn compute(
         .stage(module.stage(vk::ShaderStageFlags::COMPUTE))
         .layout(binding::Layout::of(layout, true));
     // SAFETY: The shader fits the layout.
-    let created =
-        unsafe { shared.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
+    let created = unsafe {
+        shared.raw.create_compute_pipelines(*shared.pipeline_cache.read(), &[info], None)
+    };
     let created = created.map(|pipelines| pipelines[0]).map_err(|(_, code)| code);
     Ok(Object::new(shared, created, "vkCreateComputePipelines")?.named(name))
 }

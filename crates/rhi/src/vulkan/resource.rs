@@ -87,7 +87,11 @@ pub(super) struct Image {
 impl Image {
     pub(super) fn new(shared: &Arc<Shared>, info: &ImageInfo) -> Result<Self> {
         let cube = info.layers >= 6 && info.extent[0] == info.extent[1] && info.samples == 1;
-        let flags = if cube { vk::ImageCreateFlags::CUBE_COMPATIBLE } else { Default::default() };
+        let flags = match (info.subsampled, cube) {
+            (true, _) => vk::ImageCreateFlags::SUBSAMPLED_EXT,
+            (false, true) => vk::ImageCreateFlags::CUBE_COMPATIBLE,
+            (false, false) => vk::ImageCreateFlags::empty(),
+        };
         let create = vk::ImageCreateInfo::default()
             .flags(flags)
             .image_type(vk::ImageType::TYPE_2D)

@@ -68,6 +68,12 @@ impl<'a> PassContext<'a> {
         self.buffers.iter().find(|buffer| &buffer.0 == name)?.1.as_ref()
     }
 
+    /// Compiling when something first shows would drop frames in the middle of play. A GPU that is
+    /// emulated has no frame rate to keep, and would only start slower.
+    pub(crate) fn compiles_ahead(&self) -> bool {
+        !self.device.capabilities().software
+    }
+
     /// A pipeline that suits this run, with the entry points `vertex` and `fragment`. Its depth
     /// test, for reversed Z, also keeps it out of the hidden area.
     pub fn pipeline(&self, shader: &'a Shader) -> RenderPipelineDescriptor<'a> {

@@ -6,12 +6,14 @@ use rhi::{BindingKind, Device, Shader};
 pub struct PassSetup<'a> {
     pub(crate) device: &'a Device,
     pub(crate) node: &'a Node,
+    /// That of the first input which has a size of its own.
+    pub(crate) input_size: Option<[u32; 2]>,
 }
 
 impl<'a> PassSetup<'a> {
     /// For shaders that are compiled only once a frame needs them.
     pub(crate) fn of(context: &PassContext<'a>) -> Self {
-        Self { device: context.device, node: context.node }
+        Self { device: context.device, node: context.node, input_size: None }
     }
 
     /// The device.

@@ -29,6 +29,15 @@ impl<K: PartialEq> PipelineCache<K> {
         }
         Ok(&self.0[known.unwrap_or(self.0.len() - 1)].2)
     }
+
+    pub(crate) fn made(&self, layout: PassLayout, variant: &K) -> Option<&RenderPipeline> {
+        self.0.iter().find(|own| own.0 == *variant && own.1 == layout).map(|own| &own.2)
+    }
+
+    /// Whether a pass with nothing to draw should make its pipelines all the same.
+    pub(crate) fn is_due(&self, context: &PassContext<'_>) -> bool {
+        context.compiles_ahead() && self.0.iter().all(|own| own.1 != context.layout)
+    }
 }
 
 impl<K> Default for PipelineCache<K> {

@@ -54,7 +54,6 @@ impl Pass for CubePass {
 
     fn draw(&mut self, pass: &mut RenderPass<'_>, context: &PassContext<'_>) -> Result<()> {
         let count = context.scene.cubes.len() as u32;
-        let Some(instances) = self.instances.get().filter(|_| count > 0) else { return Ok(()) };
         let buffers =
             [VertexLayout::new(size_of::<Instance>() as u32, ATTRIBUTES).per_instance(true)];
         let descriptor = context
@@ -62,7 +61,9 @@ impl Pass for CubePass {
             .vertex_buffers(&buffers)
             .cull(Cull::Back)
             .depth_write(true);
-        context.bind(pass, self.pipelines.get(context, (), &descriptor)?);
+        let pipeline = self.pipelines.get(context, (), &descriptor)?;
+        let Some(instances) = self.instances.get().filter(|_| count > 0) else { return Ok(()) };
+        context.bind(pass, pipeline);
         pass.set_vertex_buffer(0, instances, 0);
         super::draw_instances(context, 0..count, |instances| pass.draw(0..36, instances));
         Ok(())

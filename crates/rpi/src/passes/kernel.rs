@@ -5,8 +5,7 @@ use rhi::{BindGroup, BindingKind, ComputePipeline, ComputePipelineDescriptor, En
 /// As in the shaders' `@workgroup_size`.
 const WORKGROUP_SIZE: u32 = 64;
 
-/// A compute shader that takes one group of its own, and a job as its constants. It is compiled
-/// when it first has work.
+/// A compute shader that takes one group of its own, and a job as its constants.
 pub(super) struct Kernel {
     shader: Shader,
     layout: &'static [BindingKind],
@@ -23,11 +22,12 @@ impl Kernel {
         &mut self,
         encoder: &mut Encoder,
         context: &PassContext<'_>,
-        group: &BindGroup,
+        group: Option<&BindGroup>,
         jobs: impl Iterator<Item = (Job, u32)>,
     ) -> Result<()> {
         let mut jobs = jobs.filter(|job| job.1 > 0).peekable();
-        if jobs.peek().is_none() {
+        let group = group.filter(|_| jobs.peek().is_some());
+        if group.is_none() && !context.compiles_ahead() {
             return Ok(());
         }
         let name = &context.node.name;
@@ -41,6 +41,7 @@ impl Kernel {
                 empty.insert(context.device.create_compute_pipeline(&descriptor)?)
             }
         };
+        let Some(group) = group else { return Ok(()) };
         let mut pass = encoder.compute_pass(name)?;
         context.bind_compute(&mut pass, pipeline);
         pass.set_bind_group(1, group, &[]);

@@ -5,13 +5,15 @@ use crate::{
     InputKind, Pass, PassContext, PassSetup, PassType, PipelineCache, Prepare, Result, Scope,
     Vertex, Work,
     renderer::head,
-    world::{Coverage, Draw, INSTANCES, MATERIAL_GROUP, Model, Variant},
+    world::{Coverage, Draw, Features, INSTANCES, MATERIAL_GROUP, Model, Variant},
 };
 use glam::Vec3;
 use rhi::{
-    Blend, Cull, DepthBias, IndexFormat, PassLayout, RenderPass, RenderPipelineDescriptor, Shader,
-    VertexFormat, VertexLayout,
+    Blend, DepthBias, IndexFormat, PassLayout, RenderPass, RenderPipeline, Shader, VertexFormat,
+    VertexLayout,
 };
+
+pub(crate) const MESH: &str = include_str!("../shaders/mesh.wgsl");
 
 pub(crate) const VERTICES: VertexLayout<'_> = {
     use VertexFormat::{Float32x2, Float32x3, Unorm8x4};
@@ -30,41 +32,52 @@ enum List {
 struct MeshPass {
     list: List,
     shader: Shader,
+    /// It applies the scene's point lights.
+    is_lit_by_points: bool,
     pipelines: PipelineCache<Variant>,
     /// The revision of the models, and the render pass, that all pipelines were last made for.
     compiled_for: Option<(u64, PassLayout)>,
 }
 
 impl MeshPass {
-    fn new(list: List, shader: Shader) -> Self {
-        Self { list, shader, pipelines: PipelineCache::default(), compiled_for: None }
+    fn new(list: List, shader: Shader, setup: &PassSetup<'_>) -> Self {
+        let is_lit_by_points = setup.option("point_lights") == Some(1.0);
+        Self {
+            list,
+            shader,
+            is_lit_by_points,
+            pipelines: PipelineCache::default(),
+            compiled_for: None,
+        }
     }
 }
 
 pub(super) fn shadow() -> PassType {
     let kind = PassType::new(SHADOW, Scope::Frame, Work::Depth, |setup| {
-        let shader = setup
-            .shader(&[include_str!("../shaders/shadow.wgsl"), &mesh_source(setup)].concat())?;
-        Ok(MeshPass::new(List::Shadow, shader))
+        let shader = setup.shader(&[include_str!("../shaders/shadow.wgsl"), MESH].concat())?;
+        Ok(MeshPass::new(List::Shadow, shader, setup))
     });
     kind.lit().optional_input("skinned", InputKind::Buffer).buffer_holds(SKINNED_VERTICES)
 }
 
 pub(super) fn forward() -> PassType {
-    shaded("ForwardPass", |shader| MeshPass::new(List::Opaque, shader))
+    shaded("ForwardPass", |shader, setup| MeshPass::new(List::Opaque, shader, setup))
 }
 
 pub(super) fn transparent() -> PassType {
-    shaded("TransparentPass", |shader| TransparentPass {
-        objects: MeshPass::new(List::Transparent, shader),
+    shaded("TransparentPass", |shader, setup| TransparentPass {
+        objects: MeshPass::new(List::Transparent, shader, setup),
         labels: TextPainter::in_scene(),
         order: Vec::new(),
     })
 }
 
-fn shaded<P: Pass + 'static>(name: &'static str, create: fn(Shader) -> P) -> PassType {
+fn shaded<P: Pass + 'static>(
+    name: &'static str,
+    create: fn(Shader, &PassSetup<'_>) -> P,
+) -> PassType {
     let kind = PassType::new(name, Scope::View, Work::ColorAndDepth, move |setup| {
-        Ok(create(shading(setup)?))
+        Ok(create(shading(setup)?, setup))
     });
     kind.lit()
         .optional_input("shadow_map", InputKind::FrameDepth)
@@ -77,68 +90,103 @@ fn shaded<P: Pass + 'static>(name: &'static str, create: fn(Shader) -> P) -> Pas
         .integer("shadow_filter", 4, 1..=8)
 }
 
-pub(crate) fn mesh_source(setup: &PassSetup<'_>) -> String {
-    let is_software =
-        setup.device().capabilities().software && setup.device().api() == rhi::GraphicsApi::Vulkan;
-    format!("{}const IS_SOFTWARE = {is_software};\n", include_str!("../shaders/mesh.wgsl"))
+fn shading(setup: &PassSetup<'_>) -> Result<Shader> {
+    let (device, capabilities) = (setup.device(), setup.device().capabilities());
+    let halves = setup.option("half_floats") == Some(1.0) && capabilities.f16;
+    let precision = if halves { "enable f16; alias real = f16;" } else { "alias real = f32;" };
+    let is_software = capabilities.software && device.api() == rhi::GraphicsApi::Vulkan;
+    let (pbr, shadows) = (include_str!("../shaders/pbr.wgsl"), shadow_filter(setup));
+    setup.shader(&format!(
+        "{precision}{pbr}{shadows}{MESH}{TONE_CURVE}const IS_SOFTWARE = {is_software};"
+    ))
 }
 
-fn shading(setup: &PassSetup<'_>) -> Result<Shader> {
-    let halves = setup.option("half_floats") == Some(1.0) && setup.device().capabilities().f16;
-    let precision = if halves { "enable f16; alias real = f16;" } else { "alias real = f32;" };
-    let shadows = if setup.has_input("shadow_map") {
-        include_str!("../shaders/shadow_filter.wgsl")
-    } else {
-        "fn sunlit(position: vec3f, normal: vec3f) -> f32 { return 1.0; }"
+/// WGSL with the taps written out, since a bounded loop costs more than they do.
+fn shadow_filter(setup: &PassSetup<'_>) -> String {
+    let Some([width, height]) = setup.input_size else {
+        return "fn shadow_place(position: vec3f, normal: vec3f) -> vec3f { return vec3f(0.0); }
+            fn sunlit(place: vec3f) -> f32 { return 1.0; }"
+            .into();
     };
-    setup.shader(
-        &[precision, include_str!("../shaders/pbr.wgsl"), shadows, &mesh_source(setup), TONE_CURVE]
-            .concat(),
+    let side = setup.option("shadow_filter").unwrap_or(1.0) as u32;
+    let offset = |index: u32| index as f32 - (side - 1) as f32 / 2.0;
+    let tap = |tap| {
+        format!("shadow_tap(place, vec2f({:?}, {:?}))", offset(tap % side), offset(tap / side))
+    };
+    let taps: Vec<_> = (0..side * side).map(tap).collect();
+    format!(
+        "{} const SHADOW_SIZE = vec2f({width}, {height});
+        fn shadow_taps(place: vec3f) -> f32 {{ return {}; }}",
+        include_str!("../shaders/shadow_filter.wgsl"),
+        taps.join(" + ")
     )
 }
 
-impl List {
-    fn specialize<'a>(
-        self,
-        mut descriptor: RenderPipelineDescriptor<'a>,
-        Variant { topology, cull, coverage }: Variant,
-    ) -> RenderPipelineDescriptor<'a> {
-        descriptor.topology = topology;
-        descriptor.fragment = Some(match coverage {
-            Coverage::Hole => "fragment_hole",
-            Coverage::Whole => "fragment",
-            Coverage::Masked => "fragment_masked",
-        });
-        match self {
-            Self::Opaque => descriptor.cull(cull).depth_write(true),
-            Self::Transparent => descriptor.cull(cull).blend(Blend::Premultiplied),
-            Self::Shadow => {
-                descriptor.fragment = descriptor.fragment.filter(|_| coverage == Coverage::Masked);
-                // An open surface casts a shadow whichever side the sun is on.
-                let bias = DepthBias::default().constant(-2).slope(-1.5);
-                descriptor.cull(Cull::None).depth_write(true).depth_bias(bias)
-            }
+impl MeshPass {
+    fn pipeline(
+        &mut self,
+        context: &PassContext<'_>,
+        mut variant: Variant,
+        has_lights: bool,
+    ) -> Result<&RenderPipeline> {
+        if matches!(self.list, List::Shadow) {
+            variant = variant.unshaded();
+        } else if has_lights
+            && self.is_lit_by_points
+            && variant.coverage != Coverage::Hole
+            && !variant.features.contains(Features::UNLIT)
+        {
+            variant.features |= Features::POINT_LIGHTS;
         }
+        let (groups, overrides) =
+            ([context.groups[0], context.groups[1], MATERIAL_GROUP], variant.overrides());
+        let mut descriptor = context
+            .pipeline(&self.shader)
+            .groups(&groups)
+            .vertex_buffers(&[VERTICES, INSTANCES])
+            .overrides(&overrides)
+            .topology(variant.topology)
+            .cull(variant.cull);
+        descriptor.fragment = match (variant.coverage, self.list) {
+            (Coverage::Masked, _) => Some("fragment_masked"),
+            (_, List::Shadow) => None,
+            (Coverage::Hole, _) => Some("fragment_hole"),
+            (Coverage::Whole, _) => Some("fragment"),
+        };
+        let descriptor = match self.list {
+            List::Opaque => descriptor.depth_write(true),
+            List::Transparent => descriptor.blend(Blend::Premultiplied),
+            List::Shadow => descriptor
+                .depth_write(true)
+                .depth_bias(DepthBias::default().constant(-2).slope(-1.5)),
+        };
+        self.pipelines.get(context, variant, &descriptor)
     }
 }
 
 impl Pass for MeshPass {
     fn draw(&mut self, pass: &mut RenderPass<'_>, context: &PassContext<'_>) -> Result<()> {
         let Some(world) = context.world else { return Ok(()) };
-        let groups = [context.groups[0], context.groups[1], MATERIAL_GROUP];
-        let descriptor =
-            context.pipeline(&self.shader).groups(&groups).vertex_buffers(&[VERTICES, INSTANCES]);
-
-        // Compiling when an object first comes into view would drop frames in the middle of play.
+        let has_lights = !context.scene.lights.is_empty();
         let wanted = Some((world.assets.models_revision, context.layout));
         if self.compiled_for != wanted {
-            let is_own = |model: &&Model| match self.list {
+            let list = self.list;
+            let is_own = |model: &&Model| match list {
                 List::Opaque => !model.is_blended,
                 List::Transparent => model.is_blended,
                 List::Shadow => model.casts_shadow,
             };
-            for &Model { variant, .. } in world.assets.models.iter().filter(is_own) {
-                self.pipelines.get(context, variant, &self.list.specialize(descriptor, variant))?;
+            for model in world.assets.models.iter().filter(is_own) {
+                let (plain, mirrored) = (model.variant, model.variant.mirrored());
+                let all = [
+                    (plain, has_lights),
+                    (plain, !has_lights),
+                    (mirrored, true),
+                    (mirrored, false),
+                ];
+                for &(variant, has_lights) in &all[..if context.compiles_ahead() { 4 } else { 1 }] {
+                    self.pipeline(context, variant, has_lights)?;
+                }
             }
             self.compiled_for = wanted;
         }
@@ -159,8 +207,7 @@ impl Pass for MeshPass {
         let (mut variant, mut material, mut is_skinned) = (None, None, None);
         for draw in draws {
             if variant.replace(draw.variant) != Some(draw.variant) {
-                let descriptor = self.list.specialize(descriptor, draw.variant);
-                context.bind(pass, self.pipelines.get(context, draw.variant, &descriptor)?);
+                context.bind(pass, self.pipeline(context, draw.variant, has_lights)?);
                 pass.set_vertex_buffer(1, instances, 0);
             }
             if material.replace(draw.material) != Some(draw.material) {

@@ -6,10 +6,11 @@ mod kernel;
 mod mesh;
 mod particles;
 mod skinning;
+mod sky;
 mod text;
 mod ui;
 
-pub(crate) use mesh::{VERTICES, mesh_source};
+pub(crate) use mesh::{MESH, VERTICES};
 pub(crate) use text::{Panel, TextPainter};
 
 use crate::{
@@ -38,7 +39,7 @@ pub(crate) fn built_in() -> Vec<PassType> {
         mesh::shadow(),
         mesh::forward(),
         mesh::transparent(),
-        full_screen::sky(),
+        sky::kind(),
         particles::simulation(),
         particles::drawing(),
         full_screen::tone_mapping(),

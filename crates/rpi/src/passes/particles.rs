@@ -70,7 +70,6 @@ impl Pass for SimulationPass {
     }
 
     fn compute(&mut self, encoder: &mut Encoder, context: &PassContext<'_>) -> Result<()> {
-        let Some(group) = &self.group else { return Ok(()) };
         let mut first = 0;
         let jobs = context.scene.emitters.iter().map(|emitter| {
             let Emitter { position, radius, velocity, spread, acceleration, color, size, .. } =
@@ -91,7 +90,7 @@ impl Pass for SimulationPass {
             first += count;
             (job, count)
         });
-        self.kernel.run(encoder, context, group, jobs)
+        self.kernel.run(encoder, context, self.group.as_ref(), jobs)
     }
 
     fn output(&self) -> Option<&Buffer> {
@@ -116,9 +115,10 @@ pub(super) fn drawing() -> PassType {
 impl Pass for DrawingPass {
     fn draw(&mut self, pass: &mut RenderPass<'_>, context: &PassContext<'_>) -> Result<()> {
         let count = total(context.scene);
-        let Some(particles) = context.buffer("particles").filter(|_| count > 0) else {
+        let particles = context.buffer("particles").filter(|_| count > 0);
+        if particles.is_none() && !self.pipelines.is_due(context) {
             return Ok(());
-        };
+        }
         let stride = size_of::<Particle>() as u32;
         let attributes = [(0, VertexFormat::Float32x4, 0), (1, VertexFormat::Float32x4, 16)];
         let buffers = [VertexLayout::new(stride, &attributes).per_instance(true)];
@@ -127,7 +127,9 @@ impl Pass for DrawingPass {
             .vertex_buffers(&buffers)
             .topology(Topology::TriangleStrip)
             .blend(Blend::Premultiplied);
-        context.bind(pass, self.pipelines.get(context, (), &descriptor)?);
+        let pipeline = self.pipelines.get(context, (), &descriptor)?;
+        let Some(particles) = particles else { return Ok(()) };
+        context.bind(pass, pipeline);
         pass.set_vertex_buffer(0, particles, 0);
         pass.draw(0..4, 0..count.min(particles.size() as u32 / stride));
         Ok(())

@@ -65,9 +65,9 @@ impl Pass for SkinningPass {
     }
 
     fn compute(&mut self, encoder: &mut Encoder, context: &PassContext<'_>) -> Result<()> {
-        let (Some(world), Some((group, _))) = (context.world, &self.group) else { return Ok(()) };
-        let jobs = world.draws.skin_jobs.iter().map(|job| (*job, job.vertex_count));
-        self.kernel.run(encoder, context, group, jobs)
+        let jobs = context.world.iter().flat_map(|world| &world.draws.skin_jobs);
+        let jobs = jobs.map(|job| (*job, job.vertex_count));
+        self.kernel.run(encoder, context, self.group.as_ref().map(|it| &it.0), jobs)
     }
 
     fn output(&self) -> Option<&Buffer> {

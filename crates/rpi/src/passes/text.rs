@@ -83,7 +83,6 @@ impl<'a> Panel<'a> {
     }
 }
 
-/// It makes nothing on the GPU until there is text to draw.
 pub(crate) struct TextPainter {
     /// The text is tested against depth and writes it, in a pass that has the option `tone_map`.
     in_scene: bool,
@@ -159,11 +158,9 @@ impl TextPainter {
         pass: &mut RenderPass<'_>,
         context: &PassContext<'_>,
     ) -> Result<()> {
-        let (Some(atlas), Some(quads), false) =
-            (&self.atlas, self.buffer.get(), self.quads.is_empty())
-        else {
+        if self.quads.is_empty() && !self.pipelines.is_due(context) {
             return Ok(());
-        };
+        }
         let own = context.groups.len() as u32;
         let shader = match &mut self.shader {
             Some(shader) => shader,
@@ -187,7 +184,13 @@ impl TextPainter {
             .cull(Cull::Back)
             .depth_write(self.in_scene)
             .blend(Blend::Premultiplied);
-        context.bind(pass, self.pipelines.get(context, (), &descriptor)?);
+        let pipeline = self.pipelines.get(context, (), &descriptor)?;
+        let (Some(atlas), Some(quads), false) =
+            (&self.atlas, self.buffer.get(), self.quads.is_empty())
+        else {
+            return Ok(());
+        };
+        context.bind(pass, pipeline);
         pass.set_bind_group(own, atlas, &[]);
         pass.set_vertex_buffer(0, quads, 0);
         pass.draw(0..4, 0..self.quads.len() as u32);

@@ -37,8 +37,11 @@ impl EnvironmentPass {
         &mut self,
         pass: &mut RenderPass<'_>,
         context: &PassContext<'_>,
-        Measured(group, constants): &Measured,
+        measured: Option<&Measured>,
     ) -> Result<()> {
+        if measured.is_none() && !self.pipelines.is_due(context) {
+            return Ok(());
+        }
         let shader = match &mut self.shader {
             Some(shader) => shader,
             empty => empty.insert(
@@ -55,7 +58,9 @@ impl EnvironmentPass {
             Some(_) => descriptor.blend(Blend::Premultiplied),
             None => descriptor.fragment("fragment_depth"),
         };
-        context.bind(pass, self.pipelines.get(context, (), &descriptor)?);
+        let pipeline = self.pipelines.get(context, (), &descriptor)?;
+        let Some(Measured(group, constants)) = measured else { return Ok(()) };
+        context.bind(pass, pipeline);
         pass.set_bind_group(1, group, &[]);
         pass.set_constants(constants);
         pass.draw(0..3, 0..1);

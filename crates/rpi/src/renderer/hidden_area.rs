@@ -77,16 +77,27 @@ impl HiddenArea {
             Some(shader) => shader,
             empty => empty.insert(PassSetup::of(context).shader(SHADER)?),
         };
-        // Runtimes wind these triangles either way, so nothing is culled.
-        let mut descriptor =
-            context.pipeline(shader).vertex_buffers(&CORNERS).constants_size(4).depth_write(true);
-        descriptor.fragment = descriptor.fragment.filter(|_| mark == Mark::NearAndBlack);
-        // Writing depth with no test can switch a GPU's coarse depth culling off for the rest of
-        // the pass, so only the last mark does it.
-        if mark == Mark::Far {
-            descriptor.depth_compare = Compare::Always;
+        let describe = |mark| {
+            // Runtimes wind these triangles either way, so nothing is culled.
+            let mut descriptor = context
+                .pipeline(shader)
+                .vertex_buffers(&CORNERS)
+                .constants_size(4)
+                .depth_write(true);
+            descriptor.fragment = descriptor.fragment.filter(|_| mark == Mark::NearAndBlack);
+            // Writing depth with no test can switch a GPU's coarse depth culling off for the rest of
+            // the pass, so only the last mark does it.
+            if mark == Mark::Far {
+                descriptor.depth_compare = Compare::Always;
+            }
+            descriptor
+        };
+        if self.pipelines.is_due(context) && context.layout.color.is_some() {
+            for mark in [Mark::Near, Mark::NearAndBlack] {
+                self.pipelines.get(context, mark, &describe(mark))?;
+            }
         }
-        context.bind(pass, self.pipelines.get(context, mark, &descriptor)?);
+        context.bind(pass, self.pipelines.get(context, mark, &describe(mark))?);
         pass.set_constants(&if mark == Mark::Far { 0.0f32 } else { 1.0 });
         pass.set_vertex_buffer(0, vertices, 0);
         pass.draw(self.starts[context.views.start]..self.starts[context.views.end], 0..1);

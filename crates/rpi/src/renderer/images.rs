@@ -2,7 +2,7 @@
 
 use crate::{
     Result,
-    graph::{Node, Plan, Resource},
+    graph::{Node, OUTPUT, Plan, Resource},
 };
 use rhi::{
     BindGroup, Binding, Buffer, Compare, Device, Format, ImageUsage, Sampler, SamplerDescriptor,
@@ -20,6 +20,7 @@ pub(super) struct ViewShape {
     pub color: Format,
     /// The format of the runtime's depth images, which the submitted image must have too.
     pub submitted_depth: Option<Format>,
+    pub is_subsampled: bool,
 }
 
 struct ViewSet {
@@ -98,7 +99,13 @@ impl Images {
             .samples(if msaa { self.samples } else { 1 })
             .kind(if is_stored { TextureKind::Plain } else { TextureKind::Transient });
         if image.size.is_none() {
+            // A pass is only drawn subsampled if all of its attachments are.
+            let mut stages =
+                plan.stages.iter().filter(|it| it.color.is_some_and(|it| it.image == OUTPUT));
+            let is_beside_output =
+                stages.any(|it| index == OUTPUT || it.depth.is_some_and(|it| it.image == index));
             descriptor = descriptor.layers(set.shape.layers).shape(Shape::Array);
+            descriptor.subsampled = set.shape.is_subsampled && is_beside_output && !is_stored;
         }
         Ok(slot.insert(self.device.create_texture(&descriptor)?).clone())
     }

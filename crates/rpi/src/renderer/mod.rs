@@ -23,7 +23,7 @@ pub(crate) use uniforms::{Anchors, head};
 use crate::{
     FrameStats, Pass, PassRegistry, PassSetup, PassStats, Pipeline, Result, Scene, Settings,
     Stereo,
-    graph::{BEGIN, Plan},
+    graph::{BEGIN, OUTPUT, Plan, Resource},
     passes::{SHADOW, TextPainter},
     world::{Motion, World},
 };
@@ -165,7 +165,11 @@ impl Renderer {
         let (mut passes, mut input_layouts) = (Vec::new(), Vec::new());
         let mut stats = FrameStats::default();
         for node in &plan.passes {
-            let setup = PassSetup { device, node };
+            let input_size = node.inputs.iter().find_map(|input| match input.1 {
+                Resource::Image(image) => plan.images[image].size,
+                Resource::Buffer(_) => None,
+            });
+            let setup = PassSetup { device, node, input_size };
             passes.push((node.kind.create)(&setup)?);
             input_layouts.push(setup.input_bindings().iter().map(|binding| binding.0).collect());
             stats.passes.push(PassStats { name: node.name.clone(), ..PassStats::default() });
@@ -228,6 +232,13 @@ impl Renderer {
         }
         request.density_maps =
             settings.foveation != Foveation::Off && self.device.capabilities().density_map;
+        // Such an image can be drawn once, under its density map, and cannot be copied.
+        let mut drawing =
+            self.plan.stages.iter().filter(|it| it.color.is_some_and(|it| it.image == OUTPUT));
+        request.subsampled = request.density_maps
+            && !(settings.copy_views || settings.submit_depth)
+            && drawing.next().is_some_and(|stage| stage.foveated)
+            && drawing.next().is_none();
         request
     }
 

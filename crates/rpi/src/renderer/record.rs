@@ -84,6 +84,7 @@ impl Renderer {
                 layers: group.color.layers(),
                 color: group.color.format(),
                 submitted_depth: self.submitted_depth_format,
+                is_subsampled: group.color.is_subsampled(),
             };
             self.images.select(&self.plan, shape, self.frames);
             let runs_frame_passes = index == 0 || self.settings.repeat_frame_passes;
@@ -199,9 +200,9 @@ impl Renderer {
         if masked && first_mark.is_some() {
             self.run_draw(&mut pass, self.begin_pass, first_mark, run)?;
         }
-        if let Some(measured) = frame.environment.filter(|_| is_view && stage_clears_depth) {
+        if self.settings.environment_depth && is_view && stage_clears_depth {
             self.with_context(self.begin_pass, pass.layout(), run, |_, own, context| {
-                own.environment.draw(&mut pass, context, measured)
+                own.environment.draw(&mut pass, context, frame.environment)
             })?;
         }
         for index in passes {

@@ -21,21 +21,33 @@ struct Lighting {
     horizon: vec3f,
     haze: f32,
     ground: vec3f,
+    // The terms of `ambient_light`, which is a quadratic.
+    ambient: array<vec3f, 3>,
     lights: array<PointLight, 8>,
 }
 
-// The light from one direction, without the sun's disc and the clouds.
-fn sky_light(direction: vec3f) -> vec3f {
-    let low = 1.0 - saturate(direction.y);
-    let above = mix(lighting.zenith, lighting.horizon, low * low * low * low);
-    let sunward = saturate(dot(direction, lighting.to_sun));
-    let squared = sunward * sunward;
-    let glow = lighting.sun * (0.045 * squared * squared * squared * (0.4 + low));
-    return mix(above + glow, lighting.ground, smoothstep(0.02, 0.45, -direction.y));
+// The light from a direction above the horizon, given its height and its product with the way
+// towards the sun. `glare` is a further share of the sun's light. The clouds are left out.
+fn upper_sky_light(height: f32, sunward: f32, glare: f32) -> vec3f {
+    let low = saturate(1.0 - height);
+    let squared = vec2f(low, saturate(sunward)) * vec2f(low, saturate(sunward));
+    let glow = squared.y * squared.y * squared.y * (0.018 + 0.045 * low) + glare;
+    return lighting.zenith + (lighting.horizon - lighting.zenith) * (squared.x * squared.x) + lighting.sun * glow;
 }
 
-// The mean of `sky_light` over the half of the sky that a surface faces.
-fn ambient_light(normal: vec3f) -> vec3f {
-    let above = mix(lighting.zenith, lighting.horizon, 0.55 - 0.2 * normal.y);
-    return mix(lighting.ground, above, 0.55 + 0.45 * normal.y);
+// `smoothstep`, for a value that has been scaled so that the step is from 0 to 1.
+fn eased(value: f32) -> f32 {
+    let part = saturate(value);
+    return part * part * (3.0 - 2.0 * part);
+}
+
+// The same as `upper_sky_light`, from any direction.
+fn sky_light(height: f32, sunward: f32, glare: f32) -> vec3f {
+    let above = upper_sky_light(height, sunward, glare);
+    return above + (lighting.ground - above) * eased(height * -2.3256 - 0.0465);
+}
+
+// The mean of `sky_light` over the half of the sky that a normal of this height faces.
+fn ambient_light(height: f32) -> vec3f {
+    return (lighting.ambient[2] * height + lighting.ambient[1]) * height + lighting.ambient[0];
 }

@@ -22,11 +22,6 @@ struct Material {
     alpha_cutoff: f32,
     metallic: f32,
     roughness: f32,
-    // A bit for each of the four textures that it has.
-    textures: u32,
-    is_blended: u32,
-    fades: u32,
-    is_unlit: u32,
     normal_scale: f32,
 }
 
@@ -41,19 +36,17 @@ struct Material {
 @group(2) @binding(8) var emissive_texture: texture_2d<f32>;
 @group(2) @binding(9) var emissive_sampler: sampler;
 
-// lavapipe 22.3 compiles a shader that branches on a uniform anew for each material of each frame,
-// and keeps every copy. So on a software driver such a uniform is made to look as if it varied.
-var<private> varying_zero: u32;
-
-fn start_fragment(position: vec4f) {
-    if IS_SOFTWARE {
-        varying_zero = u32(position.x < 0.0);
-    }
-}
-
-fn as_varying(value: u32) -> u32 {
-    return value | varying_zero;
-}
+// As `Features`. A material is drawn by a pipeline that has only what it needs.
+override FEATURES = 0u;
+override HAS_BASE_COLOR_TEXTURE = (FEATURES & 1u) != 0u;
+override HAS_METALLIC_ROUGHNESS_TEXTURE = (FEATURES & 2u) != 0u;
+override HAS_NORMAL_TEXTURE = (FEATURES & 4u) != 0u;
+override HAS_EMISSIVE_TEXTURE = (FEATURES & 8u) != 0u;
+override IS_BLENDED = (FEATURES & 16u) != 0u;
+override FADES = (FEATURES & 32u) != 0u;
+override IS_UNLIT = (FEATURES & 64u) != 0u;
+override IS_DOUBLE_SIDED = (FEATURES & 128u) != 0u;
+override HAS_POINT_LIGHTS = (FEATURES & 256u) != 0u;
 
 fn world_position(position: vec3f, instance: Instance) -> vec3f {
     let local = vec4f(position, 1.0);
@@ -61,10 +54,14 @@ fn world_position(position: vec3f, instance: Instance) -> vec3f {
     return latched(instance.anchor, vec4f(world, 1.0));
 }
 
-fn base_color(uv: vec2f) -> vec4f {
-    var color = material.base_color;
-    if (as_varying(material.textures) & 1u) != 0u {
-        color *= textureSample(base_color_texture, base_color_sampler, uv);
+fn base_texel(uv: vec2f) -> vec4f {
+    if HAS_BASE_COLOR_TEXTURE {
+        return textureSample(base_color_texture, base_color_sampler, uv);
     }
-    return color;
+    return vec4f(1.0);
+}
+
+// `uv_and_alpha` are a vertex's.
+fn is_cut_out(uv_and_alpha: vec3f) -> bool {
+    return base_texel(uv_and_alpha.xy).a * material.base_color.a * uv_and_alpha.z < material.alpha_cutoff;
 }

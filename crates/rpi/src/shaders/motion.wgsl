@@ -88,8 +88,7 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
 
 @fragment
 fn fragment_masked(in: Varyings) -> @location(0) vec4f {
-    start_fragment(in.position);
-    if base_color(in.uv_and_alpha.xy).a * in.uv_and_alpha.z < material.alpha_cutoff {
+    if is_cut_out(in.uv_and_alpha) {
         discard;
     }
     return motion(in);

@@ -12,8 +12,7 @@ fn vertex(in: Vertex, instance: Instance) -> Fragment {
 
 @fragment
 fn fragment_masked(in: Fragment) {
-    start_fragment(in.position);
-    if base_color(in.uv_and_alpha.xy).a * in.uv_and_alpha.z < material.alpha_cutoff {
+    if is_cut_out(in.uv_and_alpha) {
         discard;
     }
 }

@@ -1,20 +1,19 @@
 
-// The share of the sun's light that reaches a point, from a square of filtered taps.
-fn sunlit(position: vec3f, normal: vec3f) -> f32 {
+// Where a vertex is in the shadow map: its texture coordinates, and its depth.
+fn shadow_place(position: vec3f, normal: vec3f) -> vec3f {
     // The wider the filter, the further from the surface it must look not to find the surface.
     let lifted = position + normal * lighting.shadow_texel * (0.6 + 0.45 * f32(SHADOW_FILTER));
-    let clip = (lighting.shadow_from_world * vec4f(lifted, 1.0)).xyz;
-    let fade = smoothstep(0.85, 0.99, max(abs(clip.x), abs(clip.y)));
-    if fade >= 1.0 || clip.z <= 0.0 {
-        return 1.0;
-    }
-    let uv = clip.xy * vec2f(0.5, -0.5) + 0.5;
-    let texel = 1.0 / vec2f(textureDimensions(shadow_map));
-    var lit = 0.0;
-    for (var tap = 0u; tap < u32(SHADOW_FILTER * SHADOW_FILTER); tap++) {
-        let place = vec2u(tap % u32(SHADOW_FILTER), tap / u32(SHADOW_FILTER));
-        let offset = vec2f(place) - 0.5 * f32(SHADOW_FILTER - 1);
-        lit += textureSampleCompareLevel(shadow_map, depth_sampler, uv + offset * texel, clip.z);
-    }
-    return mix(lit / f32(SHADOW_FILTER * SHADOW_FILTER), 1.0, fade);
+    return (lighting.shadow_from_world * vec4f(lifted, 1.0)).xyz * vec3f(0.5, -0.5, 1.0) + vec3f(0.5, 0.5, 0.0);
+}
+
+fn shadow_tap(place: vec3f, texels: vec2f) -> f32 {
+    return textureSampleCompareLevel(shadow_map, depth_sampler, place.xy + texels / SHADOW_SIZE, place.z);
+}
+
+// The share of the sun's light that reaches a place. `shadow_taps` sums a square of filtered taps.
+fn sunlit(place: vec3f) -> f32 {
+    let from_centre = abs(place.xy - 0.5);
+    let strength = eased(7.0714 - 14.2857 * max(from_centre.x, from_centre.y));
+    let shadowed = 1.0 - shadow_taps(place) / f32(SHADOW_FILTER * SHADOW_FILTER);
+    return 1.0 - select(0.0, shadowed * strength, place.z > 0.0);
 }

@@ -1,52 +1,50 @@
 struct Fragment {
     @builtin(position) position: vec4f,
     @location(0) direction: vec3f,
+    @location(1) dither_phase: f32,
 }
+
+struct Viewport {
+    size: vec2f,
+}
+
+var<immediate> viewport: Viewport;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(view_index) view: u32) -> Fragment {
     let position = full_screen(index);
     let edges = frame.views[view].tangents;
     let tangents = edges.xy + (edges.zw - edges.xy) * (position.xy * 0.5 + 0.5);
-    return Fragment(position, (frame.views[view].world_from_view * vec4f(tangents, -1.0, 0.0)).xyz);
+    let direction = (frame.views[view].world_from_view * vec4f(tangents, -1.0, 0.0)).xyz;
+    return Fragment(position, direction, dither_phase(position.xy * 0.5 * viewport.size));
 }
 
-// Integer hashing gives the same clouds on every GPU.
-fn value_noise(point: vec2f) -> f32 {
-    let cell = bitcast<vec2u>(vec2i(floor(point)));
-    var hash = (cell.x + vec4u(0u, 1u, 0u, 1u)) * 0x9e3779b1u;
-    hash ^= (cell.y + vec4u(0u, 0u, 1u, 1u)) * 0x85ebca77u;
-    hash = (hash ^ (hash >> vec4u(15u))) * 0x2c1b3c6du;
-    let corners = vec4f(hash >> vec4u(8u)) / 16777216.0;
-    let blend = smoothstep(vec2f(0.0), vec2f(1.0), fract(point));
-    let rows = mix(corners.xz, corners.yw, blend.x);
-    return mix(rows.x, rows.y, blend.y);
+@group(2) @binding(0) var noise: texture_2d<f32>;
+@group(2) @binding(1) var noise_sampler: sampler;
+
+// `point` is in repeats of the noise, and each fetch is turned against the last. It gives one
+// octave, and that octave with the next.
+fn octaves(point: vec2f, turn: vec2f, shift: vec2f) -> vec2f {
+    let place = point.x * turn + (point.y * vec2f(-turn.y, turn.x) + shift);
+    return textureSampleLevel(noise, noise_sampler, place, 0.0).rg;
 }
 
-fn cloud_density(direction: vec3f) -> f32 {
-    var point = direction.xz / (direction.y + 0.18) * 1.7 + frame.time * vec2f(0.012, 0.005);
-    var density = 0.5;
-    var weight = 0.55;
-    for (var octave = 0; octave < CLOUD_OCTAVES; octave++) {
-        density += (value_noise(point) - 0.5) * weight;
-        point = mat2x2f(1.7, 1.2, -1.2, 1.7) * point + 7.3;
-        weight *= 0.5;
-    }
-    return density;
-}
-
+// It has no branch, so that the sky is worked out while the noise is fetched.
 @fragment
 fn fragment(in: Fragment) -> @location(0) vec4f {
     let direction = normalize(in.direction);
-    let from_sun = distance(direction, lighting.to_sun);
-    let disc = 1.0 - smoothstep(0.016, 0.021, from_sun);
-    var light = sky_light(direction) + lighting.sun * (4.0 * disc + 0.35 * exp2(-22.0 * from_sun));
+    let drift = frame.time * (vec2f(0.012, 0.005) / NOISE_CELLS);
+    let point = direction.xz / (abs(direction.y) * (NOISE_CELLS / 1.7) + 0.18 * NOISE_CELLS / 1.7) + drift;
+    let thickness = cloud_density(point, -mix(0.85, 0.15, lighting.clouds));
 
-    if CLOUD_OCTAVES > 0 && min(lighting.clouds, direction.y) > 0.0 {
-        let thickness = cloud_density(direction) - mix(0.85, 0.15, lighting.clouds);
-        let cover = smoothstep(0.0, 0.22, thickness) * smoothstep(0.0, 0.2, direction.y);
-        let sunlit = lighting.sun * mix(0.26, 0.05, saturate(thickness * 2.6));
-        light = mix(light, lighting.horizon * 0.7 + sunlit, cover * 0.92);
-    }
-    return vec4f(displayed(light, in.position.xy), 1.0);
+    let sunward = dot(direction, lighting.to_sun);
+    let from_sun = sqrt(saturate(2.0 - 2.0 * sunward));
+    let glare = 4.0 * saturate(4.2 - 200.0 * from_sun) + exp2(-22.0 * from_sun - 1.5146);
+    let clear = sky_light(direction.y, sunward, glare);
+
+    let most = select(0.0, 0.92, CLOUD_OCTAVES > 0 && lighting.clouds > 0.0);
+    let cover = eased(thickness / 0.22) * (saturate(direction.y * 6.0 - 0.1) * most);
+    let cloud = lighting.horizon * 0.7 + lighting.sun * (0.26 - 0.21 * saturate(thickness * 2.6));
+    let light = clear * (1.0 - cover) + cloud * cover;
+    return vec4f(dithered(light, in.dither_phase), 1.0);
 }

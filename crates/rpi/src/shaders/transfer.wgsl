@@ -11,5 +11,5 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(view_index) view: u32) -> 
 @fragment
 fn fragment(in: Fragment) -> @location(0) vec4f {
     let color = textureLoad(source, vec2u(in.position.xy), in.view, 0);
-    return vec4f(displayed(color.rgb, in.position.xy), color.a);
+    return vec4f(displayed(select(color.rgb, max(color.rgb, vec3f(0.0)), TONE_MAP), in.position.xy), color.a);
 }

@@ -1,12 +1,12 @@
 //! A scene's assets on the GPU.
 
-use super::{Coverage, Variant, brdf};
+use super::{Variant, brdf};
 use crate::{AlphaMode, Assets, Material, Mesh, Result, Texture, Vertex, error::ensure};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3A;
 use rhi::{
-    BindGroup, Binding, BindingKind, Buffer, BufferUsage, Cull, Encoder, Format, ImageUsage,
-    Sampler, SamplerDescriptor, TextureDescriptor, Topology,
+    BindGroup, Binding, BindingKind, Buffer, BufferUsage, Encoder, Format, ImageUsage, Sampler,
+    SamplerDescriptor, TextureDescriptor, Topology,
 };
 use std::{ops::Range, sync::Arc};
 
@@ -24,11 +24,6 @@ struct MaterialBlock {
     alpha_cutoff: f32,
     metallic: f32,
     roughness: f32,
-    /// A bit for each texture that the material has.
-    textures: u32,
-    is_blended: u32,
-    fades: u32,
-    is_unlit: u32,
     normal_scale: f32,
     padding: u32,
 }
@@ -145,15 +140,7 @@ impl GpuAssets {
                 target_reach: mesh.target_reach[..].into(),
                 is_blended,
                 casts_shadow: is_solid && !is_blended && surface.alpha != AlphaMode::Hole,
-                variant: Variant {
-                    topology: mesh.topology,
-                    cull: if surface.double_sided || !is_solid { Cull::None } else { Cull::Back },
-                    coverage: match surface.alpha {
-                        AlphaMode::Opaque | AlphaMode::Blend | AlphaMode::Fade => Coverage::Whole,
-                        AlphaMode::Mask(_) => Coverage::Masked,
-                        AlphaMode::Hole => Coverage::Hole,
-                    },
-                },
+                variant: Variant::new(mesh.topology, surface),
                 material: material.0,
                 mesh: placement,
             }
@@ -215,10 +202,6 @@ impl GpuAssets {
             alpha_cutoff: if let AlphaMode::Mask(cutoff) = material.alpha { cutoff } else { 0.0 },
             metallic: material.metallic,
             roughness: material.roughness,
-            textures: (0..).zip(textures).map(|(bit, id)| u32::from(id.is_some()) << bit).sum(),
-            is_blended: (material.alpha == AlphaMode::Blend).into(),
-            fades: (material.alpha == AlphaMode::Fade).into(),
-            is_unlit: material.unlit.into(),
             normal_scale: material.normal_scale,
             padding: 0,
         };

@@ -7,13 +7,14 @@
 //! The sort reads each object twice, so it takes them in blocks that stay in the cache between.
 
 use super::{
+    Variant,
     assets::{Model, Placement},
     bounds::{Deformation, Volumes, affine, stretch},
 };
 use crate::{Object, Result, Scene, pass::GrowingBuffer, renderer::Anchors};
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec4};
-use rhi::{Buffer, Cull, Encoder, Topology, VertexFormat, VertexLayout};
+use rhi::{Buffer, Encoder, VertexFormat, VertexLayout};
 use std::ops::Range;
 
 const ONLY_SEEN: usize = 0;
@@ -46,24 +47,6 @@ pub(crate) const INSTANCES: VertexLayout<'_> = {
     layout.per_instance = true;
     layout
 };
-
-/// What needs a pipeline of its own.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Variant {
-    pub topology: Topology,
-    pub cull: Cull,
-    pub coverage: Coverage,
-}
-
-/// What a surface does with its fragments, in the order of drawing.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Coverage {
-    /// First, since it shades nothing and spares what it hides.
-    Hole,
-    Whole,
-    /// Discarding fragments costs early depth tests, so only masked materials do it.
-    Masked,
-}
 
 #[derive(Clone)]
 pub(crate) struct Draw {
@@ -295,6 +278,7 @@ impl DrawLists {
                     variant.coverage,
                     variant.topology as u8,
                     variant.cull as u8,
+                    variant.features.bits(),
                     distance.to_bits(),
                     instances.start,
                 )
@@ -308,10 +292,7 @@ impl DrawLists {
 
 impl Draw {
     fn new(model: &Model, is_mirrored: bool, instances: Range<u32>, distance: f32) -> Self {
-        let mut variant = model.variant;
-        if is_mirrored && variant.cull == Cull::Back {
-            variant.cull = Cull::Front;
-        }
+        let variant = if is_mirrored { model.variant.mirrored() } else { model.variant };
         let (material, mesh) = (model.material, model.mesh.clone());
         Self { variant, material, mesh, instances, skinned_vertex: None, distance }
     }

@@ -1,6 +1,6 @@
 //! The block that `lighting.wgsl` reads, and the box that the shadow map covers.
 
-use crate::{Cone, PointLight, Result, Scene, Sun};
+use crate::{Cone, PointLight, Result, Scene, Sky, Sun};
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 use rhi::{Buffer, BufferDescriptor, BufferUsage, Device, Encoder, Memory};
@@ -19,6 +19,7 @@ struct Block {
     horizon: [f32; 3],
     haze: f32,
     ground: Vec4,
+    ambient: [Vec4; 3],
     lights: [[Vec4; 3]; PointLight::MAX],
 }
 
@@ -72,11 +73,20 @@ impl Lighting {
             horizon: sky.horizon,
             haze: sky.haze,
             ground: Vec3::from(sky.ground).extend(0.0),
+            ambient: ambient_terms(sky),
             lights,
         };
         encoder.write(&self.buffer, 0, &[block])?;
         Ok(shadows.map(|shadows| shadows.0))
     }
+}
+
+/// The powers of a normal's height y in `mix(ground, above, 0.55 + 0.45 y)`, where `above` is
+/// `mix(zenith, horizon, 0.55 - 0.2 y)`.
+fn ambient_terms(sky: &Sky) -> [Vec4; 3] {
+    let [ground, zenith, horizon] = [sky.ground, sky.zenith, sky.horizon].map(Vec3::from);
+    let (level, slope) = (zenith.lerp(horizon, 0.55) - ground, -0.2 * (horizon - zenith));
+    [ground + 0.55 * level, 0.45 * level + 0.55 * slope, 0.45 * slope].map(|it| it.extend(0.0))
 }
 
 /// The matrix to a box along the sunlight, with depth 1 towards the sun, and the side of a texel.

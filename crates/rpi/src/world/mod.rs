@@ -6,10 +6,12 @@ mod brdf;
 mod draws;
 mod lighting;
 mod motion;
+mod variant;
 
 pub(crate) use assets::{GpuAssets, MATERIAL_GROUP, Model, upload_texture, upload_with_mips};
-pub(crate) use draws::{Coverage, Draw, DrawLists, INSTANCES, Variant};
+pub(crate) use draws::{Draw, DrawLists, INSTANCES};
 pub(crate) use motion::Motion;
+pub(crate) use variant::{Coverage, Features, Variant};
 
 use crate::{Result, Scene, renderer::Anchors};
 use lighting::Lighting;

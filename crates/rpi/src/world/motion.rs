@@ -7,14 +7,14 @@ use super::{
 use crate::{
     PassContext, PassSetup, PipelineCache, Result, Scene, Vertex,
     pass::GrowingBuffer,
-    passes::{VERTICES, mesh_source},
+    passes::{MESH, VERTICES},
     renderer::Anchors,
 };
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec4};
 use rhi::{
-    BindGroup, Binding, BindingKind, BufferUsage, Cull, Encoder, IndexFormat, Memory, RenderPass,
-    Shader, VertexFormat, VertexLayout,
+    BindGroup, Binding, BindingKind, BufferUsage, Encoder, IndexFormat, Memory, PassLayout,
+    RenderPass, Shader, VertexFormat, VertexLayout,
 };
 use std::ops::Range;
 use xr_interface::{ClipSpace, CullingVolume, DepthRange, LatchMargin, MAX_VIEWS, Pose, View};
@@ -75,6 +75,8 @@ pub(crate) struct Motion {
     draws: Vec<(u32, Range<u32>)>,
     shader: Option<Shader>,
     pipelines: PipelineCache<Variant>,
+    /// The revision of the models, and the render pass, that all pipelines were last made for.
+    compiled_for: Option<(u64, PassLayout)>,
 }
 
 impl Default for Motion {
@@ -92,6 +94,7 @@ impl Default for Motion {
             draws: Vec::new(),
             shader: None,
             pipelines: PipelineCache::default(),
+            compiled_for: None,
         }
     }
 }
@@ -218,6 +221,28 @@ impl Motion {
         }
     }
 
+    fn compile(&mut self, context: &PassContext<'_>, variant: Variant) -> Result<()> {
+        let shader = match &mut self.shader {
+            Some(shader) => shader,
+            empty => empty.insert(
+                PassSetup::of(context)
+                    .shader(&[include_str!("../shaders/motion.wgsl"), MESH].concat())?,
+            ),
+        };
+        let (groups, overrides) = ([context.groups[0], GROUP, MATERIAL_GROUP], variant.overrides());
+        let is_masked = variant.coverage == Coverage::Masked;
+        let descriptor = context
+            .pipeline(shader)
+            .groups(&groups)
+            .vertex_buffers(&[VERTICES, INSTANCES])
+            .overrides(&overrides)
+            .topology(variant.topology)
+            .fragment(if is_masked { "fragment_masked" } else { "fragment" })
+            .constants_size(16)
+            .depth_write(true);
+        self.pipelines.get(context, variant, &descriptor).map(drop)
+    }
+
     /// `context` is that of `BeginXRViewPass`, in a render pass on the motion images.
     pub(crate) fn draw(
         &mut self,
@@ -225,38 +250,29 @@ impl Motion {
         context: &PassContext<'_>,
     ) -> Result<()> {
         let assets = context.world.map(|world| &world.assets);
+        if let Some(assets) =
+            assets.filter(|it| self.compiled_for != Some((it.models_revision, context.layout)))
+        {
+            for model in assets.models.iter().filter(|model| !model.is_blended) {
+                self.compile(context, model.variant.unshaded())?;
+            }
+            self.compiled_for = Some((assets.models_revision, context.layout));
+        }
         let geometry = assets.and_then(|assets| assets.geometry.as_ref());
         let (Some((assets, geometry)), Some((group, _)), Some(instances)) =
             (assets.zip(geometry), &self.group, self.instances.get())
         else {
             return Ok(());
         };
-        let shader = match &mut self.shader {
-            Some(shader) => shader,
-            empty => {
-                let setup = PassSetup::of(context);
-                empty.insert(setup.shader(
-                    &[include_str!("../shaders/motion.wgsl"), &mesh_source(&setup)].concat(),
-                )?)
-            }
-        };
-        let groups = [context.groups[0], GROUP, MATERIAL_GROUP];
-        let mut descriptor = context
-            .pipeline(shader)
-            .groups(&groups)
-            .vertex_buffers(&[VERTICES, INSTANCES])
-            .constants_size(16)
-            .depth_write(true);
         let mut bound = None;
         for (model, range) in &self.draws {
             let model = &assets.models[*model as usize];
-            // Mirrored objects share the draw, so neither side is culled.
-            let variant = Variant { cull: Cull::None, ..model.variant };
+            let variant = model.variant.unshaded();
             if bound.replace(variant) != Some(variant) {
-                descriptor.topology = variant.topology;
-                let is_masked = variant.coverage == Coverage::Masked;
-                descriptor.fragment = Some(if is_masked { "fragment_masked" } else { "fragment" });
-                context.bind(pass, self.pipelines.get(context, variant, &descriptor)?);
+                let Some(pipeline) = self.pipelines.made(context.layout, &variant) else {
+                    continue;
+                };
+                context.bind(pass, pipeline);
                 pass.set_bind_group(1, group, &[]);
                 pass.set_index_buffer(&geometry.indices, 0, IndexFormat::U32);
                 pass.set_vertex_buffer(1, instances, 0);

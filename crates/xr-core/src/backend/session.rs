@@ -138,6 +138,8 @@ pub struct SwapchainDescriptor {
     pub is_static: bool,
     /// Make density maps too, if possible.
     pub density_maps: bool,
+    /// Make the images subsampled, if possible.
+    pub subsampled: bool,
     /// Its six layers are the faces of a cube.
     pub is_cube: bool,
 }

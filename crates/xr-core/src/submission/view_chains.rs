@@ -284,17 +284,18 @@ fn make_group(
         view_formats: request.view_formats.clone(),
         is_static: false,
         density_maps,
+        subsampled: false,
         is_cube: false,
     };
 
+    let mut foveate = |subsampled| {
+        let describe = |format| SwapchainDescriptor { subsampled, ..describe(format, true) };
+        let made = shared.optional_call(factory.make(&request.color_formats, describe)).ok();
+        // A subsampled image is of no use without its map.
+        made.filter(|chain| !subsampled || chain.density_maps().is_some())
+    };
     let foveated = (request.density_maps && capabilities.foveation)
-        .then(|| {
-            shared
-                .optional_call(
-                    factory.make(&request.color_formats, |format| describe(format, true)),
-                )
-                .ok()
-        })
+        .then(|| request.subsampled.then(|| foveate(true)).flatten().or_else(|| foveate(false)))
         .flatten();
     let color = foveated.map_or_else(
         || factory.make(&request.color_formats, |format| describe(format, false)),

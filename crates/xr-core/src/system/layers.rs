@@ -106,6 +106,7 @@ fn make_chain(factory: &mut SwapchainFactory, layer: &LayerDescriptor) -> Result
             view_formats: Vec::new(),
             is_static,
             density_maps: false,
+            subsampled: false,
         })
     };
     match make(layer.is_static) {

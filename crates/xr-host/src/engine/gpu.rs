@@ -9,12 +9,14 @@ use xr_driver::{BadInput, Failure, Graphics, Launch};
 use xr_interface::XRSystemInterface;
 use xr_window::{DEFAULT_EXTENT, Window};
 
+use super::pipeline_cache::CacheFile;
 use crate::{Options, Setup};
 
 pub(super) struct Gpu {
     pub(super) renderer: rpi::Renderer,
     pub(super) surface: Option<rhi::Surface>,
     pub(super) encoder: rhi::Encoder,
+    pub(super) cache: Option<CacheFile>,
     /// The renderer has kept a copy of some frame.
     pub(super) holds_capture: bool,
 }
@@ -43,6 +45,7 @@ impl Graphics for Gpu {
         if flags.validate {
             validations.lock().push(validation(&device)?);
         }
+        let cache = CacheFile::load(&setup.launch, options, &device);
         let mut settings = setup.settings;
         if window.is_some() && device.capabilities().software && flags.capture.is_none() {
             options.lighten_for_software(&mut settings);
@@ -57,7 +60,7 @@ impl Graphics for Gpu {
             surface.inspect_err(|error| log::warn!("the window stays empty: {error}")).ok()
         });
         (setup.on_device)(&device);
-        Ok(Self { renderer, surface, encoder, holds_capture: false })
+        Ok(Self { renderer, surface, encoder, cache, holds_capture: false })
     }
 
     fn release_retiring_images(&mut self) -> Result<(), Failure> {

@@ -1,6 +1,7 @@
 //! The frame loop, as two halves that pass a [`FramePacket`] to and fro, on one thread or on two.
 
 mod gpu;
+mod pipeline_cache;
 mod rendering;
 mod simulation;
 

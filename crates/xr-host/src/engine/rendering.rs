@@ -69,7 +69,9 @@ impl Rendering<'_> {
             let Gpu { renderer, encoder, .. } = current(&mut self.driver);
             self.outputs.add_frame(drawn, renderer, encoder.device(), self.launch.xr.as_deref());
         }
-        Ok(current(&mut self.driver).encoder.await_next_frame()?)
+        let Gpu { encoder, cache, .. } = current(&mut self.driver);
+        cache.iter_mut().for_each(|cache| cache.save_if_grown(encoder.device()));
+        Ok(encoder.await_next_frame()?)
     }
 
     /// Begins and ends the packet's XR frame, if it has one, with a picture if it is to have one.

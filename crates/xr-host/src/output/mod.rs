@@ -15,7 +15,11 @@ pub(crate) use self::trace::Trace;
 use crate::Options;
 
 pub(crate) fn claim_paths(launch: &Launch, options: &Options) -> Result<()> {
-    for (flag, path) in [("--report", &options.report), ("--trace", &options.trace)] {
+    for (flag, path) in [
+        ("--report", &options.report),
+        ("--trace", &options.trace),
+        ("--pipeline-cache", &options.pipeline_cache),
+    ] {
         path.iter().try_for_each(|path| launch.claim_output(flag, path))?;
     }
     Ok(())

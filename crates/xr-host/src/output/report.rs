@@ -17,6 +17,10 @@ pub(super) struct Report {
     frames: u64,
     flat_frames: u64,
     missed_frames: u64,
+    /// Those that were made after the first frame.
+    late_pipelines: u64,
+    #[serde(skip)]
+    pipelines: Option<u64>,
     #[serde(flatten)]
     figures: Figures,
 }
@@ -84,6 +88,9 @@ impl Report {
     ) {
         let had_headset = self.frames > self.flat_frames;
         self.frames += 1;
+        let made = device.pipelines_made();
+        self.late_pipelines +=
+            self.pipelines.replace(made).map_or(0, |before| made.saturating_sub(before));
         self.flat_frames += u64::from(!drawn.in_headset);
         self.missed_frames = self.missed_frames.max(drawn.missed_frames);
         match (had_headset, drawn.in_headset) {

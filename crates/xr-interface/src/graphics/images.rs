@@ -55,6 +55,8 @@ pub struct SwapchainRequest {
     pub samples: u32,
     /// Ask for the runtime's density maps. The device needs `VK_EXT_fragment_density_map`.
     pub density_maps: bool,
+    /// With density maps, ask for [subsampled](ImageDescriptor::subsampled) colour images.
+    pub subsampled: bool,
     /// The formats that the engine can draw the depth of [motion vectors](crate::ViewTarget::motion)
     /// in, best first. Empty, the default, means no motion images.
     pub motion_depth_formats: Vec<Format>,
@@ -72,6 +74,7 @@ impl Default for SwapchainRequest {
             depth_usage: ImageUsage::DEPTH_TARGET,
             samples: 1,
             density_maps: false,
+            subsampled: false,
             motion_depth_formats: Vec::new(),
         }
     }
@@ -126,6 +129,9 @@ pub struct ImageDescriptor {
     pub usage: ImageUsage,
     /// Whether it may be viewed in other formats.
     pub mutable_format: bool,
+    /// Whether it was made with `VK_IMAGE_CREATE_SUBSAMPLED_BIT_EXT`, so that a tiled GPU stores only
+    /// the pixels that it shaded. It is drawn in one pass, under its density map, and cannot be copied.
+    pub subsampled: bool,
     /// The state that every layer arrives in, and must be handed back in.
     pub release_state: ImageState,
 }
@@ -147,6 +153,7 @@ impl ImageDescriptor {
             samples: 1,
             usage,
             mutable_format: false,
+            subsampled: false,
             release_state,
         }
     }

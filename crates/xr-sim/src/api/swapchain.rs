@@ -110,6 +110,7 @@ fn describe(state: &State, given: &xr::SwapchainCreateInfo) -> Checked<Swapchain
         usage: usage.into_raw(),
         is_static: flags.contains(Create::STATIC_IMAGE),
         density_map: false,
+        is_subsampled: false,
         foveation_level: 0,
     })
 }
@@ -123,6 +124,7 @@ pub(super) fn create(
     let out = out.place()?;
     let mut info = describe(state, given.get()?)?;
     info.density_map = foveation::wants_density_map(state, given.chained()?)?;
+    info.is_subsampled = foveation::wants_subsampling(state, given.chained()?)?;
     let count = match &state.quirks {
         _ if info.is_static => 1,
         quirks if info.format.is_depth() => quirks.depth_images.max(1),
@@ -172,7 +174,8 @@ pub(super) fn images(
             swapchain.count,
             |index, mut item| {
                 item.get()?.image = image(index);
-                foveation::describe_density_map(state, &swapchain.info, item.chained()?)
+                let map = swapchain.images.density_map(index as u32);
+                foveation::describe_density_map(state, &swapchain.info, map, item.chained()?)
             },
         ),
         #[cfg(windows)]
@@ -207,6 +210,7 @@ pub(super) fn acquire(
     let choices = (free - usize::from(swapchain.released.is_some())).max(1);
     let place = if shuffles { scatter as usize % choices } else { 0 };
     *out = swapchain.free[place];
+    swapchain.images.foveate(*out, swapchain.info.foveation_level)?;
     swapchain.images.acquire(*out)?;
     swapchain.free.remove(place);
     swapchain.acquired.push_back(*out);

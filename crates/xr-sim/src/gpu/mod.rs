@@ -45,6 +45,11 @@ impl Api {
     }
 }
 
+/// One texel covers a square of 32 pixels.
+pub(crate) fn density_map_size(info: &SwapchainInfo) -> [u32; 2] {
+    info.size.map(|side| side.div_ceil(32))
+}
+
 /// The device that a session is bound to.
 pub(crate) trait Gpu: Send {
     fn api(&self) -> Api;
@@ -60,10 +65,20 @@ pub(crate) trait Gpu: Send {
     ) -> GpuResult<Option<Arc<dyn Images>>>;
 }
 
-/// A swapchain's images. `acquire`, `release`, `read` and `write` use the application's queue, so they
+/// A swapchain's images. `foveate`, `acquire`, `release`, `read` and `write` use the application's queue, so they
 /// are called only from OpenXR calls that may.
 pub(crate) trait Images: Send + Sync {
     fn handle(&self, index: u32) -> u64;
+
+    /// The image's fragment density map, if it has one.
+    fn density_map(&self, _index: u32) -> Option<u64> {
+        None
+    }
+
+    /// Fills an acquired image's density map for an `XrFoveationLevelFB`, unless it holds that.
+    fn foveate(&self, _index: u32, _level: i32) -> GpuResult {
+        Ok(())
+    }
 
     fn acquire(&self, index: u32) -> GpuResult;
 
@@ -87,7 +102,8 @@ pub(crate) struct NoGpu {
     pub slot: usize,
 }
 
-struct MadeUpImages(Vec<u64>);
+/// Each with its density map.
+struct MadeUpImages(Vec<[u64; 2]>);
 
 impl Gpu for NoGpu {
     fn api(&self) -> Api {
@@ -104,13 +120,19 @@ impl Gpu for NoGpu {
         count: u32,
         _: &Quirks,
     ) -> GpuResult<Option<Arc<dyn Images>>> {
-        Ok(Some(Arc::new(MadeUpImages((0..count).map(|_| slots::new_handle(self.slot)).collect()))))
+        Ok(Some(Arc::new(MadeUpImages(
+            (0..count).map(|_| [(); 2].map(|()| slots::new_handle(self.slot))).collect(),
+        ))))
     }
 }
 
 impl Images for MadeUpImages {
     fn handle(&self, index: u32) -> u64 {
-        self.0[index as usize]
+        self.0[index as usize][0]
+    }
+
+    fn density_map(&self, index: u32) -> Option<u64> {
+        Some(self.0[index as usize][1])
     }
 
     fn acquire(&self, _: u32) -> GpuResult {

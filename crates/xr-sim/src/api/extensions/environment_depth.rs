@@ -123,6 +123,7 @@ pub(in crate::api) fn create_swapchain(
         is_static: false,
         is_cube: false,
         density_map: false,
+        is_subsampled: false,
         foveation_level: 0,
     };
     let images = state.session()?.gpu.create_images(&info, IMAGES, &state.quirks)?;

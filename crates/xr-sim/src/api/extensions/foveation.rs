@@ -1,7 +1,8 @@
-//! `XR_FB_foveation` and its family. Levels are checked and kept; no density map is drawn.
+//! `XR_FB_foveation` and its family.
 
+use crate::SwapchainInfo;
 use crate::api::prelude::*;
-use crate::{SwapchainInfo, slots};
+use crate::gpu::density_map_size;
 
 pub(super) const UPDATE_STATE: Descriptor = Descriptor::new("XR_FB_swapchain_update_state", 3);
 pub(super) const EXTENSION: Descriptor = Descriptor {
@@ -17,9 +18,12 @@ pub(super) const VULKAN: Descriptor = Descriptor {
     ..Descriptor::new("XR_FB_foveation_vulkan", 1)
 };
 
+pub(super) const IMAGE_FLAGS: Descriptor =
+    Descriptor::new("XR_META_vulkan_swapchain_create_info", 1);
+
 typed! {
     FoveationLevelProfileCreateInfoFB FoveationProfileCreateInfoFB SwapchainCreateInfoFoveationFB
-    SwapchainImageFoveationVulkanFB SwapchainStateFoveationFB
+    SwapchainImageFoveationVulkanFB SwapchainStateFoveationFB VulkanSwapchainCreateInfoMETA
 }
 
 impl HandleKind for xr::FoveationProfileFB {
@@ -32,8 +36,21 @@ struct Applied(xr::FoveationProfileFB);
 
 impl Stored for Applied {}
 
-/// The side of the square of pixels that one texel of a density map covers.
-const TILE: u32 = 32;
+pub(in crate::api) fn wants_subsampling(
+    state: &State,
+    info: Option<&xr::VulkanSwapchainCreateInfoMETA>,
+) -> Checked<bool> {
+    let Some(info) = info.filter(|_| state.has(Extension::VulkanImageFlags)) else {
+        return Ok(false);
+    };
+    let subsampled = ash::vk::ImageCreateFlags::SUBSAMPLED_EXT.as_raw();
+    if info.additional_create_flags & !u64::from(subsampled) != 0
+        || info.additional_usage_flags != 0
+    {
+        return Err(XrResult::ERROR_FEATURE_UNSUPPORTED.into());
+    }
+    Ok(info.additional_create_flags != 0)
+}
 
 pub(in crate::api) fn wants_density_map(
     state: &State,
@@ -47,6 +64,7 @@ pub(in crate::api) fn wants_density_map(
 pub(in crate::api) fn describe_density_map(
     state: &State,
     swapchain: &SwapchainInfo,
+    image: Option<u64>,
     map: Option<&mut xr::SwapchainImageFoveationVulkanFB>,
 ) -> Checked {
     let Some(map) = map else { return Ok(()) };
@@ -56,9 +74,9 @@ pub(in crate::api) fn describe_density_map(
         ERROR_VALIDATION_FAILURE,
         "the swapchain was not created with a fragment density map"
     );
-    let exists = !state.has_gpu && !state.quirks.null_density_maps;
-    map.image = if exists { slots::new_handle(state.slot) } else { 0 };
-    [map.width, map.height] = swapchain.size.map(|side| side.div_ceil(TILE) * u32::from(exists));
+    let image = image.filter(|_| !state.quirks.null_density_maps);
+    map.image = image.unwrap_or(0);
+    [map.width, map.height] = image.map_or([0; 2], |_| density_map_size(swapchain));
     Ok(())
 }
 

@@ -119,6 +119,7 @@ extensions! {
     Foveation = foveation::EXTENSION;
     FoveationConfiguration = foveation::CONFIGURATION;
     FoveationVulkan = foveation::VULKAN;
+    VulkanImageFlags = foveation::IMAGE_FLAGS;
     Passthrough = passthrough::EXTENSION;
     SwapchainUpdateState = foveation::UPDATE_STATE;
     QuadViews = Descriptor::new("XR_VARJO_quad_views", 2);

@@ -6,10 +6,14 @@ use ash::vk::{self, ImageLayout as Layout};
 
 use super::{Handles, Owned, resting_layout, transition};
 use crate::gpu::GpuResult;
-use crate::{SubImage, SwapchainInfo};
+use crate::{Format, SubImage, SwapchainInfo};
 
 const SOURCE: Layout = Layout::TRANSFER_SRC_OPTIMAL;
 const TARGET: Layout = Layout::TRANSFER_DST_OPTIMAL;
+
+fn aspect(format: Format) -> vk::ImageAspectFlags {
+    if format.is_depth() { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR }
+}
 
 pub(super) fn read(
     handles: &Arc<Handles>,
@@ -20,9 +24,8 @@ pub(super) fn read(
     let format = info.format;
     let extent = vk::Extent3D { width: part.size[0], height: part.size[1], depth: 1 };
     let offset = vk::Offset3D { x: part.offset[0] as i32, y: part.offset[1] as i32, z: 0 };
-    let aspect =
-        if format.is_depth() { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
-    let first_layer = vk::ImageSubresourceLayers::default().aspect_mask(aspect).layer_count(1);
+    let first_layer =
+        vk::ImageSubresourceLayers::default().aspect_mask(aspect(format)).layer_count(1);
     let layer = first_layer.base_array_layer(part.array_layer);
     let length = extent.width as usize * extent.height as usize * format.texel_size();
 
@@ -85,18 +88,20 @@ pub(super) fn read(
     }
 }
 
+/// Fills every layer, and leaves the image in `layout`.
 pub(super) fn write(
     handles: &Arc<Handles>,
-    image: vk::Image,
+    (image, layout): (vk::Image, Layout),
     info: &SwapchainInfo,
     texels: &[u8],
 ) -> GpuResult {
     let [width, height] = info.size;
-    assert_eq!(texels.len(), (width * height * info.layers) as usize * info.format.texel_size());
+    // Depth and density alike have two bytes a texel.
+    assert_eq!(texels.len(), (width * height * info.layers) as usize * 2);
     let mut owned = Owned::new(handles)?;
     let (buffer, memory) = host_buffer(&mut owned, texels.len())?;
     let layers = vk::ImageSubresourceLayers::default()
-        .aspect_mask(vk::ImageAspectFlags::DEPTH)
+        .aspect_mask(aspect(info.format))
         .layer_count(info.layers);
     let region = vk::BufferImageCopy::default()
         .image_subresource(layers)
@@ -105,12 +110,7 @@ pub(super) fn write(
         transition(device, commands, (image, info.format), [Layout::UNDEFINED, TARGET]);
         // SAFETY: the buffer is of the image's size.
         unsafe { device.cmd_copy_buffer_to_image(commands, buffer, image, TARGET, &[region]) };
-        transition(
-            device,
-            commands,
-            (image, info.format),
-            [TARGET, Layout::SHADER_READ_ONLY_OPTIMAL],
-        );
+        transition(device, commands, (image, info.format), [TARGET, layout]);
     })?;
     let done = owned.fence()?;
     // SAFETY: the memory is coherent and of that length, and the call that writes may use the queue.

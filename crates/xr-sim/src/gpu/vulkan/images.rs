@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use ash::vk::{self, Handle};
 use openxr_sys::SwapchainUsageFlags as Usage;
 
+use super::density::{self, DensityMap};
 use super::{Handles, Owned, copies, resting_layout, transition};
 use crate::gpu::{GpuResult, Images};
 use crate::{SubImage, SwapchainInfo};
@@ -19,6 +20,7 @@ pub(super) struct Swapchain {
 
 struct Image {
     handle: vk::Image,
+    density_map: Option<DensityMap>,
     /// Puts the new image in its layout. That waits for the first acquire, which may use the queue.
     prepare: vk::CommandBuffer,
     prepared: AtomicBool,
@@ -48,6 +50,7 @@ fn image_info(info: &SwapchainInfo, add_transfer: bool) -> vk::ImageCreateInfo<'
     vk::ImageCreateInfo::default()
         .flags(
             flag(mutable, vk::ImageCreateFlags::MUTABLE_FORMAT)
+                | flag(info.is_subsampled, vk::ImageCreateFlags::SUBSAMPLED_EXT)
                 | flag(info.is_cube, vk::ImageCreateFlags::CUBE_COMPATIBLE),
         )
         .image_type(vk::ImageType::TYPE_2D)
@@ -87,7 +90,9 @@ impl Swapchain {
         add_transfer: bool,
     ) -> GpuResult<Option<Self>> {
         let create_info = image_info(info, add_transfer);
-        if !is_supported(handles, &create_info) {
+        let can_foveate =
+            (info.density_map || info.is_subsampled) && density::is_supported(handles);
+        if info.is_subsampled && !can_foveate || !is_supported(handles, &create_info) {
             return Ok(None);
         }
         let mut owned = Owned::new(handles)?;
@@ -103,7 +108,17 @@ impl Swapchain {
             let (prepare, check) =
                 (barrier_from(vk::ImageLayout::UNDEFINED)?, barrier_from(layout)?);
             let prepared = AtomicBool::new(false);
-            images.push(Image { handle, prepare, prepared, check, idle: owned.fence()? });
+            let density_map = (info.density_map && can_foveate)
+                .then(|| DensityMap::new(&mut owned, info))
+                .transpose()?;
+            images.push(Image {
+                handle,
+                density_map,
+                prepare,
+                prepared,
+                check,
+                idle: owned.fence()?,
+            });
         }
         let readable = create_info.usage.contains(vk::ImageUsageFlags::TRANSFER_SRC);
         Ok(Some(Self { owned, info: *info, readable, images }))
@@ -113,6 +128,15 @@ impl Swapchain {
 impl Images for Swapchain {
     fn handle(&self, index: u32) -> u64 {
         self.images[index as usize].handle.as_raw()
+    }
+
+    fn density_map(&self, index: u32) -> Option<u64> {
+        self.images[index as usize].density_map.as_ref().map(|map| map.image.as_raw())
+    }
+
+    fn foveate(&self, index: u32, level: i32) -> GpuResult {
+        let map = self.images[index as usize].density_map.as_ref();
+        map.map_or(Ok(()), |map| map.fill(&self.owned, &self.info, level))
     }
 
     fn acquire(&self, index: u32) -> GpuResult {
@@ -135,10 +159,14 @@ impl Images for Swapchain {
     }
 
     fn write(&self, index: u32, texels: &[u8]) -> GpuResult {
-        copies::write(&self.owned.handles, self.images[index as usize].handle, &self.info, texels)
+        let image = (self.images[index as usize].handle, vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+        copies::write(&self.owned.handles, image, &self.info, texels)
     }
 
     fn read(&self, part: SubImage) -> GpuResult<Vec<u8>> {
+        if self.info.is_subsampled {
+            return Err("a subsampled image cannot be copied".into());
+        }
         if !self.readable {
             return Err("the swapchain has no transfer-source usage".into());
         }

@@ -1,6 +1,7 @@
 //! The application's Vulkan device.
 
 mod copies;
+mod density;
 mod images;
 
 use std::sync::Arc;
