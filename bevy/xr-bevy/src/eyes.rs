@@ -145,6 +145,10 @@ fn update(In((camera, sights)): In<(Option<Entity>, Vec<Sight>)>, world: &mut Wo
         }
         describe_target(world, index, sight.map(|sight| sight.extent));
     }
+    // Bevy's own run of this did not see the eyes, which have not yet been moved for this frame.
+    if eyes.iter().any(|(eye, _)| world.get::<MotionVectorPrepass>(*eye).is_some()) {
+        world.run_system_cached(bevy::pbr::update_previous_view_data).ok();
+    }
     world.resource_mut::<Eyes>().0 = eyes;
 }
 

@@ -42,6 +42,9 @@ impl OpenXrSwapchain {
             descriptor.subsampled && session.instance.raw.is_enabled(foveation::IMAGE_FLAGS);
 
         let handle = create(&session, &pattern, G::format_code(pattern.format), descriptor)?;
+        if pattern.subsampled {
+            log::info!("the views are drawn to subsampled images");
+        }
         let mut swapchain = Self { handle, pattern, images: Vec::new(), session };
         let list = swapchain.session.core().enumerate_swapchain_images;
         // SAFETY: the swapchain is live, and the binding passes that many of its own image structures.

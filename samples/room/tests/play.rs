@@ -160,3 +160,17 @@ fn a_controller_is_the_runtimes_model_whose_button_moves() -> Result<()> {
     assert!(buttons(&game)?.context("no buttons")?.centre[1] > resting.centre[1] + 2.0);
     game.quit()
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs the lab: cargo xtask test --all"]
+fn on_adreno_the_eyes_stay_in_tiles() -> anyhow::Result<()> {
+    let run = xr_lab::adreno::run(env!("CARGO_BIN_EXE_room"), &[])?;
+    // The runtime's models are loaded during play. They are unlit: as they are, and mirrored.
+    assert!(
+        run.report["late_pipelines"].as_u64().is_some_and(|count| count <= 2),
+        "{}",
+        run.report
+    );
+    run.ensure_eyes_stay_in_tiles(false)
+}

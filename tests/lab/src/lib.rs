@@ -24,6 +24,7 @@
 //!
 //! or is the client itself, through [`with_monado`].
 
+pub mod adreno;
 mod display;
 mod heap;
 mod isolate;

@@ -34,6 +34,7 @@ use crate::turn::Turn;
 struct Begun(Option<BegunFrame>);
 
 pub(crate) fn plugin(app: &mut App) {
+    app.sub_app_mut(RenderApp).add_schedule(Stage::Begin.schedule());
     app.add_plugins((
         copy::plugin,
         device::plugin,
@@ -42,7 +43,7 @@ pub(crate) fn plugin(app: &mut App) {
         occlusion::plugin,
     ));
     let render = app.sub_app_mut(RenderApp);
-    render.init_resource::<Turn>().init_resource::<Begun>().add_schedule(Stage::Begin.schedule());
+    render.init_resource::<Turn>().init_resource::<Begun>();
     render.world_mut().resource_mut::<RenderScheduleOrder>().insert_before(First, Stage::Begin);
     render.add_systems(Stage::Begin, (submit::begin, mirror::update).chain());
     render.add_systems(RenderStartup, panics::watch);

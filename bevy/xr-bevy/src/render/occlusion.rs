@@ -26,6 +26,7 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<XROcclusion>().add_plugins(ExtractResourcePlugin::<XROcclusion>::default());
     let first = draw.before(Core3dSystems::Prepass).before(Core3dSystems::MainPass);
     app.sub_app_mut(RenderApp)
+        .init_resource::<XROcclusion>()
         .init_resource::<Measured>()
         .add_systems(Stage::Begin, measure.after(submit::begin))
         .add_systems(Core3d, first.after(super::mask::draw));

@@ -10,6 +10,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(view_index) view: u32) -> 
 
 @fragment
 fn fragment(in: Fragment) -> @location(0) vec4f {
-    let color = textureLoad(source, vec2u(in.position.xy), in.view, 0);
+    // With unsigned coordinates, naga's bounds check is not valid SPIR-V.
+    let color = textureLoad(source, vec2i(in.position.xy), i32(in.view), 0);
     return vec4f(displayed(select(color.rgb, max(color.rgb, vec3f(0.0)), TONE_MAP), in.position.xy), color.a);
 }

@@ -27,7 +27,7 @@ const SHADER: &str = "
     return full_screen(index);
 }
 @fragment fn fragment(@builtin(position) at: vec4f, @builtin(view_index) view: u32) -> @location(0) vec4f {
-    return vec4f(GAIN * (1.0 - textureLoad(source, vec2u(at.xy), view, 0).rgb), 1.0);
+    return vec4f(GAIN * (1.0 - textureLoad(source, vec2i(at.xy), i32(view), 0).rgb), 1.0);
 }";
 
 struct Negative(rhi::Shader, PipelineCache);

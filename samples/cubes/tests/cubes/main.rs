@@ -1,5 +1,6 @@
 //! `cubes` from end to end. On Windows the simulator's tests draw with Direct3D 12.
 
+mod adreno;
 mod allocation;
 mod android;
 mod command_line;

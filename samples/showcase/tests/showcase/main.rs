@@ -1,5 +1,6 @@
 //! `showcase` from end to end, on the simulator. On Windows it draws with Direct3D 12.
 
+mod adreno;
 mod files;
 mod pictures;
 mod playing;
