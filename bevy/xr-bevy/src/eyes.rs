@@ -118,7 +118,9 @@ fn update(In((camera, sights)): In<(Option<Entity>, Vec<Sight>)>, world: &mut Wo
 
     let xr = world.resource::<XRLaunch>().xr.as_ref();
     let warps = world.resource::<Settings>().submits_motion
-        && xr.and_then(|xr| xr.system_info()).is_some_and(|it| it.capabilities.motion_extent.is_some());
+        && xr
+            .and_then(|xr| xr.system_info())
+            .is_some_and(|it| it.capabilities.motion_extent.is_some());
 
     let mut sights = sights.into_iter();
     for (index, (eye, look)) in eyes.iter_mut().enumerate() {

@@ -144,6 +144,7 @@ fn the_mouse_moves_a_cube_in_the_window_and_the_recording_moves_it_again() -> Re
     })?;
     picture::keep(&display.screenshot()?, "hello_xr-in-the-window")?;
 
+    display.window("hello_xr")?;
     display.xdotool(&["key", "h"])?;
     program.wait_for_output("->XR_SESSION_STATE_STOPPING")?;
     program.wait_until("a dark window", |_| Ok(blue()?.is_none().then_some(())))?;

@@ -19,6 +19,8 @@ pub(crate) struct ActionSet {
     pub(super) priority: u32,
     /// Once attached to any session, a set never changes again.
     pub(super) frozen: bool,
+    /// For which users an action was ever declared, destroyed ones included.
+    pub(super) declared: [bool; User::ALL.len()],
     /// For which users it was active at the last sync.
     pub(super) active: [bool; User::ALL.len()],
 }
@@ -129,7 +131,8 @@ pub(super) fn create_set(
     let sets = &mut state.instance_mut()?.action_sets;
     let siblings = sets.values().map(|set| &set.names);
     let names = Names::new(&info.action_set_name, &info.localized_action_set_name, siblings)?;
-    let set = ActionSet { names, priority: info.priority, frozen: false, active: [false; _] };
+    let (priority, declared, active) = (info.priority, [false; _], [false; _]);
+    let set = ActionSet { names, priority, frozen: false, declared, active };
     *out = sets.insert(slot, set);
     SUCCESS
 }
@@ -169,6 +172,8 @@ pub(super) fn create(
         );
         users.push(user);
     }
+    let declared = &mut instance.action_sets.get_mut(set)?.declared;
+    users.iter().for_each(|user| declared[user.index()] = true);
     let action = Action {
         names,
         set,

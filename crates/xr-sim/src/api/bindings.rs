@@ -8,6 +8,7 @@ use xr::{ActionType, InputSourceLocalizedNameFlags as Parts};
 use super::Instance;
 use super::args::array;
 use super::extensions::conformance_automation::Plugged;
+use super::extensions::dpad::{self, Region};
 use super::paths::User;
 use super::prelude::*;
 use crate::controller::Reading;
@@ -69,6 +70,7 @@ impl Source {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Input {
     Control(Button, Reading),
+    Dpad(Button, Region),
     Grip,
     Aim,
     Palm,
@@ -86,7 +88,7 @@ impl Input {
 
     pub(super) fn contested_index(self) -> Option<usize> {
         match self {
-            Self::Control(button, _) => Some(button as usize),
+            Self::Control(button, _) | Self::Dpad(button, _) => Some(button as usize),
             Self::Grip => Some(Button::COUNT),
             Self::Aim => Some(Button::COUNT + 1),
             Self::Palm => Some(Button::COUNT + 2),
@@ -163,6 +165,15 @@ impl Instance {
         let text = self.paths.text(path)?;
         let illegal = || violation!(ERROR_PATH_UNSUPPORTED, "{} has no {text}", profile.path);
         let (user, given) = User::split(text).ok_or_else(illegal)?;
+        if self.provides(Extension::Dpad.name)
+            && let Some((pad, region)) = Region::split(given)
+        {
+            let subpath = dpad::find(profile, user, pad).ok_or_else(illegal)?;
+            let input = dpad::button(pad).map_or(Input::Untouched, |it| Input::Dpad(it, region));
+            let fits = matches!(action.kind, ActionType::BOOLEAN_INPUT | ActionType::FLOAT_INPUT);
+            let source = fits.then_some(Source { user, input, subpath, path });
+            return Ok(Binding { action: suggested.action, path, source });
+        }
         // The component itself, or those that it is the parent of, with what they add to it.
         let candidates: Vec<_> = profile
             .components()
@@ -245,7 +256,7 @@ pub(super) fn suggest(
     _: xr::Instance,
     info: In<xr::InteractionProfileSuggestedBinding>,
 ) -> Outcome {
-    let info = info.get()?;
+    let (whole, info) = (&info, info.get()?);
     // SAFETY: the array and its count come from the call's structure.
     let suggested = unsafe { array(info.suggested_bindings, info.count_suggested_bindings) }?;
     require!(!suggested.is_empty(), ERROR_VALIDATION_FAILURE, "there are no bindings");
@@ -265,6 +276,13 @@ pub(super) fn suggest(
     );
     let bindings = suggested.iter().map(|binding| instance.bind(profile, binding));
     let bindings = bindings.collect::<Checked<Vec<_>>>()?;
+    let pads = bindings.iter().filter_map(|binding| {
+        let Source { user, input: Input::Dpad(button, _), .. } = binding.source? else {
+            return None;
+        };
+        Some((instance.actions.find(binding.action)?.set, user, button))
+    });
+    let dpads = dpad::read(state, whole, profile, pads)?;
     let is_refused = |path| {
         let text = instance.paths.text(path);
         text.is_ok_and(|text| state.quirks.refused_paths.iter().any(|it| it == text))
@@ -275,6 +293,7 @@ pub(super) fn suggest(
     let suggestions = &mut state.instance_mut()?.suggestions;
     suggestions.retain(|earlier| earlier.path != path);
     suggestions.push(Suggestion { profile, path, bindings });
+    dpad::replace(state.instance_mut()?, path, dpads);
     SUCCESS
 }
 

@@ -7,6 +7,7 @@ use super::actions::Action;
 use super::args::array;
 use super::bindings::{Input, Source};
 use super::extensions::conformance_automation::{Automation, Plugged};
+use super::extensions::dpad;
 use super::paths::User;
 use super::prelude::*;
 use crate::controller::PRESS_THRESHOLD;
@@ -92,7 +93,13 @@ impl Instance {
                 let user = source.user.index();
                 let claim = source.input.contested_index().map_or(0, |input| claims[user][input]);
                 if set.active[user] && set.priority >= claim {
-                    let value = read(world, automation, source, action.kind);
+                    let value = match source.input {
+                        Input::Dpad(button, region) => {
+                            let place = (action.set, source.user, button);
+                            [f32::from(dpad::is_on(&self.storage, place, region)), 0.0]
+                        }
+                        _ => read(world, automation, source, action.kind),
+                    };
                     states[user].offer(source, value);
                     states[User::ALL.len()].offer(source, value);
                 }
@@ -236,12 +243,21 @@ pub(super) fn sync(cx: &mut Context, _: xr::Session, info: In<xr::ActionsSyncInf
         cx.check_attached(active.action_set)?;
         let instance = cx.instance()?;
         if let Some(user) = instance.paths.subaction(active.subaction_path)? {
-            let declares = |it: &Action| it.set == active.action_set && it.users.contains(&user);
-            let (declared, path) = (instance.actions.values().any(declares), user.path());
+            let declared = instance.action_sets.get(active.action_set)?.declared[user.index()];
+            let path = user.path();
             require!(declared, ERROR_PATH_UNSUPPORTED, "no action of the set is for {path}");
         }
     }
     let focused = cx.is_focused(cx.injected)?;
+    let instance = cx.instance_mut()?;
+    instance.action_sets.values_mut().for_each(|set| set.active = [false; _]);
+    for active in wanted.iter().filter(|_| focused) {
+        let set = instance.action_sets.get_mut(active.action_set)?;
+        match instance.paths.subaction(active.subaction_path)? {
+            Some(user) => set.active[user.index()] = true,
+            None => set.active = [true; _],
+        }
+    }
     if focused {
         cx.update_profiles()?;
         cx.enabled().for_each(|extension| (extension.synced)(cx));
@@ -251,14 +267,6 @@ pub(super) fn sync(cx: &mut Context, _: xr::Session, info: In<xr::ActionsSyncInf
     else {
         return Err(super::instance::destroyed_meanwhile());
     };
-    instance.action_sets.values_mut().for_each(|set| set.active = [false; _]);
-    for active in wanted.iter().filter(|_| focused) {
-        let set = instance.action_sets.get_mut(active.action_set)?;
-        match instance.paths.subaction(active.subaction_path)? {
-            Some(user) => set.active[user.index()] = true,
-            None => set.active = [true; _],
-        }
-    }
     instance.sample_actions(world, session.storage.get(), replay.as_ref(), clock.now())?;
     Ok(if focused { XrResult::SUCCESS } else { XrResult::SESSION_NOT_FOCUSED })
 }
@@ -299,6 +307,38 @@ pub(super) fn pose(
     SUCCESS
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Vibration {
+    amplitude: f32,
+    frequency: f32,
+    duration: i64,
+}
+
+impl Vibration {
+    pub(super) fn read(feedback: &In<xr::HapticBaseHeader>) -> Checked<Self> {
+        let xr::HapticVibration { amplitude, frequency, duration, .. } =
+            *feedback.downcast().get()?;
+        let duration = duration.as_nanos();
+        require!(
+            (0.0..=1.0).contains(&amplitude) && frequency >= 0.0 && duration >= -1,
+            ERROR_VALIDATION_FAILURE,
+            "amplitude {amplitude}, frequency {frequency} or duration {duration} is out of range"
+        );
+        Ok(Self { amplitude, frequency, duration })
+    }
+}
+
+impl State {
+    pub(super) fn vibrate(&mut self, hand: crate::Hand, vibration: Vibration) {
+        let (Vibration { amplitude, frequency, duration }, time) = (vibration, self.clock.now());
+        let haptics = &mut self.seen.haptics;
+        if haptics.len() == HISTORY_LIMIT {
+            haptics.pop_front();
+        }
+        haptics.push_back(Haptic { hand, amplitude, frequency, duration, time, stopped: false });
+    }
+}
+
 /// The hands that a haptic action reaches, or `None` without focus.
 fn haptic_hands(
     cx: &Context,
@@ -318,22 +358,9 @@ pub(super) fn apply_haptic(
     info: In<xr::HapticActionInfo>,
     feedback: In<xr::HapticBaseHeader>,
 ) -> Outcome {
-    let xr::HapticVibration { amplitude, frequency, duration, .. } = *feedback.downcast().get()?;
-    let duration = duration.as_nanos();
-    require!(
-        (0.0..=1.0).contains(&amplitude) && frequency >= 0.0 && duration >= -1,
-        ERROR_VALIDATION_FAILURE,
-        "amplitude {amplitude}, frequency {frequency} or duration {duration} is out of range"
-    );
+    let vibration = Vibration::read(&feedback)?;
     let Some(hands) = haptic_hands(cx, &info)? else { return Ok(XrResult::SESSION_NOT_FOCUSED) };
-    let time = cx.clock.now();
-    let haptics = &mut cx.seen.haptics;
-    for hand in hands.into_iter().flatten() {
-        if haptics.len() == HISTORY_LIMIT {
-            haptics.pop_front();
-        }
-        haptics.push_back(Haptic { hand, amplitude, frequency, duration, time, stopped: false });
-    }
+    hands.into_iter().flatten().for_each(|hand| cx.vibrate(hand, vibration));
     SUCCESS
 }
 

@@ -1,6 +1,7 @@
 //! OpenXR 1.1, and what else Khronos's conformance suite demands and Monado cannot judge.
 
 use std::ffi::{CStr, c_void};
+use std::ptr;
 
 use xr::ActionType as Type;
 use xr_raw::{Client, Graphics, Handle, LEFT, RIGHT, XrResult, at, layers, made, new, ok, xr};
@@ -186,4 +187,83 @@ fn a_message_gets_its_objects_names_and_its_sessions_labels() {
     }
     assert_eq!(heard, ["game second region", "game"]);
     expect_violation(&sim, "no label region is open");
+}
+
+#[test]
+fn a_set_is_synced_for_a_hand_after_its_actions_are_destroyed() {
+    let (sim, client) = on_1_1(Headset::quest2());
+    let action_set = client.action_set("game", "Game", 0).unwrap();
+    let grip = client.action(action_set, "grip", Type::POSE_INPUT, &[LEFT]).unwrap();
+    client.attach(&[action_set]);
+    ok!(client, DestroyAction(grip));
+    let active = xr::ActiveActionSet { action_set, subaction_path: client.path(LEFT) };
+    let info = new!(ActionsSyncInfo { count_active_action_sets: 1, active_action_sets: &active });
+    ok!(client, SyncActions(client.session, &info));
+    sim.assert_no_violations();
+}
+
+#[test]
+fn a_stick_and_a_trackpad_act_as_directional_pads() {
+    let extensions = ["XR_KHR_binding_modification", "XR_EXT_dpad_binding"];
+    let headset = extensions.into_iter().fold(Headset::index(), Headset::with_extension);
+    let (sim, client) = focused(headset, &extensions);
+    let action_set = client.action_set("game", "Game", 0).unwrap();
+    let inputs = ["thumbstick/dpad_up", "thumbstick/dpad_right", "trackpad/dpad_center"];
+    let bindings = inputs.map(|input| {
+        let name = input.replace('/', "_");
+        let action = client.action(action_set, &name, Type::BOOLEAN_INPUT, &[]).unwrap();
+        xr::ActionSuggestedBinding {
+            action,
+            binding: client.path(&format!("{LEFT}/input/{input}")),
+        }
+    });
+    let pulse = new!(HapticVibration { amplitude: 0.7 });
+    let suggest = |wedge_angle| {
+        let sticky = new!(InteractionProfileDpadBindingEXT {
+            binding: client.path("/user/hand/left/input/thumbstick"),
+            action_set,
+            force_threshold: 0.5,
+            force_threshold_released: 0.5,
+            center_region: 0.3,
+            wedge_angle,
+            is_sticky: xr::TRUE,
+            on_haptic: ptr::from_ref(&pulse).cast()
+        });
+        let list = new!(BindingModificationsKHR {
+            binding_modification_count: 1,
+            binding_modifications: &ptr::from_ref(&sticky).cast()
+        });
+        let info = new!(InteractionProfileSuggestedBinding {
+            next: ptr::from_ref(&list).cast(),
+            interaction_profile: client.path("/interaction_profiles/valve/index_controller"),
+            count_suggested_bindings: 3,
+            suggested_bindings: bindings.as_ptr()
+        });
+        xr_raw::call!(client, SuggestInteractionProfileBindings(client.instance, &info))
+    };
+    assert_eq!(suggest(4.0), XrResult::ERROR_VALIDATION_FAILURE);
+    expect_violation(&sim, "wedgeAngle 4");
+    assert_eq!(suggest(2.4), XrResult::SUCCESS);
+    client.attach(&[action_set]);
+    let read = || {
+        client.sync([action_set]);
+        bindings.map(|it| bool::from(client.boolean(it.action, "").unwrap().current_state))
+    };
+
+    for (axes, up, right) in [
+        ([0.0, 0.4], true, false),
+        ([1.0, 0.0], true, false),
+        ([0.2, 0.0], false, false),
+        ([0.6, 0.6], true, true),
+    ] {
+        sim.set_thumbstick(Hand::Left, axes);
+        assert_eq!(read(), [up, right, false], "{axes:?}");
+    }
+    assert_eq!(sim.take_haptics().iter().map(|it| it.amplitude).collect::<Vec<_>>(), [0.7; 2]);
+    // The Index's trackpad has a force and no click, so the default thresholds apply.
+    for (force, center) in [(0.45, false), (0.5, true), (0.45, true), (0.3, false)] {
+        sim.set_value(Hand::Left, xr_sim::Button::Trackpad, force);
+        assert_eq!(read()[2], center, "{force}");
+    }
+    sim.assert_no_violations();
 }

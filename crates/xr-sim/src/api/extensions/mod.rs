@@ -11,6 +11,7 @@ mod cylinder;
 pub(super) mod d3d12;
 pub(super) mod debug_utils;
 pub(super) mod depth;
+pub(super) mod dpad;
 pub(super) mod environment_depth;
 mod equirect;
 pub(super) mod eye_gaze;
@@ -149,6 +150,8 @@ extensions! {
     FrameSynthesis = space_warp::SYNTHESIS;
     SpaceWarp = space_warp::META;
     ConformanceAutomation = conformance_automation::EXTENSION;
+    BindingModification = Descriptor::new("XR_KHR_binding_modification", 1);
+    Dpad = dpad::EXTENSION;
     // The registry treats a version as it does an extension. An instance asks for it by number.
     Version1_1 = Descriptor::new(VERSION_1_1, 1);
 }
