@@ -11,9 +11,11 @@ use crate::shell::{HandOver, announce};
 use crate::{cargo, lab, pgo, vulkan};
 
 /// Each package, and the file of it that the benchmarks need.
-const PARTS: [(&str, &str); 5] = [
+const PARTS: [(&str, &str); 7] = [
     ("cubes", "cubes"),
     ("showcase", "showcase"),
+    ("template-wgpu", "template-wgpu"),
+    ("raw-wgpu", "raw-wgpu"),
     ("xr-bench", "xr-bench"),
     ("frame-probe", "libframe_probe.so"),
     ("xr-sim-runtime", "libxr_sim_runtime.so"),

@@ -76,6 +76,7 @@ mod lifetime;
 mod limits;
 mod pipeline;
 mod pipeline_cache;
+mod reuse;
 mod shader;
 mod stage;
 mod surface;

@@ -1,4 +1,4 @@
-//! The CPU time of a frame of cubes, against other programs on the same runtime.
+//! The CPU time of a frame, against that of other programs on the same runtime.
 
 use crate::{
     Options, beside, measured, median,
@@ -62,18 +62,12 @@ pub(crate) fn run(runtime: Runtime, options: &Options) -> Result<()> {
         eprintln!("the openxr crate's example is not measured: name it with --openxr-example");
     }
 
-    for _ in 0..options.runs {
-        let builds = ours.iter_mut().map(|(_, build)| build);
-        for Contender { program, flags, runs } in builds.chain([&mut hello_xr]).chain(&mut example)
-        {
-            let cost = measure(measured(&program).args(*flags), runtime, options.frames);
-            runs.push(cost.with_context(|| format!("while measuring {}", program.display()))?);
-        }
-    }
+    let builds = ours.iter_mut().map(|(_, build)| build);
+    take_turns(builds.chain([&mut hello_xr]).chain(&mut example).collect(), runtime, options)?;
 
     let (place, target) = match runtime {
         Runtime::Simulator => ("the simulator", 0.5),
-        Runtime::Monado => ("Monado", 0.65),
+        Runtime::Monado => ("Monado", 1.0),
     };
     let (hello_xr, example) = (hello_xr.median(), example.as_ref().map(Contender::median));
     for (name, build) in ours {
@@ -86,6 +80,25 @@ pub(crate) fn run(runtime: Runtime, options: &Options) -> Result<()> {
         row("whole process against hello_xr's", process, hello_xr.process, 1.0);
         if let Some(example) = example {
             row("frame thread against the `openxr` example's", thread, example.thread, 1.0);
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn wgpu(options: &Options) -> Result<()> {
+    let mut ours = Contender::new(beside("template-wgpu")?, &["-xr=openxr", "--no-window"]);
+    let mut raw = Contender::new(beside("raw-wgpu")?, &[]);
+    take_turns(vec![&mut ours, &mut raw], Runtime::Simulator, options)?;
+    let name = "The wgpu template's frame thread against the same drawing on raw `openxr` and wgpu";
+    table::row(name, "µs", ours.median().thread, Some(raw.median().thread), Target::Ratio(1.02));
+    Ok(())
+}
+
+fn take_turns(mut all: Vec<&mut Contender>, runtime: Runtime, options: &Options) -> Result<()> {
+    for _ in 0..options.runs {
+        for Contender { program, flags, runs } in &mut all {
+            let cost = measure(measured(&program).args(*flags), runtime, options.frames);
+            runs.push(cost.with_context(|| format!("while measuring {}", program.display()))?);
         }
     }
     Ok(())

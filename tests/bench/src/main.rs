@@ -23,6 +23,8 @@ enum Part {
     Simulator,
     /// The same on Monado
     Monado,
+    /// The wgpu template against the same drawing without our crates
+    Wgpu,
     /// showcase: multiview, the GPU savings, many objects and late latching
     Showcase,
     /// cubes from start to first frame
@@ -75,6 +77,7 @@ fn main() -> ExitCode {
             Part::Overhead => overhead::run(),
             Part::Simulator => frame_loop::run(frame_loop::Runtime::Simulator, &options),
             Part::Monado => frame_loop::run(frame_loop::Runtime::Monado, &options),
+            Part::Wgpu => frame_loop::wgpu(&options),
             Part::Showcase => samples::showcase(&options),
             Part::Startup => samples::startup(),
         };

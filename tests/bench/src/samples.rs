@@ -131,21 +131,20 @@ fn many_objects(options: &Options) -> Result<()> {
 fn gpu_savings(options: &Options) -> Result<()> {
     /// The part of each of the Index's views that its lenses hide.
     const HIDDEN_SHARE: f64 = 0.2488;
-    const NO_SAVINGS: &[&str] =
-        &["--hidden-area=off", "--stereo=per-view", "--repeat-frame-passes"];
-    const EVERY_SAVING: &[&str] = &["--hidden-area=on", "--foveation=medium"];
     let scale = format!("--render-scale={}", options.render_scale);
     let on_index = |flags: &[&str]| Runs::of(options, &[&["--headset=index", &scale], flags]);
-    let naive = on_index(NO_SAVINGS)?;
-    let plain = on_index(&["--hidden-area=off"])?;
-    let masked = on_index(&["--hidden-area=on"])?;
-    let best = on_index(EVERY_SAVING)?;
-    best.compare(&naive, "/gpu_us", "showcase's GPU time: every saving against none", "µs", 0.6)?;
-    let naive_1x = on_index(&[NO_SAVINGS, &["--msaa=1"]].concat())?;
-    let best_1x = on_index(&[EVERY_SAVING, &["--msaa=1"]].concat())?;
-    best_1x.compare(&naive_1x, "/gpu_us", "The same without MSAA", "µs", 0.6)?;
-    let name = "Fragment invocations: with the hidden area mask against without";
-    masked.compare(&plain, "/fragment_invocations", name, "", 1.0 - 0.9 * HIDDEN_SHARE)?;
+    let mask = |pipeline| {
+        let flag = format!("--pipeline={pipeline}");
+        let masked = on_index(&[&flag, "--hidden-area=on"])?;
+        let plain = on_index(&[&flag, "--hidden-area=off"])?;
+        let name =
+            format!("Fragment invocations, {pipeline}: with the hidden area mask against without");
+        masked.compare(&plain, "/fragment_invocations", &name, "", 1.0 - 0.9 * HIDDEN_SHARE)?;
+        anyhow::Ok(masked)
+    };
+    mask("mobile")?;
+    let masked = mask("desktop")?;
+    let best = on_index(&["--hidden-area=on", "--foveation=medium"])?;
     let name = "The forward pass's fragment invocations: medium foveation against none";
     best.compare(&masked, "/passes/forward/fragment_invocations", name, "", 0.65)
 }

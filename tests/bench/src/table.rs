@@ -22,9 +22,12 @@ pub(crate) fn row(name: &str, unit: &str, ours: f64, baseline: Option<f64>, targ
     };
     let base = baseline.unwrap_or(f64::NAN);
     let (result, shown, limit, shown_limit) = match target {
-        Target::Ratio(limit) => {
-            (ours / base, format!("{:.3}x", ours / base), limit, format!("{limit}x"))
-        }
+        Target::Ratio(limit) => (
+            ours / base,
+            format!("{:.3}x", ours / base),
+            limit,
+            format!("{}x", (limit * 1e3).round() / 1e3),
+        ),
         Target::Excess(limit) => {
             (ours - base, format!("+{}", amount(ours - base)), limit, format!("+{}", amount(limit)))
         }

@@ -87,7 +87,12 @@ impl Adapter {
                     level.0
                 ))
             })?;
+        let mut rates = D3D12_FEATURE_DATA_D3D12_OPTIONS6::default();
+        // SAFETY: This is the feature's structure.
+        let has_rate_images = unsafe { ask(&device, D3D12_FEATURE_D3D12_OPTIONS6, &mut rates) }
+            && rates.VariableShadingRateTier.0 >= D3D12_VARIABLE_SHADING_RATE_TIER_2.0;
         let capabilities = Capabilities {
+            shading_rate_texel: has_rate_images.then_some(rates.ShadingRateImageTileSize),
             max_views: crate::backend::MAX_VIEWS,
             max_extent: D3D12_REQ_TEXTURE2D_U_OR_V_DIMENSION,
             depth_resolve: true,

@@ -2,11 +2,13 @@
 //! builds check each barrier and each use of an image against a ledger of their own.
 
 use super::{
-    convert, lend,
+    commands::Command,
+    convert,
+    recorder::Recorder,
     resource::{Buffer, Image, Level, Origin},
 };
 use crate::{Validation, backend::State};
-use std::{mem::ManuallyDrop, ops::Range, sync::Arc};
+use std::{ops::Range, sync::Arc};
 use windows::Win32::Graphics::Direct3D12::*;
 
 type States = D3D12_RESOURCE_STATES;
@@ -24,16 +26,13 @@ pub(super) struct BufferState {
 }
 
 pub(super) struct Barriers {
-    pending: Vec<D3D12_RESOURCE_BARRIER>,
+    pending: Vec<Command>,
     /// The number of the command list being recorded.
     list: u64,
     /// In debug builds, the borrowed images that this list has moved.
     borrowed: Vec<Arc<Image>>,
     validation: Validation,
 }
-
-// SAFETY: The barriers hold only lent resource pointers, and resources are free-threaded.
-unsafe impl Send for Barriers {}
 
 impl Barriers {
     pub(super) fn new(validation: Validation) -> Self {
@@ -54,12 +53,15 @@ impl Barriers {
     /// Moves a whole image as the front end says.
     pub(super) fn transition(
         &mut self,
-        list: &ID3D12GraphicsCommandList,
+        recorder: &mut Recorder,
         image: &Arc<Image>,
         from: State,
         to: State,
     ) {
-        if from == State::Undefined && image.origin == Origin::PlacedTarget {
+        if from == State::Undefined
+            && image.origin == Origin::PlacedTarget
+            && let Some(list) = recorder.directly()
+        {
             // SAFETY: The list is recording, and the image is in the target state it was made in.
             unsafe { list.DiscardResource(&image.raw, None) };
         }
@@ -113,32 +115,17 @@ impl Barriers {
 
     /// Orders the shader writes before this point with those after it.
     pub(super) fn shader_writes(&mut self) {
-        self.pending.push(D3D12_RESOURCE_BARRIER {
-            Type: D3D12_RESOURCE_BARRIER_TYPE_UAV,
-            ..Default::default()
-        });
+        self.pending.push(Command::ShaderWrites);
     }
 
     fn push(&mut self, resource: &ID3D12Resource, subresource: u32, before: States, after: States) {
-        let transition = D3D12_RESOURCE_TRANSITION_BARRIER {
-            pResource: lend(resource),
-            Subresource: subresource,
-            StateBefore: before,
-            StateAfter: after,
-        };
-        self.pending.push(D3D12_RESOURCE_BARRIER {
-            Type: D3D12_RESOURCE_BARRIER_TYPE_TRANSITION,
-            Flags: D3D12_RESOURCE_BARRIER_FLAG_NONE,
-            Anonymous: D3D12_RESOURCE_BARRIER_0 { Transition: ManuallyDrop::new(transition) },
-        });
+        self.pending.push(Command::Transition(resource.into(), subresource, [before, after]));
     }
 
     #[inline]
-    pub(super) fn flush(&mut self, list: &ID3D12GraphicsCommandList) {
+    pub(super) fn flush(&mut self, recorder: &mut Recorder) {
         if !self.pending.is_empty() {
-            // SAFETY: The list is recording, and the resources live until it has run.
-            unsafe { list.ResourceBarrier(&self.pending) };
-            self.pending.clear();
+            self.pending.drain(..).chain([Command::Barriers]).for_each(|it| recorder.push(it));
         }
     }
 

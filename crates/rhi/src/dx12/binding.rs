@@ -7,8 +7,10 @@ use super::{
     Check, Shared,
     barriers::Barriers,
     bytes,
+    commands::{Argument, Command},
     heaps::Descriptors,
     hlsl, receive,
+    recorder::Recorder,
     resource::{Buffer, Image},
 };
 use crate::{Binding, BindingKind, FRAMES_IN_FLIGHT, Result, pipeline::MAX_GROUPS};
@@ -16,7 +18,7 @@ use std::{ops::Range, sync::Arc};
 use windows::Win32::Graphics::{Direct3D12::*, Dxgi::Common::DXGI_FORMAT_R32_TYPELESS};
 
 pub(super) const DRAW_PARAMETER: u32 = 0;
-const CONSTANTS_PARAMETER: u32 = 1;
+pub(super) const CONSTANTS_PARAMETER: u32 = 1;
 
 pub(super) fn constants(register: u32, size: u32) -> D3D12_ROOT_PARAMETER {
     // Shaders read whole registers of four values.
@@ -81,6 +83,7 @@ pub(super) unsafe fn root_signature(
     let blob = receive("D3D12SerializeRootSignature", |out| unsafe {
         D3D12SerializeRootSignature(&description, D3D_ROOT_SIGNATURE_VERSION_1, out, None)
     })?;
+    shared.count_object();
     // SAFETY: The blob is a serialised root signature.
     unsafe { shared.raw.CreateRootSignature(0, bytes(&blob)) }.check("CreateRootSignature")
 }
@@ -207,7 +210,7 @@ impl BindGroup {
     #[inline]
     pub(super) fn set(
         &self,
-        root: Root,
+        mut root: Root,
         barriers: &mut Barriers,
         first: u32,
         slot: usize,
@@ -227,13 +230,14 @@ impl BindGroup {
         let mut offsets = offsets.iter();
         for (parameter, uniform) in (first..).zip(&self.uniforms) {
             let offset = if uniform.dynamic { offsets.next().copied() } else { None };
-            root.set_uniform(parameter, uniform.addresses[slot] + u64::from(offset.unwrap_or(0)));
+            let address = uniform.addresses[slot] + u64::from(offset.unwrap_or(0));
+            root.set(Argument::Uniform(parameter, address));
         }
         let views = self.views.get(slot).or(self.views.first()).map(|table| table.gpu(0));
         for (parameter, table) in
             (first + self.uniforms.len() as u32..).zip(views.into_iter().chain(self.samplers))
         {
-            root.set_table(parameter, table);
+            root.set(Argument::Table(parameter, table));
         }
     }
 }
@@ -284,62 +288,19 @@ fn write_view(
     }
 }
 
-/// The graphics or the compute root arguments of a list that is recording.
-#[derive(Clone, Copy)]
+/// The graphics or the compute root arguments of the list being recorded.
 pub(super) struct Root<'a> {
-    pub(super) list: &'a ID3D12GraphicsCommandList,
+    pub(super) recorder: &'a mut Recorder,
     pub(super) compute: bool,
 }
 
 impl Root<'_> {
-    pub(super) fn set_signature(self, signature: &ID3D12RootSignature) {
-        // SAFETY: The signature outlives the list's run.
-        unsafe {
-            if self.compute {
-                self.list.SetComputeRootSignature(signature)
-            } else {
-                self.list.SetGraphicsRootSignature(signature)
-            }
-        }
+    pub(super) fn set(&mut self, argument: Argument) {
+        self.recorder.push(Command::Root { compute: self.compute, argument });
     }
 
-    #[inline]
-    pub(super) fn set_constants(self, bytes: &[u8]) {
-        self.set_values(CONSTANTS_PARAMETER, bytes);
-    }
-
-    #[inline]
-    pub(super) fn set_values(self, parameter: u32, bytes: &[u8]) {
-        let (count, data) = (bytes.len() as u32 / 4, bytes.as_ptr().cast());
-        // SAFETY: The parameter is constants, and has room for these.
-        unsafe {
-            if self.compute {
-                self.list.SetComputeRoot32BitConstants(parameter, count, data, 0);
-            } else {
-                self.list.SetGraphicsRoot32BitConstants(parameter, count, data, 0);
-            }
-        }
-    }
-
-    fn set_uniform(self, parameter: u32, address: u64) {
-        // SAFETY: The parameter is a constant buffer, and the address is aligned and within one.
-        unsafe {
-            if self.compute {
-                self.list.SetComputeRootConstantBufferView(parameter, address);
-            } else {
-                self.list.SetGraphicsRootConstantBufferView(parameter, address);
-            }
-        }
-    }
-
-    pub(super) fn set_table(self, parameter: u32, table: D3D12_GPU_DESCRIPTOR_HANDLE) {
-        // SAFETY: The parameter is a table of these descriptors, whose heap is set.
-        unsafe {
-            if self.compute {
-                self.list.SetComputeRootDescriptorTable(parameter, table);
-            } else {
-                self.list.SetGraphicsRootDescriptorTable(parameter, table);
-            }
-        }
+    pub(super) fn set_values(&mut self, parameter: u32, bytes: &[u8]) {
+        let argument = Argument::Constants(parameter);
+        self.recorder.push_with(Command::Root { compute: self.compute, argument }, bytes);
     }
 }

@@ -4,6 +4,7 @@ use super::{
     Shared,
     barriers::Barriers,
     lend,
+    recorder::Recorder,
     resource::{Buffer, Image},
 };
 use crate::{Rect, Region, backend::Transfer};
@@ -21,7 +22,7 @@ fn in_image(image: &Image, layer: u32, mip: u32) -> D3D12_TEXTURE_COPY_LOCATION 
 
 pub(super) fn transfer(
     shared: &Shared,
-    list: &ID3D12GraphicsCommandList,
+    recorder: &mut Recorder,
     barriers: &Barriers,
     transfer: &Transfer,
     upload: bool,
@@ -55,16 +56,12 @@ pub(super) fn transfer(
         false => (&texels, &rows, D3D12_RESOURCE_STATE_COPY_SOURCE),
     };
     barriers.check(image, mip..mip + 1, state, "a copy");
+    let Some(list) = recorder.directly() else { return };
     // SAFETY: The list is recording, and the buffer holds the level.
     unsafe { list.CopyTextureRegion(to, 0, 0, 0, from, None) };
 }
 
-pub(super) fn copy(
-    list: &ID3D12GraphicsCommandList,
-    barriers: &Barriers,
-    from: Region,
-    to: Region,
-) {
+pub(super) fn copy(recorder: &mut Recorder, barriers: &Barriers, from: Region, to: Region) {
     let locate = |region: Region, state| {
         let (image, (layer, mip)) = (Image::of(&region.texture.0.image), region.subresource());
         barriers.check(image, mip..mip + 1, state, "a copy");
@@ -79,6 +76,7 @@ pub(super) fn copy(
         D3D12_BOX { left, top, front: 0, right: left + width, bottom: top + height, back: 1 };
     // Depth is copied whole, and may not have a box.
     let part = (from.rect != from.texture.rect()).then_some(&raw const part);
+    let Some(list) = recorder.directly() else { return };
     // SAFETY: The list is recording, and the regions are alike and within their images.
     unsafe {
         list.CopyTextureRegion(&destination, to.rect.offset[0], to.rect.offset[1], 0, &source, part)

@@ -1,4 +1,4 @@
-//! The debug layer, names and labels.
+//! The debug layer and names.
 
 use super::Shared;
 use crate::Validation;
@@ -87,12 +87,4 @@ impl Shared {
             let _ = unsafe { object.SetName(&HSTRING::from(name)) };
         }
     }
-}
-
-pub(super) fn begin_label(list: &ID3D12GraphicsCommandList, name: &str) {
-    /// The kind of event that PIX and RenderDoc read as narrow text.
-    const TEXT: u32 = 1;
-    let text = crate::backend::label(name);
-    // SAFETY: The list is recording, and the text is this long.
-    unsafe { list.BeginEvent(TEXT, Some(text.as_ptr().cast()), text.len() as u32) };
 }

@@ -16,7 +16,13 @@ use crate::{
 };
 use gpu_allocator::d3d12::{Allocator, AllocatorCreateDesc, ID3D12DeviceVersion};
 use parking_lot::{Mutex, ReentrantMutex};
-use std::{ptr::NonNull, sync::Arc};
+use std::{
+    ptr::NonNull,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+};
 use windows::{
     Win32::Graphics::{Direct3D12::*, Dxgi::*},
     core::Interface,
@@ -32,6 +38,19 @@ pub(super) struct Shared {
     pub(super) checks_shaders: bool,
     pub(super) raw: ID3D12Device,
     pub(super) factory: IDXGIFactory4,
+    objects: AtomicU64,
+}
+
+impl Shared {
+    /// For each resource, root signature and pipeline, whose address may have been another's.
+    pub(super) fn count_object(&self) {
+        self.objects.fetch_add(1, Relaxed);
+    }
+
+    /// Those, and descriptors.
+    pub(super) fn objects_made(&self) -> u64 {
+        self.objects.load(Relaxed) + self.heaps.allocations()
+    }
 }
 
 pub(crate) fn open(
@@ -69,6 +88,7 @@ pub(crate) fn open(
         checks_shaders: descriptor.checks_shaders,
         raw,
         factory,
+        objects: AtomicU64::new(0),
     });
     Ok(backend::Opened {
         adapter: backend::Adapter {
@@ -153,6 +173,7 @@ impl backend::Device for Device {
         vertex: Stage,
         fragment: Option<Stage>,
     ) -> Result<Raw> {
+        self.0.count_object();
         Ok(Box::new(pipeline::render(&self.0, descriptor, layout, vertex, fragment)?))
     }
 
@@ -162,6 +183,7 @@ impl backend::Device for Device {
         layout: &Layout,
         stage: Stage,
     ) -> Result<Raw> {
+        self.0.count_object();
         Ok(Box::new(pipeline::compute(&self.0, descriptor.name, layout, &stage)?))
     }
 

@@ -1,15 +1,16 @@
-//! Recording. Every `unsafe` call here needs the list to be recording, which the front end sees to.
+//! Turns the front end's calls into Direct3D 12's commands.
 
 use super::{
-    Check, Shared,
+    Shared,
     barriers::Barriers,
-    binding::{self, DRAW_PARAMETER, Root},
-    convert, copies, debug,
+    binding::{self, CONSTANTS_PARAMETER, DRAW_PARAMETER, Root},
+    commands::{Argument, Command},
+    copies,
     fullscreen::Fullscreen,
     pass::Pass,
     pipeline::Pipeline,
     queries::{Primer, Queries},
-    queue::Queue,
+    recorder::Recorder,
     resource::{self, Level},
 };
 use crate::{
@@ -24,7 +25,7 @@ use windows::Win32::Graphics::{Direct3D12::*, Dxgi::Common::*};
 
 pub(super) struct Encoder {
     shared: Arc<Shared>,
-    queue: Queue,
+    recorder: Recorder,
     queries: [Queries; FRAMES_IN_FLIGHT],
     /// There is one once fragments have been counted.
     primer: Option<Primer>,
@@ -45,7 +46,7 @@ impl Encoder {
     pub(super) fn new(shared: &Arc<Shared>) -> Result<Self> {
         Ok(Self {
             shared: shared.clone(),
-            queue: Queue::new(shared)?,
+            recorder: Recorder::new(shared)?,
             queries: Default::default(),
             primer: None,
             barriers: Barriers::new(shared.messages.validation.clone()),
@@ -60,13 +61,13 @@ impl Encoder {
         })
     }
 
-    fn root(&self) -> Root<'_> {
-        Root { list: &self.queue.list, compute: self.compute }
+    fn root(&mut self) -> Root<'_> {
+        Root { recorder: &mut self.recorder, compute: self.compute }
     }
 
     /// Records all that a draw or dispatch has been waiting for.
     #[inline]
-    fn prepare(&mut self, constants: [u32; 3]) -> &ID3D12GraphicsCommandList {
+    fn prepare(&mut self, constants: [u32; 3]) {
         if self.draw_constants.replace(constants) != Some(constants) {
             self.root().set_values(DRAW_PARAMETER, bytemuck::bytes_of(&constants));
         }
@@ -76,58 +77,57 @@ impl Encoder {
                 .iter()
                 .rposition(|view| view.SizeInBytes > 0)
                 .map_or(0, |last| last + 1);
-            // SAFETY: Each view is empty, or lies within a buffer that this pass has set.
-            unsafe { self.queue.list.IASetVertexBuffers(0, Some(&self.vertex_buffers[..count])) };
+            for (slot, &view) in (0..).zip(&self.vertex_buffers[..count]) {
+                self.recorder.push(Command::VertexBuffer(slot, view));
+            }
         }
-        self.barriers.flush(&self.queue.list);
-        &self.queue.list
+        self.barriers.flush(&mut self.recorder);
     }
 
     fn draw_over(&mut self, from: (&Level, Rect), to: (&Level, Rect)) -> Result<()> {
-        self.fullscreen.draw(&self.shared, &self.queue.list, &mut self.barriers, from, to)
+        self.fullscreen.draw(&self.shared, &mut self.recorder, &mut self.barriers, from, to)
     }
 }
 
 impl backend::Encoder for Encoder {
     fn await_slot(&mut self, slot: usize) -> Result<()> {
-        self.queue.await_slot(slot)
+        self.recorder.await_slot(slot)
     }
 
     fn select_slot(&mut self, slot: usize) -> Result<()> {
-        self.queue.select_slot(slot)
+        self.recorder.select_slot(slot)
     }
 
     fn open(&mut self) -> Result<()> {
         self.barriers.begin_list();
-        self.queue.open(&self.shared)?;
+        self.recorder.open();
         if let Some(primer) = &self.primer {
-            primer.run(&self.queue.list);
+            primer.run(&mut self.recorder);
         }
         Ok(())
     }
 
     fn close(&mut self) -> Result<Closed> {
-        self.barriers.flush(&self.queue.list);
+        self.barriers.flush(&mut self.recorder);
         self.barriers.end_list();
-        self.queries[self.queue.slot].resolve(&self.queue.list);
-        // SAFETY: No query or label is open.
-        let closed = unsafe { self.queue.list.Close() };
+        self.queries[self.recorder.slot].resolve(&mut self.recorder);
+        let closed = self.recorder.close();
         self.shared.messages.pass_on();
-        closed.check("ID3D12GraphicsCommandList::Close").map(|()| Closed::Recorded)
+        closed
     }
 
     fn submit(&mut self, _: Option<&dyn backend::Surface>) -> Result<()> {
-        let submitted = self.queue.submit(&self.shared);
+        let submitted = self.recorder.submit();
         self.shared.messages.pass_on();
         submitted
     }
 
     fn wait_idle(&mut self) -> Result<()> {
-        self.queue.timeline.wait_idle(&self.shared)
+        self.recorder.timeline.wait_idle(&self.shared)
     }
 
     fn transition(&mut self, image: &Image, from: State, to: State) {
-        self.barriers.transition(&self.queue.list, resource::Image::of(image), from, to);
+        self.barriers.transition(&mut self.recorder, resource::Image::of(image), from, to);
     }
 
     fn order_buffers(&mut self, from: Phase, _: Phase) {
@@ -138,11 +138,11 @@ impl backend::Encoder for Encoder {
     }
 
     fn flush_barriers(&mut self) {
-        self.barriers.flush(&self.queue.list);
+        self.barriers.flush(&mut self.recorder);
     }
 
     fn begin_render_pass(&mut self, descriptor: &RenderPassDescriptor, area: Rect) -> Result<()> {
-        self.pass = Pass::begin(&self.queue.list, &self.barriers, descriptor, area)?;
+        self.pass = Pass::begin(&mut self.recorder, &self.barriers, descriptor, area)?;
         self.views = descriptor.layout().views;
         Ok(())
     }
@@ -151,7 +151,7 @@ impl backend::Encoder for Encoder {
         (self.vertex_buffers, self.vertex_buffers_changed) = Default::default();
         std::mem::take(&mut self.pass).end(
             &self.shared,
-            &self.queue.list,
+            &mut self.recorder,
             &mut self.barriers,
             &mut self.fullscreen,
         )
@@ -160,16 +160,14 @@ impl backend::Encoder for Encoder {
     fn set_layout(&mut self, layout: &Layout, compute: bool) {
         let layout = layout.raw.get::<binding::Layout>();
         (self.compute, self.group_starts, self.draw_constants) = (compute, layout.starts, None);
-        self.root().set_signature(&layout.raw);
+        self.root().set(Argument::Signature((&layout.raw).into()));
     }
 
     fn set_pipeline(&mut self, pipeline: &Owned) {
         let Pipeline { raw, input } = pipeline.get();
-        // SAFETY: The pipeline is for this kind of pass.
-        unsafe { self.queue.list.SetPipelineState(raw) };
+        self.recorder.push(Command::Pipeline(raw.into()));
         let Some((topology, strides)) = input else { return };
-        // SAFETY: The topology is the pipeline's.
-        unsafe { self.queue.list.IASetPrimitiveTopology(*topology) };
+        self.recorder.push(Command::Topology(*topology));
         for (view, &stride) in self.vertex_buffers.iter_mut().zip(strides) {
             self.vertex_buffers_changed |=
                 std::mem::replace(&mut view.StrideInBytes, stride) != stride;
@@ -177,19 +175,13 @@ impl backend::Encoder for Encoder {
     }
 
     fn set_bind_group(&mut self, index: u32, group: &Owned, offsets: &[u32]) {
-        let root = Root { list: &self.queue.list, compute: self.compute };
-        let first = self.group_starts[index as usize];
-        group.get::<binding::BindGroup>().set(
-            root,
-            &mut self.barriers,
-            first,
-            self.queue.slot,
-            offsets,
-        );
+        let (first, slot) = (self.group_starts[index as usize], self.recorder.slot);
+        let root = Root { recorder: &mut self.recorder, compute: self.compute };
+        group.get::<binding::BindGroup>().set(root, &mut self.barriers, first, slot, offsets);
     }
 
     fn set_constants(&mut self, bytes: &[u8]) {
-        self.root().set_constants(bytes);
+        self.root().set_values(CONSTANTS_PARAMETER, bytes);
     }
 
     fn set_vertex_buffer(&mut self, slot: u32, buffer: &Buffer, bytes: Range<u64>) {
@@ -213,47 +205,41 @@ impl backend::Encoder for Encoder {
                 DXGI_FORMAT_R32_UINT
             },
         };
-        // SAFETY: The view is aligned, and lies within the buffer.
-        unsafe { self.queue.list.IASetIndexBuffer(Some(&view)) };
+        self.recorder.push(Command::IndexBuffer(view));
     }
 
     fn set_viewport(&mut self, rect: Rect) {
-        // SAFETY: The rectangle is within the device's limits.
-        unsafe { self.queue.list.RSSetViewports(&[convert::viewport(rect)]) };
+        self.recorder.push(Command::Viewport(rect));
     }
 
     fn set_scissor(&mut self, rect: Rect) {
-        // SAFETY: The rectangle is within the render area.
-        unsafe { self.queue.list.RSSetScissorRects(&[convert::rect(rect)]) };
+        self.recorder.push(Command::Scissor(rect));
     }
 
     fn draw(&mut self, vertices: Range<u32>, instances: Range<u32>) {
-        let copies = instances.len() as u32 * self.views;
-        let list = self.prepare([vertices.start, instances.start * self.views, 0]);
-        // SAFETY: All that the pipeline reads is set.
-        unsafe {
-            list.DrawInstanced(vertices.len() as u32, copies, vertices.start, instances.start)
-        };
+        self.prepare([vertices.start, instances.start * self.views, 0]);
+        self.recorder.push(Command::Draw {
+            vertices: vertices.len() as u32,
+            instances: instances.len() as u32 * self.views,
+            first: vertices.start,
+            first_instance: instances.start,
+        });
     }
 
     fn draw_indexed(&mut self, indices: Range<u32>, base_vertex: i32, instances: Range<u32>) {
-        let copies = instances.len() as u32 * self.views;
-        let list = self.prepare([base_vertex.cast_unsigned(), instances.start * self.views, 0]);
-        // SAFETY: All that the pipeline reads is set, and the indices lie within their buffer.
-        unsafe {
-            list.DrawIndexedInstanced(
-                indices.len() as u32,
-                copies,
-                indices.start,
-                base_vertex,
-                instances.start,
-            )
-        };
+        self.prepare([base_vertex.cast_unsigned(), instances.start * self.views, 0]);
+        self.recorder.push(Command::DrawIndexed {
+            indices: indices.len() as u32,
+            instances: instances.len() as u32 * self.views,
+            first: indices.start,
+            base: base_vertex,
+            first_instance: instances.start,
+        });
     }
 
     fn dispatch(&mut self, groups: [u32; 3]) {
-        // SAFETY: All that the pipeline uses is set, and the counts are within the limit.
-        unsafe { self.prepare(groups).Dispatch(groups[0], groups[1], groups[2]) };
+        self.prepare(groups);
+        self.recorder.push(Command::Dispatch(groups));
     }
 
     fn copy_buffer(&mut self, from: (&Buffer, u64), to: (&Buffer, u64), size: u64) {
@@ -261,22 +247,20 @@ impl backend::Encoder for Encoder {
         self.barriers.buffer(source, D3D12_RESOURCE_STATE_COPY_SOURCE);
         self.barriers.buffer(destination, D3D12_RESOURCE_STATE_COPY_DEST);
         self.flush_barriers();
-        // SAFETY: The buffers differ, and each holds its range.
-        unsafe {
-            self.queue.list.CopyBufferRegion(&destination.raw, to.1, &source.raw, from.1, size)
-        };
+        let (from, to) = (((&source.raw).into(), from.1), ((&destination.raw).into(), to.1));
+        self.recorder.push(Command::CopyBuffer { from, to, size });
     }
 
     fn upload(&mut self, transfer: &Transfer) {
-        copies::transfer(&self.shared, &self.queue.list, &self.barriers, transfer, true);
+        copies::transfer(&self.shared, &mut self.recorder, &self.barriers, transfer, true);
     }
 
     fn download(&mut self, transfer: &Transfer) {
-        copies::transfer(&self.shared, &self.queue.list, &self.barriers, transfer, false);
+        copies::transfer(&self.shared, &mut self.recorder, &self.barriers, transfer, false);
     }
 
     fn copy_texture(&mut self, from: Region, to: Region) {
-        copies::copy(&self.queue.list, &self.barriers, from, to);
+        copies::copy(&mut self.recorder, &self.barriers, from, to);
     }
 
     fn blit(&mut self, from: Region, to: Region) -> Result<()> {
@@ -304,19 +288,18 @@ impl backend::Encoder for Encoder {
     }
 
     fn begin_label(&mut self, name: &str) {
-        debug::begin_label(&self.queue.list, name);
+        self.recorder.push_with(Command::BeginLabel, &backend::label(name));
     }
 
     fn end_label(&mut self) {
-        // SAFETY: A label is open.
-        unsafe { self.queue.list.EndEvent() };
+        self.recorder.push(Command::EndLabel);
     }
 
     fn reset_queries(&mut self, kind: Query) -> Result<()> {
         if kind == Query::Fragments && self.primer.is_none() {
-            self.primer.insert(Primer::new(&self.shared)?).run(&self.queue.list);
+            self.primer.insert(Primer::new(&self.shared)?).run(&mut self.recorder);
         }
-        self.queries[self.queue.slot].reset(&self.shared, kind)
+        self.queries[self.recorder.slot].reset(&self.shared, kind)
     }
 
     fn query_stride(&self) -> u32 {
@@ -324,15 +307,15 @@ impl backend::Encoder for Encoder {
     }
 
     fn write_timestamp(&mut self, index: u32) {
-        self.queries[self.queue.slot].end(&self.queue.list, Query::Timestamp, index);
+        self.queries[self.recorder.slot].end(&mut self.recorder, Query::Timestamp, index);
     }
 
     fn begin_counting(&mut self, index: u32) {
-        self.queries[self.queue.slot].begin(&self.queue.list, Query::Fragments, index);
+        self.queries[self.recorder.slot].begin(&mut self.recorder, Query::Fragments, index);
     }
 
     fn end_counting(&mut self, index: u32) {
-        self.queries[self.queue.slot].end(&self.queue.list, Query::Fragments, index);
+        self.queries[self.recorder.slot].end(&mut self.recorder, Query::Fragments, index);
     }
 
     fn read_queries(&mut self, slot: usize, kind: Query, results: &mut [u64]) -> Result<()> {

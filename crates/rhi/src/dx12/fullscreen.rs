@@ -5,7 +5,9 @@ use super::{
     Check, Shared,
     barriers::Barriers,
     binding::{self, Root},
-    convert, pipeline,
+    commands::{Argument, Command},
+    pipeline,
+    recorder::Recorder,
     resource::Level,
 };
 use crate::{Format, PassLayout, Rect, Result, SamplerDescriptor};
@@ -36,13 +38,13 @@ impl Fullscreen {
     pub(super) fn draw(
         &mut self,
         shared: &Shared,
-        list: &ID3D12GraphicsCommandList,
+        recorder: &mut Recorder,
         barriers: &mut Barriers,
         (source, from): (&Level, Rect),
         (destination, to): (&Level, Rect),
     ) -> Result<()> {
         let format = destination.image.info.format;
-        barriers.flush(list);
+        barriers.flush(recorder);
         barriers.check_level(source, D3D12_RESOURCE_STATE_ALL_SHADER_RESOURCE, "a blit or resolve");
         barriers.check_level(destination, super::pass::target_state(format), "a blit or resolve");
         let pipeline = self.pipeline(shared, format, source.image.info.samples)?;
@@ -54,21 +56,23 @@ impl Fullscreen {
         let fraction =
             |pixels: [u32; 2]| [0, 1].map(|axis| pixels[axis] as f32 / size[axis] as f32);
 
-        let root = Root { list, compute: false };
-        root.set_signature(&self.root);
+        let mut root = Root { recorder, compute: false };
+        root.set(Argument::Signature((&self.root).into()));
         root.set_values(0, bytemuck::bytes_of(&[fraction(from.offset), fraction(from.extent)]));
-        root.set_table(1, view);
-        root.set_table(2, self.sampler);
+        root.set(Argument::Table(1, view));
+        root.set(Argument::Table(2, self.sampler));
         let (color, depth) =
             if format.is_depth() { (None, Some(target)) } else { (Some(target), None) };
-        super::pass::set_targets(list, color, depth);
-        // SAFETY: The list is recording, and all that the pipeline reads is set.
-        unsafe {
-            list.SetPipelineState(&self.pipelines[pipeline].1);
-            list.IASetPrimitiveTopology(D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST);
-            list.RSSetViewports(&[convert::viewport(to)]);
-            list.RSSetScissorRects(&[convert::rect(to)]);
-            list.DrawInstanced(3, destination.range.layers.len() as u32, 0, 0);
+        let instances = destination.range.layers.len() as u32;
+        for command in [
+            Command::Targets { color, depth },
+            Command::Pipeline((&self.pipelines[pipeline].1).into()),
+            Command::Topology(D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST),
+            Command::Viewport(to),
+            Command::Scissor(to),
+            Command::Draw { vertices: 3, instances, first: 0, first_instance: 0 },
+        ] {
+            recorder.push(command);
         }
         Ok(())
     }
@@ -89,6 +93,7 @@ impl Fullscreen {
         let mut description = pipeline::describe(&self.root, &vertex, Some(&fragment), &pass);
         description.DepthStencilState.DepthEnable = format.is_depth().into();
         description.DepthStencilState.DepthWriteMask = D3D12_DEPTH_WRITE_MASK_ALL;
+        shared.count_object();
         // SAFETY: All that the description points to is alive.
         let created = unsafe { shared.raw.CreateGraphicsPipelineState(&description) };
         self.pipelines

@@ -3,7 +3,13 @@
 use super::{Check, convert};
 use crate::{Error, Result, SamplerDescriptor};
 use parking_lot::Mutex;
-use std::{ops::Range, sync::Arc};
+use std::{
+    ops::Range,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+};
 use windows::Win32::Graphics::Direct3D12::*;
 
 const VIEWS: u32 = 1 << 16;
@@ -16,6 +22,7 @@ pub(super) struct Heap {
     step: usize,
     /// In order, and never adjacent.
     free: Mutex<Vec<Range<u32>>>,
+    allocations: AtomicU64,
 }
 
 impl Heap {
@@ -45,6 +52,7 @@ impl Heap {
                 gpu: if visible { raw.GetGPUDescriptorHandleForHeapStart().ptr } else { 0 },
                 step: device.GetDescriptorHandleIncrementSize(kind) as usize,
                 free: Mutex::new(Vec::from_iter(Some(0..count))),
+                allocations: AtomicU64::new(0),
                 raw,
             }))
         }
@@ -53,6 +61,7 @@ impl Heap {
     pub(super) fn allocate(self: &Arc<Self>, count: usize) -> Result<Descriptors> {
         let mut free = self.free.lock();
         let index = free.iter().position(|range| range.len() >= count).ok_or(Error::OutOfMemory)?;
+        self.allocations.fetch_add(1, Relaxed);
         let start = free[index].start;
         free[index].start += count as u32;
         if free[index].is_empty() {
@@ -119,6 +128,12 @@ impl Heaps {
             depth_targets: Heap::new(device, D3D12_DESCRIPTOR_HEAP_TYPE_DSV, TARGETS)?,
             sampler_tables: Mutex::default(),
         })
+    }
+
+    /// Samplers do not count, since theirs are never freed.
+    pub(super) fn allocations(&self) -> u64 {
+        let heaps = [&self.views, &self.color_targets, &self.depth_targets];
+        heaps.iter().map(|heap| heap.allocations.load(Relaxed)).sum()
     }
 
     pub(super) fn sampler_table(

@@ -6,6 +6,7 @@
 mod adapter;
 mod barriers;
 mod binding;
+mod commands;
 mod convert;
 mod copies;
 mod debug;
@@ -18,6 +19,7 @@ mod pass;
 mod pipeline;
 mod queries;
 mod queue;
+mod recorder;
 mod resource;
 mod surface;
 

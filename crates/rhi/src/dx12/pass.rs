@@ -1,10 +1,11 @@
 //! Render passes: targets and clears at the start, and resolves at the end.
 
-use super::{Shared, barriers::Barriers, convert, fullscreen::Fullscreen, resource::Level};
+use super::{
+    Shared, barriers::Barriers, commands::Command, fullscreen::Fullscreen, recorder::Recorder,
+    resource::Level,
+};
 use crate::{Attachment, Format, Load, Rect, RenderPassDescriptor, Result};
 use windows::Win32::Graphics::Direct3D12::*;
-
-type View = D3D12_CPU_DESCRIPTOR_HANDLE;
 
 pub(super) fn target_state(format: Format) -> D3D12_RESOURCE_STATES {
     if format.is_depth() {
@@ -14,27 +15,18 @@ pub(super) fn target_state(format: Format) -> D3D12_RESOURCE_STATES {
     }
 }
 
-pub(super) fn set_targets(
-    list: &ID3D12GraphicsCommandList,
-    color: Option<View>,
-    depth: Option<View>,
-) {
-    let [colors, depth] = [&color, &depth].map(|view| view.as_ref().map(std::ptr::from_ref));
-    // SAFETY: The list is recording, and each view is of its kind.
-    unsafe { list.OMSetRenderTargets(color.is_some().into(), colors, false, depth) };
-}
-
 /// What a pass has left to do.
 #[derive(Default)]
 pub(super) struct Pass {
     area: Rect,
+    is_foveated: bool,
     /// Each multisampled attachment, and where it is resolved to.
     resolves: [Option<(Level, Level)>; 2],
 }
 
 impl Pass {
     pub(super) fn begin(
-        list: &ID3D12GraphicsCommandList,
+        recorder: &mut Recorder,
         barriers: &Barriers,
         descriptor: &RenderPassDescriptor,
         area: Rect,
@@ -47,47 +39,50 @@ impl Pass {
         };
         let (color_view, depth_view) =
             (color.as_ref().map(view).transpose()?, depth.as_ref().map(view).transpose()?);
-        set_targets(list, color_view, depth_view);
+        recorder.push(Command::Targets { color: color_view, depth: depth_view });
 
-        let rects = [convert::rect(area)];
-        // A clear with no rectangles is the fast one.
-        let part = |texture: &crate::Texture| (texture.rect() != area).then_some(&rects[..]);
+        let part = |texture: &crate::Texture| (texture.rect() != area).then_some(area);
         if let (Some(view), Some(Attachment { texture, load: Load::Clear(value), .. })) =
             (color_view, descriptor.color)
         {
-            // SAFETY: The list is recording, and the image is a target.
-            unsafe { list.ClearRenderTargetView(view, &value, part(texture)) };
+            recorder
+                .push_with(Command::ClearColor(view, part(texture)), bytemuck::bytes_of(&value));
         }
         if let (Some(view), Some(Attachment { texture, load: Load::Clear(value), .. })) =
             (depth_view, descriptor.depth)
         {
-            // SAFETY: As above.
-            unsafe {
-                list.ClearDepthStencilView(view, D3D12_CLEAR_FLAG_DEPTH, value, 0, part(texture))
-            };
+            recorder.push(Command::ClearDepth(view, value, part(texture)));
         }
-        Ok(Self { area, resolves: [color.zip(color_resolve), depth.zip(depth_resolve)] })
+        if let Some(rates) = descriptor.foveation.map(Level::of) {
+            barriers.check_level(&rates, D3D12_RESOURCE_STATE_SHADING_RATE_SOURCE, "a pass");
+            recorder.push(Command::ShadingRates(Some((&rates.image.raw).into())));
+        }
+        let resolves = [color.zip(color_resolve), depth.zip(depth_resolve)];
+        Ok(Self { area, is_foveated: descriptor.foveation.is_some(), resolves })
     }
 
     pub(super) fn end(
         self,
         shared: &Shared,
-        list: &ID3D12GraphicsCommandList,
+        recorder: &mut Recorder,
         barriers: &mut Barriers,
         fullscreen: &mut Fullscreen,
     ) -> Result<()> {
+        if self.is_foveated {
+            recorder.push(Command::ShadingRates(None));
+        }
         let resolves = || self.resolves.iter().flatten();
         let sampled = D3D12_RESOURCE_STATE_ALL_SHADER_RESOURCE;
         for (Level { image, .. }, _) in resolves() {
             barriers.image(image, 0..1, target_state(image.info.format), sampled);
         }
         let drawn = resolves().try_for_each(|(from, to)| {
-            fullscreen.draw(shared, list, barriers, (from, self.area), (to, self.area))
+            fullscreen.draw(shared, recorder, barriers, (from, self.area), (to, self.area))
         });
         for (Level { image, .. }, _) in resolves() {
             barriers.image(image, 0..1, sampled, target_state(image.info.format));
         }
-        barriers.flush(list);
+        barriers.flush(recorder);
         drawn
     }
 }

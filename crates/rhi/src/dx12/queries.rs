@@ -1,6 +1,12 @@
 //! Timestamps and fragment counts.
 
-use super::{Shared, binding, pipeline, receive, resource::Buffer};
+use super::{
+    Shared, binding,
+    commands::{Argument, Command},
+    pipeline, receive,
+    recorder::Recorder,
+    resource::Buffer,
+};
 use crate::{
     BufferUsage, Result,
     backend::{Heap, MAX_TIMESTAMPS, Query},
@@ -54,37 +60,31 @@ impl Queries {
         Ok(())
     }
 
-    pub(super) fn begin(&self, list: &ID3D12GraphicsCommandList, query: Query, index: u32) {
+    pub(super) fn begin(&self, recorder: &mut Recorder, query: Query, index: u32) {
         if let Some(pool) = &self.0[query as usize] {
-            // SAFETY: The list is recording, and the query is in the heap and not running.
-            unsafe { list.BeginQuery(&pool.heap, pool.kind, index) };
+            recorder.push(Command::BeginQuery((&pool.heap).into(), pool.kind, index));
         }
     }
 
-    pub(super) fn end(&mut self, list: &ID3D12GraphicsCommandList, query: Query, index: u32) {
+    pub(super) fn end(&mut self, recorder: &mut Recorder, query: Query, index: u32) {
         if let Some(pool) = &mut self.0[query as usize] {
-            // SAFETY: The list is recording, and the query is a timestamp or is running.
-            unsafe { list.EndQuery(&pool.heap, pool.kind, index) };
+            recorder.push(Command::EndQuery((&pool.heap).into(), pool.kind, index));
             pool.unresolved.end = index + 1;
         }
     }
 
     /// Copies out the results of the queries that this list has ended.
-    pub(super) fn resolve(&mut self, list: &ID3D12GraphicsCommandList) {
+    pub(super) fn resolve(&mut self, recorder: &mut Recorder) {
         for pool in self.0.iter_mut().flatten().filter(|pool| !pool.unresolved.is_empty()) {
             let Range { start, end } = pool.unresolved;
             let offset = u64::from(start) * pool.stride as u64;
-            // SAFETY: These queries have ended, and the buffer has room for every result.
-            unsafe {
-                list.ResolveQueryData(
-                    &pool.heap,
-                    pool.kind,
-                    start,
-                    end - start,
-                    &pool.results.raw,
-                    offset,
-                )
-            };
+            recorder.push(Command::ResolveQueries {
+                heap: (&pool.heap).into(),
+                kind: pool.kind,
+                first: start,
+                count: end - start,
+                to: ((&pool.results.raw).into(), offset),
+            });
             pool.unresolved.start = end;
         }
     }
@@ -121,12 +121,10 @@ impl Primer {
         Ok(Self { pipeline: pipeline::create_compute(shared, "primer", &root, &code)?, root })
     }
 
-    pub(super) fn run(&self, list: &ID3D12GraphicsCommandList) {
-        // SAFETY: The list is recording outside a pass, and the shader uses nothing.
-        unsafe {
-            list.SetComputeRootSignature(&self.root);
-            list.SetPipelineState(&self.pipeline);
-            list.Dispatch(1, 1, 1);
-        }
+    pub(super) fn run(&self, recorder: &mut Recorder) {
+        let argument = Argument::Signature((&self.root).into());
+        recorder.push(Command::Root { compute: true, argument });
+        recorder.push(Command::Pipeline((&self.pipeline).into()));
+        recorder.push(Command::Dispatch([1; 3]));
     }
 }

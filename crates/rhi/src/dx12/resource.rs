@@ -2,7 +2,7 @@
 
 use super::{Check, Shared, barriers::BufferState, convert, heaps::Descriptors, receive};
 use crate::{
-    BufferUsage, Error, ImageUsage, Result, Shape,
+    BufferUsage, Error, ImageUsage, Result, Shape, TextureKind,
     backend::{Heap, State},
     texture::{self, ImageInfo, Subresources},
 };
@@ -49,6 +49,7 @@ fn place(
     });
     let memory = Memory { allocation: Some(allocation), shared: shared.clone() };
     let resource = placed?;
+    shared.count_object();
     shared.set_name(&resource, name);
     Ok((resource, memory))
 }
@@ -136,8 +137,10 @@ impl Image {
     pub(super) fn new(shared: &Arc<Shared>, info: &ImageInfo) -> Result<Self> {
         let (flags, state) = if info.format.is_depth() {
             (D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL, D3D12_RESOURCE_STATE_DEPTH_WRITE)
-        } else if info.usage.intersects(ImageUsage::COLOR_TARGET | ImageUsage::COPY_DST) {
-            // A blit draws to its destination.
+        } else if info.usage.intersects(ImageUsage::COLOR_TARGET | ImageUsage::COPY_DST)
+            && info.kind != TextureKind::ShadingRate
+        {
+            // A blit draws to its destination. Shading rates may not be a target.
             (D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET, D3D12_RESOURCE_STATE_RENDER_TARGET)
         } else {
             (D3D12_RESOURCE_FLAG_NONE, D3D12_RESOURCE_STATE_COMMON)
@@ -165,6 +168,7 @@ impl Image {
         info: &ImageInfo,
         state: State,
     ) -> Self {
+        shared.count_object();
         let memory = Memory { allocation: None, shared: shared.clone() };
         Self::wrap(raw, info, Origin::Borrowed, convert::state(state).unwrap_or_default(), memory)
     }

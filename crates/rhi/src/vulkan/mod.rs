@@ -6,8 +6,6 @@
 
 mod adapter;
 mod binding;
-mod command_cache;
-mod command_list;
 mod commands;
 mod convert;
 mod copies;

@@ -1,7 +1,10 @@
 //! Command buffers and their submission.
 
-use super::{Check, Object, Shared, command_cache::CommandBufferCache};
-use crate::Result;
+use super::{Check, Object, Shared, commands::Command};
+use crate::{
+    Result,
+    reuse::{CACHE_CAPACITY, Cache},
+};
 use ash::vk;
 use std::sync::Arc;
 
@@ -12,18 +15,26 @@ pub(super) struct Slot {
     fences: Vec<Object<vk::Fence>>,
     opened: usize,
     submitted: usize,
-    pub(super) cache: CommandBufferCache,
+    pub(super) cache: Cache<Command, vk::CommandBuffer>,
+    _cache_pool: Object<vk::CommandPool>,
 }
 
 impl Slot {
     pub(super) fn new(shared: &Arc<Shared>) -> Result<Self> {
+        let cache_pool = pool(shared, vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)?;
+        let info = vk::CommandBufferAllocateInfo::default()
+            .command_pool(cache_pool.handle)
+            .command_buffer_count(CACHE_CAPACITY);
+        // SAFETY: Only this encoder uses the pool.
+        let cached = unsafe { shared.raw.allocate_command_buffers(&info) };
         Ok(Self {
             pool: pool(shared, vk::CommandPoolCreateFlags::TRANSIENT)?,
             buffers: Vec::new(),
             fences: Vec::new(),
             opened: 0,
             submitted: 0,
-            cache: CommandBufferCache::new(shared)?,
+            cache: Cache::new(cached.check("vkAllocateCommandBuffers")?),
+            _cache_pool: cache_pool,
         })
     }
 
@@ -90,7 +101,7 @@ impl Slot {
     }
 }
 
-pub(super) fn pool(
+fn pool(
     shared: &Arc<Shared>,
     flags: vk::CommandPoolCreateFlags,
 ) -> Result<Object<vk::CommandPool>> {

@@ -1,12 +1,7 @@
 //! Turns commands into a command buffer, or finds one that already holds them.
-//!
-//! Poses and transforms live in buffers, so an XR frame's commands often equal those of the last
-//! frame on the same images. Comparing them costs far less than having the driver record them.
 
-use super::{
-    Check, Shared, command_list::CommandList, commands::Command, copies::Barriers, queue::Slot,
-};
-use crate::{Error, FRAMES_IN_FLIGHT, Result, backend::Closed};
+use super::{Check, Shared, commands::Command, copies::Barriers, queue::Slot};
+use crate::{Error, FRAMES_IN_FLIGHT, Result, backend::Closed, reuse::CommandList};
 use ash::vk;
 use std::sync::Arc;
 
@@ -20,7 +15,7 @@ enum Destination {
 
 pub(super) struct Recorder {
     destination: Destination,
-    list: CommandList,
+    list: CommandList<Command>,
     barriers: Barriers,
     pub(super) slot: usize,
     pub(super) slots: Vec<Slot>,
@@ -111,7 +106,7 @@ impl Recorder {
         unsafe {
             (shared.raw.begin_command_buffer(cached.buffer, &Default::default()))
                 .check("vkBeginCommandBuffer")?;
-            list.play(shared, cached.buffer, barriers);
+            play(list, shared, cached.buffer, barriers);
         }
         end(shared, cached.buffer)?;
         cached.is_recorded = true;
@@ -122,8 +117,22 @@ impl Recorder {
     fn play_once(&mut self) -> Result<vk::CommandBuffer> {
         let buffer = self.slots[self.slot].open()?;
         // SAFETY: The buffer has just begun, and the front end keeps what the list names alive.
-        unsafe { self.list.play(&self.shared, buffer, &mut self.barriers) };
+        unsafe { play(&self.list, &self.shared, buffer, &mut self.barriers) };
         Ok(buffer)
+    }
+}
+
+/// # Safety
+/// `buffer` has just begun, and all that the commands name is alive.
+unsafe fn play(
+    list: &CommandList<Command>,
+    shared: &Shared,
+    buffer: vk::CommandBuffer,
+    barriers: &mut Barriers,
+) {
+    for (command, payload) in list.iter() {
+        // SAFETY: The caller's promise, and the commands come in the order that was checked.
+        unsafe { command.record(payload, shared, buffer, barriers) };
     }
 }
 

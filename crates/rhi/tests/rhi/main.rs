@@ -10,7 +10,6 @@ mod frames;
 mod gpu;
 mod limits;
 mod mistakes;
-#[cfg(not(windows))]
 mod reuse;
 mod scene;
 mod xr_images;

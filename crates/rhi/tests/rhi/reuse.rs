@@ -1,4 +1,4 @@
-//! On Vulkan, a frame whose commands equal an earlier one's reuses its command buffer.
+//! A frame whose commands equal an earlier one's reuses its command buffer.
 
 use crate::{gpu::*, scene::Scene};
 use rhi::*;

@@ -11,7 +11,11 @@ pub(crate) struct Queue(pub(crate) Arc<dyn QueueHost>);
 impl Queue {
     pub(crate) fn run<T>(&self, call: impl FnOnce() -> Result<T>) -> Result<T> {
         let (mut call, mut result) = (Some(call), None);
-        self.0.with_queue(&mut || result = call.take().map(|call| call()).or(result.take()));
+        self.0.with_queue(&mut || {
+            if let Some(call) = call.take() {
+                result = Some(call());
+            }
+        });
         result.unwrap_or_else(|| {
             Err(Error::invalid_argument("QueueHost::with_queue did not run its call"))
         })

@@ -134,10 +134,16 @@ impl ActionReader {
             self.active_sets.copy_from_slice(active_sets);
         }
         for read in &self.reads {
-            let value = match active_sets[read.source.set].then(|| input.read(read.source)) {
-                Some(Ok(None)) if sees_a_hand => self.gestures.value(read.source),
-                value => value.transpose()?.flatten(),
-            };
+            let mut value = None;
+            if active_sets[read.source.set] {
+                // Matched where it lies: moving a result that was just written stalls the CPU.
+                match input.read(read.source) {
+                    Ok(Some(read)) => value = Some(read),
+                    Ok(None) if sees_a_hand => value = self.gestures.value(read.source),
+                    Ok(None) => {}
+                    Err(error) => return Err(error),
+                }
+            }
             if self.values[read.slot] != value {
                 self.values[read.slot] = value.filter(|&it| magnitude_squared(it).is_finite());
                 self.values_changed = true;

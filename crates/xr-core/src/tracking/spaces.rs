@@ -213,15 +213,11 @@ impl SpaceTable {
 
     pub(super) fn write_all(&mut self, locator: &SpaceLocator, frame: &mut FrameState) {
         frame.spaces.clear();
-        for index in 0..self.entries.len() {
-            let Some(mut entry) = self.entries[index] else {
-                frame.spaces.push(None);
-                continue;
-            };
-            let location = self.world_location(&mut entry, locator, frame.runtime_origin);
-            frame.spaces.push(Some((entry.id, location)));
-            self.entries[index] = Some(entry);
-        }
+        let (mut entries, origin) = (std::mem::take(&mut self.entries), frame.runtime_origin);
+        frame.spaces.extend(entries.iter_mut().map(|entry| {
+            entry.as_mut().map(|entry| (entry.id, self.world_location(entry, locator, origin)))
+        }));
+        self.entries = entries;
     }
 
     /// Replaces the frame's valid locations with newer valid ones, and leaves the rest.

@@ -79,7 +79,7 @@ pub(crate) fn run() -> Result<()> {
         (0..BATCHES).map(|_| Ok((ours.microseconds_per_frame()?, raw.microseconds_per_frame()?)));
     let (our_times, raw_times) = batches.collect::<Result<(Vec<_>, Vec<_>)>>()?;
     let name = "A frame of 8 spaces and 20 actions, against the same calls made raw";
-    table::row(name, "µs", median(our_times), Some(median(raw_times)), Target::Excess(3.0));
+    table::row(name, "µs", median(our_times), Some(median(raw_times)), Target::Excess(1.2));
     let count = allocations_in_steady_frames(&mut ours)? as f64;
     table::row(
         &format!("Heap allocations in {FRAMES_PER_BATCH} such frames"),
