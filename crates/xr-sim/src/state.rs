@@ -83,6 +83,8 @@ pub(crate) struct Seen {
     pub last_frame: Frame,
     pub frame_log: Option<Vec<Frame>>,
     pub keeps_pictures: bool,
+    /// A window of this height shows the frames, and needs neither depth nor every pixel.
+    pub preview_rows: Option<u32>,
     pub capture: Option<Arc<Capture>>,
     pub capture_before: Option<Arc<Capture>>,
     pub haptics: VecDeque<Haptic>,
@@ -135,6 +137,7 @@ impl State {
                 last_frame: Frame::default(),
                 frame_log: None,
                 keeps_pictures: false,
+                preview_rows: None,
                 capture: None,
                 capture_before: None,
                 haptics: VecDeque::with_capacity(HISTORY_LIMIT),

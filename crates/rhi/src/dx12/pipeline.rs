@@ -65,7 +65,10 @@ fn compile_stage(
 ) -> Result<ID3DBlob> {
     let hlsl::Source { text, entry } =
         hlsl::translate(pipeline, stage, next, &layout.groups, shared.checks_shaders)?;
-    compile(pipeline, &text, &entry, profile)
+    // Wine's compiler can take a minute to try unrolling a loop. Microsoft's needs to unroll some.
+    let rolled = text.replace("while(true)", "[loop] while(true)");
+    compile(pipeline, &rolled, &entry, profile)
+        .or_else(|_| compile(pipeline, &text, &entry, profile))
 }
 
 fn bytecode(blob: &ID3DBlob) -> D3D12_SHADER_BYTECODE {

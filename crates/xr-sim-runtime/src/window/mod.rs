@@ -48,8 +48,6 @@ fn show(sim: &Simulator, launch: &Launch, window: Arc<Window>) -> Result<()> {
     let (mut shown, mut rate) = (sim.frames_ended(), Rate::new());
     while !launch.should_quit() {
         let extent = window.extent();
-        // A script turns it off when it ends.
-        sim.keep_pictures(true);
         let start = Instant::now();
         while sim.frames_ended() == shown && start.elapsed() < STALL {
             thread::sleep(Duration::from_micros(500));

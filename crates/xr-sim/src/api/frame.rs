@@ -206,7 +206,7 @@ pub(super) fn end(state: &mut State, _: xr::Session, info: In<xr::FrameEndInfo>)
 }
 
 fn accept(state: &mut State, frame: Frame) -> Outcome {
-    if state.seen.keeps_pictures {
+    if state.seen.keeps_pictures || state.seen.preview_rows.is_some() {
         let capture = Arc::new(capture(state, &frame)?);
         state.seen.capture_before = state.seen.capture.replace(capture);
     }
@@ -250,9 +250,18 @@ fn capture(state: &State, frame: &Frame) -> Checked<Capture> {
     let views = state.headset.views.iter().take(session.view_count);
     let eyes = views.map(|view| Eye { pose: head * view.pose, fov: view.fov, size: view.size });
     let mut images = Vec::new();
-    for image in frame.layers.iter().flat_map(|layer| images_of(&layer.shape)) {
-        let swapchain = session.swapchains.get(xr::Swapchain::from_raw(image.swapchain))?;
-        images.push((image, swapchain.read(image)));
+    let preview_rows = state.seen.preview_rows.filter(|_| !state.seen.keeps_pictures);
+    for crate::Layer { shape, .. } in &frame.layers {
+        let (wanted, rows) = match (shape, preview_rows) {
+            (Shape::Projection(views), Some(_)) => {
+                (views.iter().map(|it| it.image).collect(), preview_rows)
+            }
+            _ => (images_of(shape), None),
+        };
+        for image in wanted {
+            let swapchain = session.swapchains.get(xr::Swapchain::from_raw(image.swapchain))?;
+            images.push((image, swapchain.read(image, rows)));
+        }
     }
     let (surroundings, room) = (state.world.surroundings, state.world.room.clone());
     Ok(Capture { frame: frame.clone(), eyes: eyes.collect(), images, surroundings, room })

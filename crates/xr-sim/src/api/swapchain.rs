@@ -29,11 +29,16 @@ pub(crate) struct Swapchain {
 }
 
 impl Swapchain {
-    pub(super) fn read(&self, image: SubImage) -> Result<Texels, String> {
-        let empty = image.size.contains(&0);
-        let bytes = if empty { Ok(Vec::new()) } else { self.images.read(image) };
-        let bytes = bytes.map_err(|error| error.to_string())?;
-        Ok(Texels { format: self.info.format, size: image.size, bytes })
+    /// With `rows`, it may be scaled down to that many.
+    pub(super) fn read(&self, image: SubImage, rows: Option<u32>) -> Result<Texels, String> {
+        let [width, height] = image.size;
+        let read = match rows.filter(|&rows| rows < height) {
+            _ if image.size.contains(&0) => Ok((image.size, Vec::new())),
+            Some(rows) => self.images.read_scaled(image, [(width * rows).div_ceil(height), rows]),
+            None => self.images.read(image).map(|bytes| (image.size, bytes)),
+        };
+        let (size, bytes) = read.map_err(|error| error.to_string())?;
+        Ok(Texels { format: self.info.format, size, bytes })
     }
 }
 

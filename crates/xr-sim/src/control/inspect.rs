@@ -148,17 +148,23 @@ impl Simulator {
         (0..capture.eyes.len()).map(|view| capture.picture(view)).collect()
     }
 
-    /// Composes up to `views` views of the latest frame kept, to fit side by side in `size`.
+    /// Composes up to `views` views of the latest frame kept, to fit side by side in `size`. From
+    /// then on every frame is kept, at least at that size.
     #[doc(hidden)]
     pub fn pictures_to_fit(
         &self,
         views: usize,
         size: [u32; 2],
     ) -> Result<Vec<Picture>, PictureError> {
+        self.with(|state| state.seen.preview_rows = Some(size[1].max(1)));
         let capture = self.capture()?;
         let count = views.min(capture.eyes.len());
         let each = |view| capture.picture_within(view, Some([size[0] / count as u32, size[1]]));
-        (0..count).map(each).collect()
+        std::thread::scope(|scope| {
+            let threads: Vec<_> = (0..count).map(|view| scope.spawn(move || each(view))).collect();
+            let pictures = threads.into_iter().map(|thread| thread.join());
+            pictures.map(|it| it.unwrap_or_else(|cause| std::panic::resume_unwind(cause))).collect()
+        })
     }
 
     /// The depth that came with a view of the latest frame kept, in metres.

@@ -90,6 +90,11 @@ pub(crate) trait Images: Send + Sync {
     /// The texels of a rectangle, tightly packed.
     fn read(&self, image: SubImage) -> GpuResult<Vec<u8>>;
 
+    /// The same at `size`, where the GPU can scale it, with the size that it has.
+    fn read_scaled(&self, image: SubImage, _size: [u32; 2]) -> GpuResult<([u32; 2], Vec<u8>)> {
+        Ok((image.size, self.read(image)?))
+    }
+
     /// Fills every layer of a depth image from tightly packed texels, and leaves it to be sampled.
     fn write(&self, _index: u32, _texels: &[u8]) -> GpuResult {
         Err("the simulator fills only Vulkan's images".into())

@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use ash::vk::{self, Handle};
 use openxr_sys::SwapchainUsageFlags as Usage;
+use parking_lot::Mutex;
 
+use super::copies::Staging;
 use super::density::{self, DensityMap};
 use super::{Handles, Owned, copies, resting_layout, transition};
 use crate::gpu::{GpuResult, Images};
@@ -16,6 +18,7 @@ pub(super) struct Swapchain {
     info: SwapchainInfo,
     readable: bool,
     images: Vec<Image>,
+    staging: Mutex<Option<Staging>>,
 }
 
 struct Image {
@@ -121,7 +124,7 @@ impl Swapchain {
             });
         }
         let readable = create_info.usage.contains(vk::ImageUsageFlags::TRANSFER_SRC);
-        Ok(Some(Self { owned, info: *info, readable, images }))
+        Ok(Some(Self { owned, info: *info, readable, images, staging: Mutex::new(None) }))
     }
 }
 
@@ -164,12 +167,21 @@ impl Images for Swapchain {
     }
 
     fn read(&self, part: SubImage) -> GpuResult<Vec<u8>> {
+        self.read_scaled(part, part.size).map(|(_, bytes)| bytes)
+    }
+
+    fn read_scaled(&self, part: SubImage, size: [u32; 2]) -> GpuResult<([u32; 2], Vec<u8>)> {
         if self.info.is_subsampled {
             return Err("a subsampled image cannot be copied".into());
         }
         if !self.readable {
             return Err("the swapchain has no transfer-source usage".into());
         }
-        copies::read(&self.owned.handles, self.images[part.index as usize].handle, &self.info, part)
+        let (mut staging, sizes) = (self.staging.lock(), [part.size, size]);
+        let staging = match &mut *staging {
+            Some(staging) if staging.sizes == sizes => staging,
+            other => other.insert(Staging::new(&self.owned.handles, &self.info, sizes)?),
+        };
+        Ok((size, staging.read(self.images[part.index as usize].handle, self.info.format, part)?))
     }
 }
