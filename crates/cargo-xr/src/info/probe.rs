@@ -30,10 +30,13 @@ pub unsafe fn probe(
         ..Default::default()
     };
     let enabled = wanted_extensions().intersection(&offered);
+    let newer = xr::ApplicationInfo { api_version: xr::Version::new(1, 1, 0), ..application };
+    let has_1_1 = entry.create_instance(&newer, &enabled, &[], &()).is_ok();
     let instance = entry.create_instance(&application, &enabled, &[], &()).map_err(no_runtime)?;
 
     let name = |bytes| String::from_utf8_lossy(bytes).trim_end_matches('\0').to_owned();
     let mut extensions: Vec<_> = offered.names().into_iter().map(name).collect();
+    extensions.extend(has_1_1.then(|| "XR_VERSION_1_1".into()));
     extensions.sort();
     let layers: Vec<_> = entry.enumerate_layers()?.into_iter().map(|it| it.layer_name).collect();
     report::runtime(out, &instance.properties()?, &layers, &extensions)?;

@@ -173,7 +173,7 @@ impl Suggester<'_> {
 }
 
 fn is_enabled(instance: &RawInstance, extension: &str) -> bool {
-    extension == crate::instance::VERSION_1_1 && instance.has_1_1()
+    extension == crate::raw::VERSION_1_1 && instance.has_1_1()
         || instance.enabled.iter().any(|enabled| enabled.as_bytes() == extension.as_bytes())
 }
 

@@ -5,7 +5,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use crate::instance::VERSION_1_1;
+use crate::raw::VERSION_1_1;
 use table::{EXTENSIONS, HEIRS, PROFILES};
 use xr_interface::ActionKind;
 

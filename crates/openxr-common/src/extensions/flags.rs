@@ -12,8 +12,6 @@ use crate::{Extension, RawInstance, RawSystem};
 use std::ffi::CStr;
 use xr_interface::{Capabilities, Result, SystemDescriptor};
 
-pub(crate) const LOCAL_FLOOR: &CStr = c"XR_EXT_local_floor";
-
 /// An extension's name, and what it makes a system capable of.
 pub(super) struct Flag(pub(super) &'static CStr, pub(super) fn(&RawInstance, &mut Capabilities));
 
@@ -40,7 +38,7 @@ pub(super) fn wanted(descriptor: &SystemDescriptor) -> impl Iterator<Item = Box<
         Flag(c"XR_KHR_composition_layer_equirect2", |_, offered| offered.equirect_layers = true),
         Flag(c"XR_KHR_composition_layer_equirect", |_, offered| offered.equirect_layers = true),
         Flag(c"XR_KHR_composition_layer_cube", |_, offered| offered.cube_layers = true),
-        Flag(LOCAL_FLOOR, |_, _| {}),
+        Flag(crate::raw::LOCAL_FLOOR, |_, _| {}),
     ];
     let quad_views = (descriptor.max_views >= 4).then_some(Flag(c"XR_VARJO_quad_views", |_, _| {}));
     always.into_iter().chain(quad_views).map(|flag| Box::new(flag) as _)

@@ -4,8 +4,6 @@ mod events;
 mod refusals;
 mod version;
 
-pub(crate) use version::VERSION_1_1;
-
 pub(crate) use choice::ExtensionChoice;
 pub(crate) use create::InstanceRequest;
 

@@ -1,10 +1,9 @@
-//! OpenXR 1.1, which the registry names as it does an extension.
+//! When to ask for OpenXR 1.1.
 //!
 //! <https://registry.khronos.org/OpenXR/specs/1.1/html/xrspec.html#versions-1.1>
 
 use super::ExtensionChoice;
-
-pub(crate) const VERSION_1_1: &str = "XR_VERSION_1_1";
+use crate::raw::VERSION_1_1;
 
 const PROMOTED: [&str; 14] = [
     "XR_BD_controller_interaction",

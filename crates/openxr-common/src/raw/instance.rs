@@ -6,6 +6,10 @@ use openxr::{
 use std::ffi::{CStr, CString};
 use xr_interface::{Error, Result, ResultCode};
 
+pub(crate) const LOCAL_FLOOR: &CStr = c"XR_EXT_local_floor";
+/// The registry names it as it does an extension.
+pub(crate) const VERSION_1_1: &str = "XR_VERSION_1_1";
+
 /// A live `XrInstance`, and the way to its functions.
 #[doc(alias = "XrInstance")]
 pub struct RawInstance {
@@ -63,7 +67,7 @@ impl RawInstance {
     }
 
     pub(crate) fn has_local_floor(&self) -> bool {
-        self.has_1_1() || self.is_enabled(crate::extensions::flags::LOCAL_FLOOR)
+        self.has_1_1() || self.is_enabled(LOCAL_FLOOR)
     }
 
     /// The handle.

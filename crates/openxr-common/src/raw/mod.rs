@@ -25,6 +25,7 @@ mod system;
 pub(crate) use background::Background;
 pub(crate) use blank::Blank;
 pub use instance::RawInstance;
+pub(crate) use instance::{LOCAL_FLOOR, VERSION_1_1};
 pub use lists::enumerate;
 pub(crate) use lists::{MAX_ATTEMPTS, MAX_COUNT, enumerate_file, enumerate_text, fixed_text, text};
 pub(crate) use loading::{load_function, load_tables};
