@@ -174,8 +174,6 @@ fn start_monado(folder: &Path, client: &mut Command) -> Result<Process> {
         );
     }
     let mut service = Process::spawn(&mut service)?;
-    service.wait_until("Monado's socket", |_| {
-        Ok(folder.join("monado_comp_ipc").exists().then_some(()))
-    })?;
+    service.wait_for_listener(&folder.join("monado_comp_ipc"))?;
     Ok(service)
 }

@@ -137,8 +137,7 @@ impl Monado {
             service.wait_until("the remote driver", |_| Ok(TcpStream::connect(address).ok()))?;
         let mut remote = Remote::new(stream)?;
         remote.send(&self.devices)?;
-        let socket = self.folder.join(SOCKET);
-        service.wait_until("Monado's socket", |_| Ok(socket.exists().then_some(())))?;
+        service.wait_for_listener(&self.folder.join(SOCKET))?;
         self.service = Some((service, remote));
         Ok(())
     }

@@ -98,6 +98,19 @@ impl Process {
         self.wait_until(&what, |process| Ok(process.output()?.contains(text).then_some(())))
     }
 
+    /// Waits until it listens on a Unix socket, which refuses clients when its file first appears.
+    pub fn wait_for_listener(&mut self, socket: &std::path::Path) -> Result<()> {
+        const LISTENING: &str = " 00010000 ";
+        let (table, name) = (format!("/proc/{}/net/unix", self.id()), socket.to_string_lossy());
+        self.wait_until(&name, |_| {
+            let sockets = std::fs::read_to_string(&table).unwrap_or_default();
+            Ok(sockets
+                .lines()
+                .any(|it| it.contains(LISTENING) && it.ends_with(&*name))
+                .then_some(()))
+        })
+    }
+
     /// Closes standard input, which is how hello_xr is told to stop.
     pub fn close_input(&mut self) {
         self.child.stdin = None;

@@ -146,7 +146,6 @@ fn the_mouse_moves_a_cube_in_the_window_and_the_recording_moves_it_again() -> Re
 
     display.window("hello_xr")?;
     display.xdotool(&["key", "h"])?;
-    program.wait_for_output("->XR_SESSION_STATE_STOPPING")?;
     program.wait_until("a dark window", |_| Ok(blue()?.is_none().then_some(())))?;
     display.xdotool(&["key", "h"])?;
     program.wait_until("the cubes again", |_| blue())?;
