@@ -284,3 +284,27 @@ fn an_image_with_only_the_usage_asked_for_cannot_be_pictured() {
     client.end_frame(time, layers![client.stereo(chain, time).layer()]);
     assert!(sim.picture(0).unwrap_err().to_string().contains("transfer-source usage"));
 }
+
+#[test]
+fn a_window_gets_the_eyes_scaled_down_until_exact_pictures_are_asked_for() {
+    let (sim, client) = on_gpu(&[]);
+    let info = xr::SwapchainCreateInfo { array_size: 2, ..Chain::describe(COLOR, [64, 64]) };
+    let chain = client.chain_from(info).unwrap();
+    // Red stripes, a texel wide, are kept by the nearest texel and blended by scaling.
+    client.paint(chain, |x, y, layer| {
+        [255 * (x % 2), 255 * (y / 32), 255 * layer, 255].map(|it| it as u8)
+    });
+    let corners = || {
+        let time = client.open_frame();
+        client.end_frame(time, layers![client.stereo(chain, time).layer()]);
+        let eyes = sim.pictures_to_fit(2, [200, 32])?;
+        Ok::<_, PictureError>([eyes[0].pixels[0], eyes[1].pixels[eyes[1].pixels.len() - 1]])
+    };
+    sim.keep_pictures(false);
+    assert_eq!(corners(), Err(PictureError::NotKept));
+    let [first, last] = corners().unwrap();
+    assert_eq!([&first[1..], &last[1..]], [[0, 0], [255, 255]]);
+    assert!((100..200).contains(&first[0]), "{first:?}");
+    sim.keep_pictures(true);
+    assert!(corners().unwrap().iter().all(|it| [0, 255].contains(&it[0])));
+}
