@@ -280,3 +280,25 @@ fn hello_xr_survives_an_announced_loss_and_not_a_sudden_one() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+#[ignore = "needs the lab: cargo xtask test --all"]
+fn the_last_steps_picture_stays_while_the_program_runs_freely() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let mut program = hello_xr(folder.path(), &["--socket", "s"])?;
+    let mut client = Client::connect(&mut program, &folder.path().join("s"))?;
+    let look = json!({ "do": "color_toward", "point": PLACE });
+    client.ask(json!({ "version": 1 }))?;
+    client.ask(json!({ "do": "step_until", "goal": "shown" }))?;
+    client.ask(json!({ "do": "set_pose", "device": "right", "position": PLACE }))?;
+    client.ask(json!({ "do": "step" }))?;
+    assert_eq!(client.ask(look.clone())?, json!(BLUE));
+
+    client.ask(json!({ "do": "run" }))?;
+    let mut frames = || anyhow::Ok(client.ask(json!({ "do": "status" }))?["frames_ended"].as_u64());
+    let later = frames()?.map(|count| count + 2);
+    program.wait_until("more frames", |_| Ok((frames()? >= later).then_some(())))?;
+    assert_eq!(client.ask(look)?, json!(BLUE));
+    client.ask(json!({ "do": "request_exit" }))?;
+    after_exit(program).map(drop)
+}

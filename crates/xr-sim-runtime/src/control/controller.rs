@@ -127,8 +127,10 @@ impl Controller {
     }
 
     fn check_stepped(&self) -> Result<()> {
-        let is_kept = self.0.pictures_to_fit(0, [0; 2]).is_ok();
-        Ok(is_kept.then_some(()).ok_or("there is no picture before a step")?)
+        match self.0.depth(usize::MAX) {
+            Err(xr_sim::PictureError::NotKept) => Err("there is no picture before a step".into()),
+            _ => Ok(()),
+        }
     }
 
     fn allow_frames(&self, count: u64) {
