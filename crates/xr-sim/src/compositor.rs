@@ -1,5 +1,6 @@
 //! Composes a frame on the CPU, by casting a ray through each pixel at each layer.
 
+use std::sync::LazyLock;
 use std::thread;
 
 use glam::{Mat3, Vec3, Vec4};
@@ -15,6 +16,9 @@ use crate::{
 
 /// Fewer are not worth a thread.
 const PIXELS_PER_THREAD: usize = 1 << 16;
+/// Asking reads several files on Linux.
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
 
 /// A frame with copies of its images, which outlives the session.
 pub(crate) struct Capture {
@@ -121,8 +125,7 @@ impl Capture {
             (color.truncate() + behind * seen_through).to_array().map(linear_to_srgb)
         };
         let mut pixels = vec![[0; 3]; width as usize * height as usize];
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        let helpers = (pixels.len() / PIXELS_PER_THREAD).min(cores - 1);
+        let helpers = (pixels.len() / PIXELS_PER_THREAD).min(*CORES - 1);
         let rows = Mutex::new((0..).zip(pixels.chunks_mut(width.max(1) as usize)));
         let work = || {
             for (y, row) in std::iter::from_fn(|| rows.lock().next()) {

@@ -32,6 +32,11 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
+    /// The stages that draw to the swapchain image.
+    pub(crate) fn output_stages(&self) -> impl Iterator<Item = &Stage> {
+        self.stages.iter().filter(|stage| stage.color.is_some_and(|it| it.image == OUTPUT))
+    }
+
     pub(crate) fn new(pipeline: &Pipeline, registry: &PassRegistry) -> Result<Self> {
         let mut plan = resolve::resolve(pipeline, registry)?;
         order::fold_copy(&mut plan);

@@ -100,8 +100,7 @@ impl Images {
             .kind(if is_stored { TextureKind::Plain } else { TextureKind::Transient });
         if image.size.is_none() {
             // A pass is only drawn subsampled if all of its attachments are.
-            let mut stages =
-                plan.stages.iter().filter(|it| it.color.is_some_and(|it| it.image == OUTPUT));
+            let mut stages = plan.output_stages();
             let is_beside_output =
                 stages.any(|it| index == OUTPUT || it.depth.is_some_and(|it| it.image == index));
             descriptor = descriptor.layers(set.shape.layers).shape(Shape::Array);

@@ -23,7 +23,7 @@ pub(crate) use uniforms::{Anchors, head};
 use crate::{
     FrameStats, Pass, PassRegistry, PassSetup, PassStats, Pipeline, Result, Scene, Settings,
     Stereo,
-    graph::{BEGIN, OUTPUT, Plan, Resource},
+    graph::{BEGIN, Plan, Resource},
     passes::{SHADOW, TextPainter},
     world::{Motion, World},
 };
@@ -233,8 +233,7 @@ impl Renderer {
         request.density_maps =
             settings.foveation != Foveation::Off && self.device.capabilities().density_map;
         // Such an image can be drawn once, under its density map, and cannot be copied.
-        let mut drawing =
-            self.plan.stages.iter().filter(|it| it.color.is_some_and(|it| it.image == OUTPUT));
+        let mut drawing = self.plan.output_stages();
         request.subsampled = request.density_maps
             && !(settings.copy_views || settings.submit_depth)
             && drawing.next().is_some_and(|stage| stage.foveated)

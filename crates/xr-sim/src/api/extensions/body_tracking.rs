@@ -78,7 +78,6 @@ fn standing(world: &World, time: i64) -> [Pose; BODY_JOINTS] {
     std::array::from_fn(|_| all.next().expect("there are nineteen"))
 }
 
-/// Where a vendor's joint is, by its number.
 impl State {
     /// `None` unless the application can track a body, and may see this one.
     pub(crate) fn tracked_body(&self, time: i64) -> Option<[Option<Pose>; BODY_JOINTS]> {
@@ -89,6 +88,7 @@ impl State {
     }
 }
 
+/// Where a vendor's joint is, by its number.
 fn joints(
     state: &State,
     numbers: [usize; BODY_JOINTS],
