@@ -75,6 +75,7 @@ impl Compositor {
 }
 
 /// Says whether any extension added a structure.
+#[inline(never)]
 fn chain_onto(structures: &mut FrameStructures<'_>, hooks: &mut Hooks) -> bool {
     let views = (0..structures.views.len()).map(|it| (FramePoint::View(it), ChainPoint::View(it)));
     let mut added = false;
@@ -128,6 +129,7 @@ fn add_projection(
     structures.insert(0, Some(FramePoint::Projection), layer)
 }
 
+#[inline(never)]
 fn add_surface(
     structures: &mut FrameStructures<'_>,
     surface: &Surface<'_>,

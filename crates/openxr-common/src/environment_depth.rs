@@ -8,7 +8,7 @@ use openxr::{
     sys::{self, Handle},
 };
 use std::{sync::Arc, time::Duration};
-use xr_core::backend::{Measured, Swapchain};
+use xr_core::backend::{MeasuredDepth, Swapchain};
 use xr_interface::{
     Error, Format, ImageDescriptor, ImageState, ImageUsage, Result, ResultCode, Time,
 };
@@ -88,7 +88,7 @@ impl Swapchain for DepthProvider {
         Ok(())
     }
 
-    fn acquire_measured(&mut self, time: Time) -> Result<Option<Measured>> {
+    fn acquire_measured(&mut self, time: Time) -> Result<Option<MeasuredDepth>> {
         let (space, display_time) = (self.session.raw().base_space, convert::xr_time(time));
         let info =
             sys::EnvironmentDepthImageAcquireInfoMETA { space, display_time, ..Blank::blank() };
@@ -102,7 +102,8 @@ impl Swapchain for DepthProvider {
         let views = image.views.map(|view| (convert::pose(view.pose), convert::fov(view.fov)));
         // A far distance that is not beyond the near one can only mean that there is no far plane.
         let far = if image.far_z > image.near_z { image.far_z } else { f32::INFINITY };
-        let measured = Measured::new(image.swapchain_index as usize, views, [image.near_z, far]);
+        let measured =
+            MeasuredDepth::new(image.swapchain_index as usize, views, [image.near_z, far]);
         Ok((result != sys::Result::ENVIRONMENT_DEPTH_NOT_AVAILABLE_META).then_some(measured))
     }
 }

@@ -6,7 +6,7 @@ use crate::{
     raw::{Blank, Retried, is_loss},
 };
 use openxr::sys::{self as sys, Handle};
-use std::sync::Arc;
+use std::{hint::cold_path, sync::Arc};
 use xr_core::backend::{Space, Target, ViewTracking};
 use xr_interface::{
     Capabilities, Error, Hand, HandJoints, Location, MAX_VIEWS, ReferenceSpace, Result, ResultCode,
@@ -19,6 +19,8 @@ pub(crate) struct OpenXrSpace {
     made: Vec<(Target, Retried<sys::Space>)>,
     /// The handles of the targets that are being located.
     handles: Vec<sys::Space>,
+    /// Those targets, once each has a handle.
+    planned: Vec<Target>,
     locator: Locator,
     batch: Option<Batch>,
     hands: Option<Hands>,
@@ -42,12 +44,27 @@ impl OpenXrSpace {
             base: spaces.base,
             made: vec![(Target::Reference(ReferenceSpace::View), Retried::Made(spaces.view))],
             handles: Vec::new(),
+            planned: Vec::new(),
             locator: session.raw().locator(),
             batch: Batch::new(&session.instance.raw),
             hands: Hands::new(&session.instance.raw, capabilities),
             actions,
             session,
         })
+    }
+
+    #[cold]
+    fn plan(&mut self, targets: &[Target]) -> Result<()> {
+        self.planned.clear();
+        self.handles.clear();
+        for &target in targets {
+            let handle = self.handle(target)?;
+            self.handles.push(handle);
+        }
+        if !self.handles.contains(&sys::Space::NULL) {
+            self.planned.extend_from_slice(targets);
+        }
+        Ok(())
     }
 
     /// A target's space, or null while the runtime will not make it.
@@ -112,12 +129,10 @@ fn create_reference(session: &SessionOwner, space: ReferenceSpace) -> Result<sys
 
 impl Space for OpenXrSpace {
     fn locate(&mut self, targets: &[Target], time: Time, locations: &mut [Location]) -> Result<()> {
-        self.handles.clear();
-        for &target in targets {
-            let handle = self.handle(target)?;
-            self.handles.push(handle);
+        if self.planned != targets {
+            self.plan(targets)?;
         }
-        let batch = self.batch.as_mut().filter(|_| !self.handles.contains(&sys::Space::NULL));
+        let batch = self.batch.as_mut().filter(|_| !self.planned.is_empty());
         let locate_all = |batch: &mut Batch| {
             batch.locate(
                 self.session.handle,
@@ -136,6 +151,7 @@ impl Space for OpenXrSpace {
         unsafe { self.locator.locate(&self.handles, time, locations) }?;
         // Only now is it clear that the batch was at fault, and not the time or a space.
         if let Some(error) = refusal {
+            cold_path();
             log::warn!("spaces are located one by one from now on: {error}");
             self.batch = None;
         }
@@ -170,7 +186,7 @@ impl Space for OpenXrSpace {
                 format!("xrLocateViews gave {count} views, not {}", views.len()),
             ));
         }
-        for (view, located) in views.iter_mut().zip(located) {
+        for (view, located) in views.iter_mut().zip(&located) {
             *view = View::new(convert::pose(located.pose), convert::fov(located.fov));
         }
         let (flags, mut tracking) = (state.view_state_flags, ViewTracking::default());

@@ -3,8 +3,8 @@
 
 use crate::{
     Binding, BindingKind, Buffer, BufferUsage, Capabilities, ComputePipelineDescriptor, Format,
-    ImageUsage, IndexFormat, Pacing, Rect, Region, RenderPassDescriptor, RenderPipelineDescriptor,
-    Result, SamplerDescriptor, Texture, TextureDescriptor, Window,
+    ImageUsage, IndexFormat, Pacing, PassLayout, Rect, Region, RenderPassDescriptor,
+    RenderPipelineDescriptor, Result, SamplerDescriptor, Texture, TextureDescriptor, Window,
     lifetime::Owned,
     limits::Limits,
     pipeline::Layout,
@@ -169,7 +169,12 @@ pub(crate) trait Encoder: Send {
     /// Records the transitions and orderings given so far as one barrier.
     fn flush_barriers(&mut self);
 
-    fn begin_render_pass(&mut self, descriptor: &RenderPassDescriptor, area: Rect) -> Result<()>;
+    fn begin_render_pass(
+        &mut self,
+        descriptor: &RenderPassDescriptor,
+        layout: &PassLayout,
+        area: Rect,
+    ) -> Result<()>;
     fn end_render_pass(&mut self) -> Result<()>;
     /// Bindings and constants go to this layout from now on, and earlier ones are forgotten.
     fn set_layout(&mut self, layout: &Layout, compute: bool);

@@ -164,9 +164,11 @@ impl Device {
     /// Makes a backend call unless the device is lost, and remembers if the call finds that it is.
     pub(crate) fn attempt<T>(&self, call: impl FnOnce() -> Result<T>) -> Result<T> {
         if self.is_lost() {
+            std::hint::cold_path();
             return Err(Error::DeviceLost);
         }
         call().inspect_err(|error| {
+            std::hint::cold_path();
             if matches!(error, Error::DeviceLost) {
                 self.0.lost.store(true, Ordering::Relaxed);
             }

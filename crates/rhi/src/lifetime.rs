@@ -3,7 +3,10 @@
 
 use crate::backend::Raw;
 use parking_lot::Mutex;
-use std::{any::Any, sync::Arc};
+use std::{
+    any::{Any, TypeId},
+    sync::Arc,
+};
 
 /// The objects that were dropped since the last submission. Its address identifies the device.
 pub(crate) struct DeletionQueue(Mutex<Option<Vec<Raw>>>);
@@ -14,12 +17,12 @@ impl DeletionQueue {
     }
 
     pub(crate) fn own(self: &Arc<Self>, raw: Raw) -> Owned {
-        Owned { raw, deletions: self.clone() }
+        Owned { kind: (*raw).type_id(), raw, deletions: self.clone() }
     }
 
     /// Moves them to a list that is cleared when the GPU has passed this point.
     pub(crate) fn drain_into(&self, list: &mut Vec<Raw>) {
-        if let Some(dropped) = &mut *self.0.lock() {
+        if let Some(dropped) = self.0.lock().as_mut().filter(|dropped| !dropped.is_empty()) {
             list.append(dropped);
         }
     }
@@ -34,6 +37,8 @@ impl DeletionQueue {
 /// A backend object that goes to the deletion queue when dropped.
 pub(crate) struct Owned {
     raw: Raw,
+    /// The type of `raw`. Asking that for it would be a call into code that is not in the cache.
+    kind: TypeId,
     deletions: Arc<DeletionQueue>,
 }
 
@@ -41,7 +46,9 @@ impl Owned {
     /// The backend's own type. Every entry point checks [`Self::belongs_to`] before a backend asks.
     #[inline]
     pub(crate) fn get<T: Any>(&self) -> &T {
-        self.raw.downcast_ref().expect("a backend sees only its own device's objects")
+        assert!(self.kind == TypeId::of::<T>(), "a backend sees only its own device's objects");
+        // SAFETY: `raw` has that type, and is replaced only by `drop`.
+        unsafe { &*std::ptr::from_ref(&*self.raw).cast() }
     }
 
     #[inline]

@@ -38,6 +38,9 @@ impl Device {
     /// Lets later pipelines take what [`save_pipeline_cache`](Self::save_pipeline_cache) wrote, and
     /// returns whether there was any. A cache that is damaged or another driver's is passed over.
     /// Direct3D 12 leaves caching to the driver.
+    ///
+    /// The checks find accidents and not forgeries, and the driver trusts the rest. So trust the file
+    /// as you do the program's own code, and load none that was downloaded.
     pub fn load_pipeline_cache(&self, path: &Path) -> Result<bool> {
         let Some(cache) = self.0.raw.pipeline_cache() else { return Ok(false) };
         let file = read(path, SIZE_LIMIT)?;

@@ -56,6 +56,7 @@ impl FrameStats {
         }
     }
 
+    #[inline(never)]
     pub(crate) fn take_timings(&mut self, timings: &rhi::FrameTimings) {
         fn fragments<'a>(scopes: impl Iterator<Item = &'a rhi::ScopeTiming>) -> Option<u64> {
             scopes.filter_map(|scope| scope.fragment_invocations).reduce(u64::saturating_add)

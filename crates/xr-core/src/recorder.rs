@@ -55,6 +55,7 @@ impl Recorder {
     }
 
     /// A failure ends the recording, and costs the engine nothing else.
+    #[inline(never)]
     pub(crate) fn record(&mut self, sample: &Sample) {
         if let Err(cause) = self.write(sample) {
             let mut message =

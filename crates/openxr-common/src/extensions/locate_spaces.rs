@@ -42,9 +42,12 @@ impl Batch {
         time: sys::Time,
         locations: &mut [Location],
     ) -> Result<()> {
-        self.places.resize(spaces.len(), Default::default());
-        self.motions.clear();
-        self.motions.resize(spaces.len(), UNWRITTEN_MOTION);
+        if self.places.len() != spaces.len() {
+            std::hint::cold_path();
+            self.places.resize(spaces.len(), Default::default());
+            self.motions.resize(spaces.len(), UNWRITTEN_MOTION);
+        }
+        self.motions.fill(UNWRITTEN_MOTION);
         let count = spaces.len() as u32;
         let info = sys::SpacesLocateInfo {
             base_space,

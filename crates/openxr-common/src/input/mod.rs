@@ -2,6 +2,7 @@ mod handles;
 
 pub(crate) use handles::ActionHandles;
 
+use self::handles::UserAction;
 use crate::{
     Check, bindings, convert, enumerate,
     owners::SessionOwner,
@@ -16,6 +17,8 @@ pub(crate) struct OpenXrInput {
     pub(crate) handles: Arc<ActionHandles>,
     dropped: Vec<DroppedBinding>,
     active: Vec<sys::ActiveActionSet>,
+    /// What every frame reads.
+    reads: Vec<Option<UserAction>>,
     session: Arc<SessionOwner>,
 }
 
@@ -32,9 +35,50 @@ impl OpenXrInput {
         // SAFETY: the session and the sets are live, and `info` outlives the call.
         unsafe { (session.core().attach_session_action_sets)(session.handle, &info) }
             .check("xrAttachSessionActionSets")?;
-        Ok(Self { handles, dropped, active: Vec::with_capacity(sets.len()), session })
+        let (active, reads) = (Vec::with_capacity(sets.len()), Vec::new());
+        Ok(Self { handles, dropped, active, reads, session })
     }
 
+    #[cold]
+    fn plan_reads(&mut self, sources: &[ActionSource]) {
+        self.reads.clear();
+        self.reads.extend(sources.iter().map(|&source| self.handles.get(source)));
+    }
+
+    #[inline(always)]
+    fn value(&self, action: &UserAction) -> Result<Option<ActionValue>> {
+        let info = sys::ActionStateGetInfo {
+            action: action.handle,
+            subaction_path: action.user,
+            ..Blank::blank()
+        };
+        let core = self.session.core();
+        let (active, value) = match action.kind {
+            ActionKind::Bool => {
+                let state =
+                    self.state(core.get_action_state_boolean, "xrGetActionStateBoolean", &info)?;
+                (state.is_active, [f32::from(bool::from(state.current_state)), 0.0])
+            }
+            ActionKind::Float => {
+                let state =
+                    self.state(core.get_action_state_float, "xrGetActionStateFloat", &info)?;
+                (state.is_active, [state.current_state, 0.0])
+            }
+            ActionKind::Vec2 => {
+                let state =
+                    self.state(core.get_action_state_vector2f, "xrGetActionStateVector2f", &info)?;
+                (state.is_active, [state.current_state.x, state.current_state.y])
+            }
+            ActionKind::Pose => (
+                self.state(core.get_action_state_pose, "xrGetActionStatePose", &info)?.is_active,
+                [0.0; 2],
+            ),
+            _ => return Ok(None),
+        };
+        Ok(bool::from(active).then_some(value.into()))
+    }
+
+    #[inline(always)]
     fn state<T: Blank>(
         &self,
         get: unsafe extern "system" fn(
@@ -72,36 +116,26 @@ impl Input for OpenXrInput {
     }
 
     fn read(&mut self, source: ActionSource) -> Result<Option<ActionValue>> {
-        let Some(action) = self.handles.get(source) else { return Ok(None) };
-        let info = sys::ActionStateGetInfo {
-            action: action.handle,
-            subaction_path: action.user,
-            ..Blank::blank()
-        };
-        let core = self.session.core();
-        let (active, value) = match action.kind {
-            ActionKind::Bool => {
-                let state =
-                    self.state(core.get_action_state_boolean, "xrGetActionStateBoolean", &info)?;
-                (state.is_active, [f32::from(bool::from(state.current_state)), 0.0])
+        self.handles.get(source).map_or(Ok(None), |action| self.value(&action))
+    }
+
+    fn read_all(
+        &mut self,
+        sources: &[ActionSource],
+        are_new: bool,
+        values: &mut [Option<ActionValue>],
+    ) -> Result<bool> {
+        if are_new {
+            self.plan_reads(sources);
+        }
+        let mut changed = false;
+        for (action, value) in self.reads.iter().zip(values) {
+            let read = action.as_ref().map_or(Ok(None), |action| self.value(action))?;
+            if *value != read {
+                (*value, changed) = (read, true);
             }
-            ActionKind::Float => {
-                let state =
-                    self.state(core.get_action_state_float, "xrGetActionStateFloat", &info)?;
-                (state.is_active, [state.current_state, 0.0])
-            }
-            ActionKind::Vec2 => {
-                let state =
-                    self.state(core.get_action_state_vector2f, "xrGetActionStateVector2f", &info)?;
-                (state.is_active, [state.current_state.x, state.current_state.y])
-            }
-            ActionKind::Pose => (
-                self.state(core.get_action_state_pose, "xrGetActionStatePose", &info)?.is_active,
-                [0.0; 2],
-            ),
-            _ => return Ok(None),
-        };
-        Ok(bool::from(active).then_some(value.into()))
+        }
+        Ok(changed)
     }
 
     fn vibrate(&mut self, source: ActionSource, vibration: Option<Vibration>) -> Result<()> {

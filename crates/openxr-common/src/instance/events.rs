@@ -32,6 +32,7 @@ pub(super) fn poll(
         if result == sys::Result::EVENT_UNAVAILABLE {
             break;
         }
+        std::hint::cold_path();
         let session = sys::Session::from_raw(owner.current_session.load(Ordering::Acquire));
         let event = RawEvent { buffer, session };
         let from_extension = owner.hooks.lock().event(&event);

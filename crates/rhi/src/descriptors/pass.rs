@@ -89,6 +89,7 @@ impl<'a> RenderPassDescriptor<'a> {
         ]
     }
 
+    #[inline(never)]
     pub(crate) fn shared_extent(&self) -> [u32; 2] {
         let extents = self.targets().into_iter().flatten().map(Texture::extent);
         extents.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1])]).unwrap_or_default()

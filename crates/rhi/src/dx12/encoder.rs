@@ -14,7 +14,8 @@ use super::{
     resource::{self, Level},
 };
 use crate::{
-    Buffer, FRAMES_IN_FLIGHT, IndexFormat, Rect, Region, RenderPassDescriptor, Result, Texture,
+    Buffer, FRAMES_IN_FLIGHT, IndexFormat, PassLayout, Rect, Region, RenderPassDescriptor, Result,
+    Texture,
     backend::{self, Closed, Phase, Query, State, Transfer},
     lifetime::Owned,
     pipeline::{Layout, MAX_GROUPS, MAX_VERTEX_BUFFERS},
@@ -141,9 +142,14 @@ impl backend::Encoder for Encoder {
         self.barriers.flush(&mut self.recorder);
     }
 
-    fn begin_render_pass(&mut self, descriptor: &RenderPassDescriptor, area: Rect) -> Result<()> {
+    fn begin_render_pass(
+        &mut self,
+        descriptor: &RenderPassDescriptor,
+        layout: &PassLayout,
+        area: Rect,
+    ) -> Result<()> {
         self.pass = Pass::begin(&mut self.recorder, &self.barriers, descriptor, area)?;
-        self.views = descriptor.layout().views;
+        self.views = layout.views;
         Ok(())
     }
 

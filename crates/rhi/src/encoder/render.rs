@@ -51,7 +51,9 @@ impl Encoder {
         self.flush_barriers();
 
         self.begin_label(name);
-        if let Err(error) = self.device.attempt(|| self.raw.begin_render_pass(descriptor, area)) {
+        if let Err(error) =
+            self.device.attempt(|| self.raw.begin_render_pass(descriptor, &layout, area))
+        {
             self.end_label();
             return Err(error);
         }
@@ -287,6 +289,7 @@ fn check_attachment<T>(
     Ok(())
 }
 
+#[inline(never)]
 fn check_foveation(device: &Device, texture: &Texture, views: u32, area: Rect) -> Result<()> {
     texture.check(device, ImageUsage::empty())?;
     let capabilities = device.capabilities();

@@ -152,11 +152,16 @@ impl Encoder {
         self.close_scope();
     }
 
+    #[inline]
     pub(super) fn open_scope(&mut self, name: &str) {
         let slot = self.slot();
-        if !self.device.0.labels && self.timer.slots[slot].profiling == Profiling::Off {
-            return;
+        if self.device.0.labels || self.timer.slots[slot].profiling != Profiling::Off {
+            self.open_observed_scope(name, slot);
         }
+    }
+
+    #[inline(never)]
+    fn open_observed_scope(&mut self, name: &str, slot: usize) {
         if let Err(error) = self.open_commands() {
             return self.note_mistake(error);
         }
@@ -229,6 +234,7 @@ impl Encoder {
         }
     }
 
+    #[inline(never)]
     fn timestamp(&mut self) -> u32 {
         let next = &mut self.timer.slots[self.slot()].timestamps;
         let index = *next;
@@ -238,10 +244,16 @@ impl Encoder {
     }
 
     /// Takes the results of a slot that the GPU has finished, unless newer ones are known.
+    #[inline]
     pub(super) fn read_timings(&mut self, slot: usize) -> Result<()> {
+        if self.timer.slots[slot].spans.is_empty() { Ok(()) } else { self.read_spans(slot) }
+    }
+
+    #[inline(never)]
+    fn read_spans(&mut self, slot: usize) -> Result<()> {
         let Timer { slots, ticks, counts, latest, .. } = &mut self.timer;
         let queries = &slots[slot];
-        let Some(&[first, _]) = queries.spans.first() else { return Ok(()) };
+        let [first, _] = queries.spans[0];
         if latest.as_ref().is_some_and(|latest| latest.frame > queries.frame) {
             return Ok(());
         }

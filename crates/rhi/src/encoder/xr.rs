@@ -33,6 +33,7 @@ impl Encoder {
         if let Some(index) = self.xr_chains.iter().position(same) {
             return Ok(&self.xr_chains[index]);
         }
+        std::hint::cold_path();
         let adopt = |(index, descriptor)| {
             let name = format!("XR image {index} of chain {}", lease.generation());
             // SAFETY: The chain is this device's. Its provider describes the images truly, lends them
@@ -55,11 +56,11 @@ impl Encoder {
     }
 
     fn release_chains(&mut self, release: impl Fn(&ImageChain) -> bool) -> Result<()> {
-        let before = self.xr_chains.len();
-        self.xr_chains.retain(|chain| !release(&chain.lease));
-        if self.xr_chains.len() == before {
+        if !self.xr_chains.iter().any(|chain| release(&chain.lease)) {
             return Ok(());
         }
+        std::hint::cold_path();
+        self.xr_chains.retain(|chain| !release(&chain.lease));
         match self.wait_idle() {
             Err(Error::DeviceLost) => Ok(()),
             other => other,

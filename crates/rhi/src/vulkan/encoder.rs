@@ -11,7 +11,8 @@ use super::{
     resource, surface,
 };
 use crate::{
-    Buffer, FRAMES_IN_FLIGHT, IndexFormat, Rect, Region, RenderPassDescriptor, Result, Texture,
+    Buffer, FRAMES_IN_FLIGHT, IndexFormat, PassLayout, Rect, Region, RenderPassDescriptor, Result,
+    Texture,
     backend::{self, Closed, Phase, Query, State, Transfer},
     lifetime::Owned,
     pipeline::Layout,
@@ -96,9 +97,14 @@ impl backend::Encoder for Encoder {
         self.recorder.push(Command::FlushBarriers);
     }
 
-    fn begin_render_pass(&mut self, descriptor: &RenderPassDescriptor, area: Rect) -> Result<()> {
-        self.passes.begin(&self.shared, &mut self.recorder, descriptor, area)?;
-        self.views = descriptor.layout().views;
+    fn begin_render_pass(
+        &mut self,
+        descriptor: &RenderPassDescriptor,
+        layout: &PassLayout,
+        area: Rect,
+    ) -> Result<()> {
+        self.passes.begin(&self.shared, &mut self.recorder, descriptor, layout, area)?;
+        self.views = layout.views;
         Ok(())
     }
 

@@ -56,6 +56,7 @@ impl Key {
     }
 }
 
+#[cold]
 pub(super) fn create(shared: &Arc<Shared>, key: &Key) -> Result<Object<vk::RenderPass>> {
     let PassLayout { color, depth, samples, views, foveation } = key.layout;
     let mut attachments = Vec::new();
@@ -182,14 +183,12 @@ impl Passes {
         shared: &Arc<Shared>,
         recorder: &mut Recorder,
         descriptor: &RenderPassDescriptor,
+        layout: &PassLayout,
         area: Rect,
     ) -> Result<()> {
         let RenderPassDescriptor { color, depth, .. } = descriptor;
-        let key = Key {
-            layout: descriptor.layout(),
-            color: Operations::of(color),
-            depth: Operations::of(depth),
-        };
+        let key =
+            Key { layout: *layout, color: Operations::of(color), depth: Operations::of(depth) };
         let pass = match self.passes.iter().find(|(other, _)| *other == key) {
             Some((_, pass)) => pass.handle,
             None => self.passes.push_mut((key, create(shared, &key)?)).1.handle,
@@ -225,6 +224,18 @@ impl Passes {
         if let Some(found) = self.framebuffers.iter().find(|it| it.ids == ids && it.pass == pass) {
             return Ok(found.object.handle);
         }
+        self.create_framebuffer(shared, pass, descriptor, views, ids)
+    }
+
+    #[cold]
+    fn create_framebuffer(
+        &mut self,
+        shared: &Arc<Shared>,
+        pass: vk::RenderPass,
+        descriptor: &RenderPassDescriptor,
+        views: [Option<&View>; MAX_ATTACHMENTS],
+        ids: [usize; MAX_ATTACHMENTS],
+    ) -> Result<vk::Framebuffer> {
         self.prune();
         let handles: Vec<_> = views.iter().flatten().map(|view| view.handle()).collect();
         let [mut width, mut height] = descriptor.shared_extent();

@@ -71,6 +71,7 @@ impl GrowingBuffer {
         if bytes <= self.descriptor.size {
             return Ok(false);
         }
+        std::hint::cold_path();
         let mut larger = self.descriptor;
         larger.size = (bytes + bytes / 2).next_multiple_of(4096);
         self.buffer = Some(device.create_buffer(&larger)?);

@@ -54,14 +54,16 @@ impl Pass for CubePass {
 
     fn draw(&mut self, pass: &mut RenderPass<'_>, context: &PassContext<'_>) -> Result<()> {
         let count = context.scene.cubes.len() as u32;
-        let buffers =
-            [VertexLayout::new(size_of::<Instance>() as u32, ATTRIBUTES).per_instance(true)];
-        let descriptor = context
-            .pipeline(&self.shader)
-            .vertex_buffers(&buffers)
-            .cull(Cull::Back)
-            .depth_write(true);
-        let pipeline = self.pipelines.get(context, (), &descriptor)?;
+        let pipeline = match self.pipelines.made(context.layout, &()) {
+            Some(pipeline) => pipeline,
+            None => {
+                std::hint::cold_path();
+                let layout = VertexLayout::new(size_of::<Instance>() as u32, ATTRIBUTES);
+                let buffers = [layout.per_instance(true)];
+                let descriptor = context.pipeline(&self.shader).vertex_buffers(&buffers);
+                self.pipelines.get(context, (), &descriptor.cull(Cull::Back).depth_write(true))?
+            }
+        };
         let Some(instances) = self.instances.get().filter(|_| count > 0) else { return Ok(()) };
         context.bind(pass, pipeline);
         pass.set_vertex_buffer(0, instances, 0);

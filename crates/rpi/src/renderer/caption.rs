@@ -12,6 +12,7 @@ const LINE_PIXELS: f32 = 18.0;
 
 impl Renderer {
     /// Draws text into the bottom left corner of a window's image.
+    #[inline(never)]
     pub(super) fn draw_caption(
         &mut self,
         encoder: &mut Encoder,

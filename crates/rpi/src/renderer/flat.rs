@@ -9,6 +9,7 @@ use xr_interface::View;
 impl Renderer {
     /// Draws one view of `extent` pixels with the same passes, for a window or only for a capture.
     /// A window of another size shows it scaled.
+    #[inline(never)]
     pub fn render_flat(
         &mut self,
         encoder: &mut Encoder,

@@ -75,7 +75,12 @@ pub(super) struct Foveator {
 }
 
 impl Foveator {
+    pub(super) fn is_off(&self, settings: &Settings) -> bool {
+        (self.level, settings.foveation) == (Foveation::Off, Foveation::Off)
+    }
+
     /// Gives each group that has no density map a shading-rate image, where the device has them.
+    #[inline(never)]
     pub(super) fn apply(
         &mut self,
         encoder: &mut Encoder,

@@ -30,6 +30,7 @@ pub(super) struct HiddenArea {
 
 impl HiddenArea {
     /// Fetches the meshes again if they may have changed.
+    #[inline(never)]
     pub(super) fn update(
         &mut self,
         encoder: &mut Encoder,
@@ -63,6 +64,7 @@ impl HiddenArea {
     }
 
     /// `context` is that of `BeginXRViewPass`, in the render pass to mask.
+    #[inline(never)]
     pub(super) fn draw(
         &mut self,
         pass: &mut RenderPass<'_>,

@@ -1,5 +1,6 @@
 //! The images that passes hand to each other. Each is made when a frame first draws to it.
 
+use super::stage::{Conditions, StagePlan};
 use crate::{
     Result,
     graph::{Node, OUTPUT, Plan, Resource},
@@ -32,6 +33,8 @@ struct ViewSet {
     mask_depth: Option<Texture>,
     /// By pass: group 1.
     inputs: Vec<Option<BindGroup>>,
+    /// By stage.
+    stages: Vec<Option<StagePlan>>,
 }
 
 pub(super) struct Images {
@@ -59,6 +62,14 @@ impl Images {
 
     /// Picks the set that the other methods use, and lets go of those that frames no longer use.
     pub(super) fn select(&mut self, plan: &Plan, shape: ViewShape, frame: u64) {
+        match &mut self.sets[..] {
+            [only] if only.shape == shape => only.last_used = frame,
+            _ => self.select_among_several(plan, shape, frame),
+        }
+    }
+
+    #[inline(never)]
+    fn select_among_several(&mut self, plan: &Plan, shape: ViewShape, frame: u64) {
         self.sets.retain(|set| set.shape == shape || set.last_used + GRACE_FRAMES >= frame);
         self.current = self.sets.iter().position(|set| set.shape == shape).unwrap_or_else(|| {
             self.sets.push(ViewSet {
@@ -67,10 +78,27 @@ impl Images {
                 textures: vec![[None, None]; plan.images.len()],
                 mask_depth: None,
                 inputs: vec![None; plan.passes.len()],
+                stages: plan.stages.iter().map(|_| None).collect(),
             });
             self.sets.len() - 1
         });
         self.sets[self.current].last_used = frame;
+    }
+
+    pub(super) fn stage(
+        &mut self,
+        plan: &Plan,
+        index: usize,
+        conditions: Conditions,
+    ) -> Result<&StagePlan> {
+        let kept = &self.sets[self.current].stages[index];
+        if kept.as_ref().is_none_or(|kept| kept.conditions != conditions) {
+            let stage = &plan.stages[index];
+            let msaa = stage.multisampled && self.samples > 1;
+            let planned = StagePlan::new(self, plan, stage, conditions, msaa)?;
+            self.sets[self.current].stages[index] = Some(planned);
+        }
+        Ok(self.sets[self.current].stages[index].as_ref().expect("it has just been planned"))
     }
 
     pub(super) fn texture(&mut self, plan: &Plan, index: usize, msaa: bool) -> Result<Texture> {
@@ -122,6 +150,7 @@ impl Images {
     }
 
     /// Group 1 of a pass, as `PassSetup::input_bindings` declares it.
+    #[inline(never)]
     pub(super) fn inputs(
         &mut self,
         plan: &Plan,

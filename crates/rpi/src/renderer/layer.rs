@@ -27,6 +27,7 @@ impl Renderer {
     /// Draws a layer's image and submits the work, between the host's `begin_layer` and `end_layer`.
     /// It may come before or after [`render_xr`](Self::render_xr), and leaves
     /// [`stats`](Self::stats) alone.
+    #[inline(never)]
     pub fn render_layer(
         &mut self,
         encoder: &mut Encoder,

@@ -12,6 +12,7 @@ mod output;
 mod overlay;
 mod record;
 mod resolution;
+mod stage;
 mod uniforms;
 mod xr;
 

@@ -27,6 +27,7 @@ pub(super) struct Capture {
 
 impl Capture {
     /// Copies the views on the GPU, which also brings any swapchain format to 8-bit sRGB.
+    #[inline(never)]
     pub(super) fn keep(&mut self, encoder: &mut Encoder, frame: &Frame<'_>) -> Result<()> {
         let mut regions = frame.view_regions();
         for slot in &mut self.views {
@@ -75,6 +76,7 @@ pub(super) fn picture_texture(
 }
 
 /// Copies views to a window's image, without stretching them.
+#[inline(never)]
 pub(super) fn mirror(
     encoder: &mut Encoder,
     frame: &Frame<'_>,

@@ -23,6 +23,7 @@ pub(crate) struct Overlay {
 }
 
 impl Overlay {
+    #[inline(never)]
     pub(super) fn update(&mut self, stats: &FrameStats, frame: Option<&FrameState>) {
         let now = Instant::now();
         let since_last = self.last_frame.replace(now).map(|last| now - last);

@@ -1,68 +1,15 @@
 //! Records a frame's stages.
 
-use super::{
-    Frame, Group, Renderer,
-    hidden_area::Mark,
-    images::{Images, ViewShape},
-};
-use crate::{
-    PassContext, Prepare, Result, Scope,
-    graph::{ImageUse, OUTPUT, Plan, Stage},
-};
+use super::{Frame, Renderer, hidden_area::Mark, images::ViewShape, stage::Conditions};
+use crate::{PassContext, Prepare, Result, Scope, graph::Stage};
 use arrayvec::ArrayVec;
 use rhi::{
-    Attachment, BindGroup, BindingKind, Encoder, Load, PassLayout, RenderPass,
-    RenderPassDescriptor, Texture,
+    Attachment, BindGroup, BindingKind, Encoder, Load, PassLayout, RenderPass, RenderPassDescriptor,
 };
 use xr_interface::LatchMargin;
 
 const BLACK: [f32; 3] = [0.0; 3];
 const FRAME_GROUP: &[BindingKind] = &[BindingKind::DynamicUniform];
-
-/// An attachment of a render pass, before it is given a value to be cleared to.
-struct Target {
-    texture: Texture,
-    resolve: Option<Texture>,
-    clear: bool,
-    store: bool,
-}
-
-impl Target {
-    fn attachment<T>(&self, value: T) -> Attachment<'_, T> {
-        let load = if self.clear { Load::Clear(value) } else { Load::Keep };
-        let mut attachment = Attachment::new(&self.texture, load).store(self.store);
-        attachment.resolve = self.resolve.as_ref();
-        attachment
-    }
-
-    /// What stands behind one of a stage's images, for a group of views.
-    fn new(
-        images: &mut Images,
-        plan: &Plan,
-        group: &Group,
-        ImageUse { image, clear, continued }: ImageUse,
-        msaa: bool,
-    ) -> Result<Self> {
-        let is_depth = plan.images[image].is_depth();
-        let external = match image {
-            OUTPUT => Some(group.color.clone()),
-            _ if plan.submitted_depth == Some(image) => group.depth.clone(),
-            _ => None,
-        };
-        if msaa {
-            let resolve = match external {
-                _ if continued => None,
-                None if !is_depth => Some(images.texture(plan, image, false)?),
-                external => external,
-            };
-            let texture = images.texture(plan, image, true)?;
-            return Ok(Self { texture, resolve, clear, store: continued });
-        }
-        let store = !is_depth || continued || external.is_some() || plan.is_sampled(image);
-        let texture = external.map_or_else(|| images.texture(plan, image, false), Ok)?;
-        Ok(Self { texture, resolve: None, clear, store })
-    }
-}
 
 /// One run of a stage: the frame, and the index of a group of its views.
 #[derive(Clone, Copy)]
@@ -106,6 +53,7 @@ impl Renderer {
     }
 
     /// Draws the motion vectors of each group that has images for them.
+    #[inline(never)]
     pub(super) fn record_motion(&mut self, encoder: &mut Encoder, frame: &Frame<'_>) -> Result<()> {
         profiling::scope!("rpi motion vectors");
         let Some(world) = &self.world else { return Ok(()) };
@@ -162,57 +110,41 @@ impl Renderer {
 
         let (frame, group) = (run.frame, &run.frame.groups[run.group]);
         let is_view = stage.scope == Scope::View;
-        let masked =
-            is_view && frame.masked && self.own_passes.hidden_area.covers_any(&group.views);
-        let msaa = stage.multisampled && self.settings.samples > 1;
-        let mut target = |used| Target::new(&mut self.images, &self.plan, group, used, msaa);
-        let color = stage.color.map(&mut target).transpose()?;
-        let mut depth = stage.depth.map(&mut target).transpose()?;
-        if masked && depth.is_none() {
-            let texture = self.images.mask_depth()?;
-            depth = Some(Target { texture, resolve: None, clear: true, store: false });
-        }
-
-        let background = background(stage, frame);
-        let [red, green, blue] = background;
+        let conditions = Conditions {
+            is_masked: is_view
+                && frame.masked
+                && self.own_passes.hidden_area.covers_any(&group.views),
+            submits_depth: group.depth.is_some(),
+        };
+        let planned = self.images.stage(&self.plan, index, conditions)?;
+        let background @ [red, green, blue] = background(stage, frame);
         let alpha = if frame.see_through || !is_view { 0.0 } else { 1.0 };
-        let mut descriptor = RenderPassDescriptor::new(&stage.name);
-        descriptor.color = color.as_ref().map(|color| color.attachment([red, green, blue, alpha]));
-        descriptor.depth = depth.as_ref().map(|depth| depth.attachment(0.0));
-        descriptor.area = is_view.then_some(group.rect);
-        descriptor.foveation = group.foveation.as_ref().filter(|_| is_view && stage.foveated);
+        let [first_mark, last_mark] = planned.marks(background == BLACK);
+        let clears_depth = stage.depth.is_some_and(|depth| depth.clear);
 
-        let is_cleared = |target: &Option<Target>| target.as_ref().is_some_and(|own| own.clear);
-        let first_mark = if is_cleared(&color) && background != BLACK {
-            Some(Mark::NearAndBlack)
-        } else {
-            is_cleared(&depth).then_some(Mark::Near)
-        };
-        let is_submitted = |used: ImageUse| {
-            !used.continued
-                && self.plan.submitted_depth == Some(used.image)
-                && group.depth.is_some()
-        };
-        let last_mark = stage.depth.is_some_and(is_submitted).then_some(Mark::Far);
-
-        let stage_clears_depth = stage.depth.is_some_and(|depth| depth.clear);
+        let descriptor = planned.descriptor(stage, group, [red, green, blue, alpha]);
         let mut pass = encoder.render_pass(&descriptor)?;
-        if masked && first_mark.is_some() {
+        if first_mark.is_some() {
             self.run_draw(&mut pass, self.begin_pass, first_mark, run)?;
         }
-        if self.settings.environment_depth && is_view && stage_clears_depth {
-            self.with_context(self.begin_pass, pass.layout(), run, |_, own, context| {
-                own.environment.draw(&mut pass, context, frame.environment)
-            })?;
+        if self.settings.environment_depth && is_view && clears_depth {
+            self.draw_environment(&mut pass, run)?;
         }
         for index in passes {
             self.run_draw(&mut pass, index, None, run)?;
             self.stats.passes[index].runs += 1;
         }
-        if masked && last_mark.is_some() {
+        if last_mark.is_some() {
             self.run_draw(&mut pass, self.begin_pass, last_mark, run)?;
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn draw_environment(&mut self, pass: &mut RenderPass<'_>, run: Run<'_>) -> Result<()> {
+        self.with_context(self.begin_pass, pass.layout(), run, |_, own, context| {
+            own.environment.draw(pass, context, run.frame.environment)
+        })
     }
 
     /// Records a pass, or with a `mark` the hidden area under that pass's name.
@@ -235,6 +167,7 @@ impl Renderer {
         result
     }
 
+    #[inline(never)]
     fn run_compute(&mut self, encoder: &mut Encoder, index: usize, run: Run<'_>) -> Result<()> {
         encoder.begin_scope(&self.plan.passes[index].name);
         let result = self.with_context(index, PassLayout::default(), run, |own, _, context| {

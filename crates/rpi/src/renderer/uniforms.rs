@@ -151,6 +151,7 @@ impl Anchors {
     }
 
     /// How each anchor moved between two samples of a frame.
+    #[inline(never)]
     pub(super) fn motions(
         &self,
         before: &FrameState,

@@ -44,7 +44,10 @@ impl Renderer {
             frame.submit_motion(self.depth_range())?;
         }
         self.begin_gpu_frame(encoder)?;
-        let Some(mut groups) = self.begin_views(encoder, xr, frame)? else { return Ok(false) };
+        let mut groups = Groups::new();
+        if !self.begin_views(encoder, xr, frame, &mut groups)? {
+            return Ok(false);
+        }
 
         let start = Instant::now();
         options.sampled_at.get_or_insert(start);
@@ -63,38 +66,28 @@ impl Renderer {
         Ok(true)
     }
 
-    /// Acquires the images of every group. `None` if one cannot be drawn.
+    /// Acquires the images of every group. `false` if one cannot be drawn.
     fn begin_views(
         &mut self,
         encoder: &mut Encoder,
         xr: &dyn XRSystemInterface,
         frame: &mut BegunFrame,
-    ) -> Result<Option<Groups>> {
+        groups: &mut Groups,
+    ) -> Result<bool> {
         profiling::scope!("BeginXRViewPass");
-        let mut scale = 1.0;
-        if self.settings.dynamic_resolution {
-            let budget = self.settings.gpu_budget.unwrap_or(frame.display_period.mul_f32(0.9));
-            let measured = encoder.timings().map(|timings| (timings.frame, timings.gpu));
-            scale = self.resolution.scale_for(encoder.frame(), measured, budget);
-            xr.feature::<dyn XRHealth>().inspect(|health| health.set_recommended_extent(true));
-            if let Some((advice, group)) =
-                frame.data::<RecommendedExtent>().zip(frame.groups.first())
-            {
-                scale = resolution::within(scale, advice.0, group.extent);
-            }
-        }
-        let mut groups = Groups::new();
+        let scale = self.settings.dynamic_resolution.then(|| self.scale(encoder, xr, frame));
         for index in 0..frame.groups.len() {
-            let Some(target) = xr.begin_xr_view(frame, index)? else { return Ok(None) };
+            let Some(target) = xr.begin_xr_view(frame, index)? else { return Ok(false) };
             let views = frame.groups[index].views.clone();
             // A multiview pass has one viewport, so the views of a group share one rectangle.
-            let extent = frame.groups[index].extent.map(|side| (side as f32 * scale).ceil() as u32);
-            // A density map is made for the whole image, so a smaller picture stays in its middle.
-            let margin = |axis: usize| (frame.groups[index].extent[axis] - extent[axis]) / 2;
-            let offset = if target.density_map.is_some() { [0, 1].map(margin) } else { [0; 2] };
-            let rect = Rect { offset, extent };
+            let mut rect = Rect { offset: [0; 2], extent: frame.groups[index].extent };
+            if let Some(scale) = scale {
+                rect = shrunk(rect.extent, scale, target.density_map.is_some());
+            }
             for view in views.clone() {
-                frame.set_view_rect(view, rect)?;
+                if frame.view_rects().get(view) != Some(&rect) {
+                    frame.set_view_rect(view, rect)?;
+                }
             }
             let color = encoder.xr_texture(&target.color)?;
             let mut adopt = |image: Option<AcquiredImage>| {
@@ -112,7 +105,18 @@ impl Renderer {
             }
             groups.push(Group { views, rect, color, depth, foveation, motion });
         }
-        Ok(Some(groups))
+        Ok(true)
+    }
+
+    /// The share of each side of the views that this frame draws.
+    #[inline(never)]
+    fn scale(&mut self, encoder: &Encoder, xr: &dyn XRSystemInterface, frame: &FrameState) -> f32 {
+        let budget = self.settings.gpu_budget.unwrap_or(frame.display_period.mul_f32(0.9));
+        let measured = encoder.timings().map(|timings| (timings.frame, timings.gpu));
+        let scale = self.resolution.scale_for(encoder.frame(), measured, budget);
+        xr.feature::<dyn XRHealth>().inspect(|health| health.set_recommended_extent(true));
+        let advice = frame.data::<RecommendedExtent>().zip(frame.groups.first());
+        advice.map_or(scale, |(advice, group)| resolution::within(scale, advice.0, group.extent))
     }
 
     fn draw_views(
@@ -128,17 +132,22 @@ impl Renderer {
         if settings.hidden_area {
             self.own_passes.hidden_area.update(encoder, xr, token)?;
         }
-        self.foveation.apply(encoder, xr, token, &settings, groups)?;
+        if !self.foveation.is_off(&settings) {
+            self.foveation.apply(encoder, xr, token, &settings, groups)?;
+        }
         if settings.overlay {
             self.overlay.update(&self.stats, Some(token));
         }
         let mut views = viewpoints(token, options.scene_stalled);
         let see_through = token.see_through && !scene.opaque_background;
         // XR has logged an error, and the frame is drawn without.
-        let measured =
-            (settings.environment_depth && see_through).then(|| xr.environment_depth(token));
-        let measured =
-            measured.and_then(|it| it.ok()?).map(|it| Measured::new(encoder, &it)).transpose()?;
+        let mut measured = None;
+        if settings.environment_depth
+            && see_through
+            && let Ok(Some(depth)) = xr.environment_depth(token)
+        {
+            measured = Some(Measured::new(encoder, &depth)?);
+        }
         let frame = Frame {
             scene,
             views: &views,
@@ -192,10 +201,19 @@ impl Renderer {
     }
 }
 
+/// A density map is made for the whole image, so under one a smaller picture stays in the middle.
+#[inline(never)]
+fn shrunk(whole: [u32; 2], scale: f32, has_density_map: bool) -> Rect {
+    let extent = whole.map(|side| (side as f32 * scale).ceil() as u32);
+    let margin = |axis: usize| (whole[axis] - extent[axis]) / 2;
+    Rect { offset: if has_density_map { [0, 1].map(margin) } else { [0; 2] }, extent }
+}
+
 /// The cameras that a frame is drawn with.
 fn viewpoints(frame: &FrameState, scene_stalled: bool) -> ArrayVec<View, MAX_VIEWS> {
     let mut views: ArrayVec<_, MAX_VIEWS> = frame.views.iter().copied().collect();
     if scene_stalled {
+        std::hint::cold_path();
         let source = head(&views).position;
         views.iter_mut().for_each(|view| view.pose.position = source);
     }

@@ -53,6 +53,7 @@ impl World {
         self.assets.revise_after(&self.other_assets);
     }
 
+    #[inline(never)]
     pub(crate) fn prepare(
         &mut self,
         encoder: &mut Encoder,

@@ -212,6 +212,7 @@ impl Motion {
     }
 
     /// Notes where late latching has left the views and, by anchor, the objects.
+    #[inline(never)]
     pub(crate) fn settle(&mut self, views: &[View], depth: DepthRange, motions: &[Pose]) {
         self.now.views = Some(clip_matrices(views, depth));
         for object in self.now.objects.iter_mut().filter(|object| object.anchor != 0) {

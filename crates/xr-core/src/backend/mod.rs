@@ -25,6 +25,6 @@ pub use composition::{
 pub use instance::{Device, Factory, Instance, RuntimeEvent};
 pub use services::Services;
 pub use session::{
-    FrameTiming, Measured, Session, Setting, Swapchain, SwapchainDescriptor, ThreadRole,
+    FrameTiming, MeasuredDepth, Session, Setting, Swapchain, SwapchainDescriptor, ThreadRole,
 };
 pub use tracking::{ActionSource, Input, Space, Target, ViewTracking};

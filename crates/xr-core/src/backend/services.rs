@@ -8,8 +8,8 @@ use std::{any::Any, fmt};
 pub struct Services(Vec<Box<dyn Any + Send>>);
 
 impl Services {
-    /// Adds a service, usually as `Box<dyn Trait>`. Of two of one type the first stays, so list the
-    /// cross-vendor extension before a vendor's.
+    /// Adds a service under the type that features ask for: `insert::<dyn Trait>(..)`. Of two of one
+    /// type the first stays, and built-in extensions come first: deny one to replace its service.
     pub fn insert<S: ?Sized + Send + 'static>(&mut self, service: Box<S>) {
         if self.get::<S>().is_none() {
             self.0.push(Box::new(service));

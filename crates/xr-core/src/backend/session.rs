@@ -164,7 +164,7 @@ pub trait Swapchain: Any + Send {
     fn release(&mut self) -> Result<()>;
 
     /// In environment depth's swapchain: takes the latest measurement, until the frame ends.
-    fn acquire_measured(&mut self, _time: Time) -> Result<Option<Measured>> {
+    fn acquire_measured(&mut self, _time: Time) -> Result<Option<MeasuredDepth>> {
         Ok(None)
     }
 
@@ -182,13 +182,13 @@ impl fmt::Debug for dyn Swapchain {
 
 /// A measurement of the real world's depth, unchecked, in metres in the session's space.
 #[derive(Clone, Copy, Debug)]
-pub struct Measured {
+pub struct MeasuredDepth {
     pub(crate) index: usize,
     pub(crate) views: [(Pose, Fov); 2],
     pub(crate) distances: [f32; 2],
 }
 
-impl Measured {
+impl MeasuredDepth {
     /// The image with this index, its two cameras, and its distances at depth 0 and at depth 1.
     pub fn new(index: usize, views: [(Pose, Fov); 2], distances: [f32; 2]) -> Self {
         Self { index, views, distances }

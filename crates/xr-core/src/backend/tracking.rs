@@ -23,6 +23,23 @@ pub trait Input: Send {
     /// An action's value at the last sync, or `None` if it is not active. A pose's value is zero.
     fn read(&mut self, source: ActionSource) -> Result<Option<ActionValue>>;
 
+    /// Sets one value for each of `sources`, as [`read`](Self::read) would, and says whether any
+    /// has changed. Unless `are_new`, they are those of the last call.
+    #[doc(hidden)]
+    fn read_all(
+        &mut self,
+        sources: &[ActionSource],
+        _are_new: bool,
+        values: &mut [Option<ActionValue>],
+    ) -> Result<bool> {
+        let mut changed = false;
+        for (&source, value) in sources.iter().zip(values) {
+            let read = self.read(source)?;
+            changed |= std::mem::replace(value, read) != read;
+        }
+        Ok(changed)
+    }
+
     /// Starts a vibration, or with `None` ends it.
     fn vibrate(&mut self, source: ActionSource, vibration: Option<Vibration>) -> Result<()>;
 

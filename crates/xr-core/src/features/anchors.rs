@@ -268,6 +268,7 @@ impl Feature for Anchors {
         Ok(())
     }
 
+    #[inline]
     fn sample(&mut self, context: &mut Context<'_>, frame: &mut FrameState) -> Result<()> {
         self.first_frame.get_or_insert(frame.id);
         if self.requests.is_empty() && !self.api.switch.is_wanted() {

@@ -26,20 +26,31 @@ impl XRBody for Switch {
 }
 
 #[derive(Default)]
-pub(super) struct BodyTracking(pub(super) Sampler);
+pub(super) struct BodyTracking {
+    pub(super) sampler: Sampler,
+}
 
 impl Feature for BodyTracking {
     fn start(&mut self, context: &mut Context<'_>) -> Result<()> {
-        self.0.switch.start::<dyn BodyService>(context);
+        self.sampler.switch.start::<dyn BodyService>(context);
         Ok(())
     }
 
+    #[inline]
     fn sample(&mut self, context: &mut Context<'_>, frame: &mut FrameState) -> Result<()> {
-        if self.0.is_idle() || !frame.focused {
+        if self.sampler.is_idle() || !frame.focused {
             return Ok(());
         }
+        self.locate_body(context, frame)
+    }
+}
+
+impl BodyTracking {
+    #[inline(never)]
+    fn locate_body(&mut self, context: &mut Context<'_>, frame: &mut FrameState) -> Result<()> {
         let read = |service: &mut (dyn BodyService + 'static)| service.locate(frame.display_time);
-        let Some(mut body) = self.0.sample(context, read, BodyService::stop)?.flatten() else {
+        let Some(mut body) = self.sampler.sample(context, read, BodyService::stop)?.flatten()
+        else {
             return Ok(());
         };
         for joint in body.locations_mut() {

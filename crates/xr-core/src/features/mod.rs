@@ -22,11 +22,13 @@ pub(crate) use passthrough::Passthrough;
 pub(crate) use room::RecordedRoom;
 pub use room::RoomService;
 
-use crate::XRSystem;
 use color_space::Primaries;
 use performance::PerformanceLevels;
 use refresh_rate::RefreshRate;
-use std::{any::TypeId, sync::Arc};
+use std::{
+    any::{Any, TypeId},
+    sync::Arc,
+};
 use xr_interface::{
     FrameState, Location, Result, Time, XRAnchors, XRBody, XRHealth, XRModels, XRRoom,
 };
@@ -74,16 +76,47 @@ pub trait Feature: Send + 'static {
     fn session_ended(&mut self) {}
 }
 
-/// Adds our features that have an API of their own. A user's of the same API replaces ours.
-pub(crate) fn add_built_in(system: XRSystem) -> XRSystem {
-    let (anchors, room, body) =
-        (anchors::Anchors::default(), room::RoomTracking::default(), body::BodyTracking::default());
-    let models = models::Models::new();
-    system
-        .with_feature::<dyn XRModels>(models.api.clone(), models)
-        .with_feature::<dyn XRAnchors>(anchors.api.clone(), anchors)
-        .with_feature::<dyn XRRoom>(room.sampler.switch.clone(), room)
-        .with_feature::<dyn XRBody>(body.0.switch.clone(), body)
+/// Each feature's `Arc<T>`, by the id of `T`.
+pub(crate) type Apis = Vec<(TypeId, Box<dyn Any + Send + Sync>)>;
+
+/// Declares our features that have an API of their own, each with the path to it.
+macro_rules! with_apis {
+    ($($name:ident: $feature:ty, $api:ident in $($path:tt).+;)*) => {
+        /// They are fields, so that an idle one costs no call. Each is `None` once a user's has its API.
+        #[derive(Default)]
+        struct WithApis {
+            $($name: Option<$feature>,)*
+        }
+
+        impl WithApis {
+            fn new(apis: &mut Apis) -> Self {
+                $(
+                    let $name = <$feature>::default();
+                    let api: Arc<dyn $api> = $name.$($path).+.clone();
+                    apis.push((TypeId::of::<dyn $api>(), Box::new(api)));
+                )*
+                Self { $($name: Some($name),)* }
+            }
+
+            fn remove(&mut self, api: TypeId) {
+                $(self.$name.take_if(|_| api == TypeId::of::<dyn $api>());)*
+            }
+
+            #[inline(always)]
+            fn for_each(&mut self, mut visit: impl FnMut(TypeId, &mut dyn Feature)) {
+                $(if let Some(feature) = &mut self.$name {
+                    visit(TypeId::of::<dyn $api>(), feature);
+                })*
+            }
+        }
+    };
+}
+
+with_apis! {
+    models: models::Models, XRModels in api;
+    anchors: anchors::Anchors, XRAnchors in api;
+    room: room::RoomTracking, XRRoom in sampler.switch;
+    body: body::BodyTracking, XRBody in sampler.switch;
 }
 
 /// Every feature of a system. Those that the interface's own methods or the runtime's events reach
@@ -95,16 +128,22 @@ pub(crate) struct Features {
     pub(crate) refresh_rate: RefreshRate,
     pub(crate) passthrough: Passthrough,
     pub(crate) health: health::Health,
+    with_apis: WithApis,
     added: Vec<(TypeId, Box<dyn Feature>)>,
     start_is_due: bool,
 }
 
 impl Features {
-    pub(crate) fn health_api(&self) -> Arc<dyn XRHealth> {
-        Arc::new(self.health.api())
+    /// Adds our features that have an API of their own, and returns those.
+    pub(crate) fn add_built_in(&mut self) -> Apis {
+        let health: Arc<dyn XRHealth> = Arc::new(self.health.api());
+        let mut apis: Apis = vec![(TypeId::of::<dyn XRHealth>(), Box::new(health))];
+        self.with_apis = WithApis::new(&mut apis);
+        apis
     }
 
     pub(crate) fn add(&mut self, api: TypeId, feature: Box<dyn Feature>) {
+        self.with_apis.remove(api);
         self.added.retain(|(other, _)| *other != api);
         self.added.push((api, feature));
     }
@@ -135,10 +174,14 @@ impl Features {
         locations: &mut [Location],
     ) {
         self.start_if_due(context);
-        if let Some((_, feature)) = self.added.iter_mut().find(|(other, _)| *other == api) {
-            let result = feature.locate(context, keys, time, locations);
-            context.report(result);
-        }
+        let mut locate = |other, feature: &mut dyn Feature| {
+            if other == api {
+                let result = feature.locate(context, keys, time, locations);
+                context.report(result);
+            }
+        };
+        self.with_apis.for_each(&mut locate);
+        self.added.iter_mut().for_each(|(api, feature)| locate(*api, feature.as_mut()));
     }
 
     #[inline]
@@ -179,6 +222,10 @@ impl Features {
         visit(&mut self.refresh_rate);
         visit(&mut self.passthrough);
         visit(&mut self.health);
+        self.with_apis.for_each(
+            #[inline(always)]
+            |_, feature| visit(feature),
+        );
         self.added.iter_mut().for_each(|(_, feature)| visit(feature.as_mut()));
     }
 }

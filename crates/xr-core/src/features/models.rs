@@ -52,13 +52,15 @@ pub(super) struct Models {
     lists: Pool<Vec<DeviceModel>>,
 }
 
-impl Models {
-    pub(super) fn new() -> Self {
+impl Default for Models {
+    fn default() -> Self {
         let (sampler, has_requests, requests): (Sampler, _, _) = Default::default();
         let api = Arc::new(Api { switch: sampler.switch.clone(), has_requests, requests });
         Self { api, sampler, lists: Pool::default() }
     }
+}
 
+impl Models {
     #[cold]
     fn fetch_meshes(&self, context: &mut Context<'_>) -> Result<()> {
         self.api.has_requests.set(false);
@@ -115,6 +117,7 @@ impl Feature for Models {
         Ok(())
     }
 
+    #[inline]
     fn sample(&mut self, context: &mut Context<'_>, frame: &mut FrameState) -> Result<()> {
         if self.api.has_requests.is_wanted() {
             self.fetch_meshes(context)?;

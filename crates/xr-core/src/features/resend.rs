@@ -29,6 +29,10 @@ impl Resend {
     /// Call it once a frame.
     #[inline]
     pub(super) fn send_if_due(&mut self, send: impl FnOnce() -> Result<()>) -> Result<()> {
+        if self.repeats_for == 0 && self.frames_to_wait.is_none() {
+            return Ok(());
+        }
+        std::hint::cold_path();
         self.repeats_for = self.repeats_for.saturating_sub(1);
         let Some(frames) = self.frames_to_wait else { return Ok(()) };
         self.frames_to_wait = frames.checked_sub(1);

@@ -82,6 +82,7 @@ impl Feature for RoomTracking {
         Ok(())
     }
 
+    #[inline]
     fn sample(&mut self, context: &mut Context<'_>, frame: &mut FrameState) -> Result<()> {
         if self.sampler.is_idle() { Ok(()) } else { self.update(context, frame) }
     }

@@ -79,6 +79,7 @@ impl Connection {
     }
 
     /// Starts a search if there is none, and takes in what it has found. It never blocks.
+    #[inline(never)]
     pub(crate) fn search(&mut self, shared: &Shared) {
         let report = match &self.search {
             _ if self.found.is_some() => None,

@@ -1,5 +1,8 @@
 use std::{
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
     thread::{self, ThreadId},
 };
 use xr_interface::{FrameId, FrameState, Time};
@@ -19,6 +22,18 @@ pub(crate) struct OpenFrame {
     thread: ThreadId,
 }
 
+/// The id of the frame that is begun, which each call for a frame checks without a lock.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct BegunId(Arc<AtomicU64>);
+
+impl BegunId {
+    #[inline]
+    pub(crate) fn get(&self) -> Option<FrameId> {
+        // The first frame is 1.
+        Some(FrameId(self.0.load(Ordering::Acquire))).filter(|id| id.0 != 0)
+    }
+}
+
 /// Keeps wait, begin and end in order. At most one frame is waited for, and one begun.
 #[derive(Debug, Default)]
 pub(crate) struct FrameOrder {
@@ -26,6 +41,7 @@ pub(crate) struct FrameOrder {
     wait_had_error: bool,
     waited: Option<OpenFrame>,
     begun: Option<OpenFrame>,
+    pub(super) begun_id: BegunId,
 }
 
 impl FrameOrder {
@@ -66,7 +82,7 @@ impl FrameOrder {
         self.waited.as_ref()
     }
 
-    pub(crate) fn begun(&self) -> Option<&OpenFrame> {
+    fn begun(&self) -> Option<&OpenFrame> {
         self.begun.as_ref()
     }
 
@@ -94,11 +110,17 @@ impl FrameOrder {
     }
 
     pub(crate) fn mark_begun(&mut self) {
-        self.begun = self.waited.take().map(|frame| OpenFrame { thread: this_thread(), ..frame });
+        let frame = self.waited.take().map(|frame| OpenFrame { thread: this_thread(), ..frame });
+        self.replace_begun(frame);
     }
 
     pub(crate) fn take_begun(&mut self) -> Option<OpenFrame> {
-        self.begun.take()
+        self.replace_begun(None)
+    }
+
+    fn replace_begun(&mut self, frame: Option<OpenFrame>) -> Option<OpenFrame> {
+        self.begun_id.0.store(frame.as_ref().map_or(0, |frame| frame.id.0), Ordering::Release);
+        std::mem::replace(&mut self.begun, frame)
     }
 
     pub(crate) fn mark_dropped(&mut self, id: FrameId) {
@@ -118,7 +140,7 @@ impl FrameOrder {
     /// Makes every token stale.
     pub(crate) fn forget_frames(&mut self) {
         self.waited = None;
-        self.begun = None;
+        self.replace_begun(None);
     }
 }
 

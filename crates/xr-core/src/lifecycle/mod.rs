@@ -8,11 +8,11 @@ mod status;
 mod watchdog;
 
 pub(crate) use connection::Connection;
-pub(crate) use frame_order::FrameOrder;
 pub(crate) use status::{LifecycleStep, Status, Teardown};
 pub(crate) use watchdog::{Activity, Watchdog, Watched};
 
 use crate::Config;
+use frame_order::{BegunId, FrameOrder};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 use xr_interface::{Error, Event, FrameId, Result, provider::FrameKeeper};
@@ -25,11 +25,14 @@ const BEGIN_TIMEOUT: Duration = Duration::from_millis(100);
 pub(crate) struct Shared {
     status: Mutex<Status>,
     changed: Condvar,
+    pub(crate) begun: BegunId,
 }
 
 impl Shared {
     pub(crate) fn new(config: Config) -> Self {
-        Self { status: Mutex::new(Status::new(config)), changed: Condvar::new() }
+        let status = Status::new(config);
+        let begun = status.frames.begun_id.clone();
+        Self { status: Mutex::new(status), changed: Condvar::new(), begun }
     }
 
     /// For reading, and for changes that no blocked thread waits on.
@@ -62,7 +65,14 @@ impl Shared {
         self.update(|status| how(status, error));
     }
 
+    /// Claims the right to wait for a frame, if it is free now.
+    pub(crate) fn try_claim_wait(&self) -> Option<WaitClaim<'_>> {
+        let mut status = self.lock();
+        (status.gives_frames() && status.frames.try_start_wait()).then(|| WaitClaim(self))
+    }
+
     /// Claims the right to wait for a frame, once the previous one has been begun.
+    #[cold]
     pub(crate) fn claim_wait(&self) -> Option<WaitClaim<'_>> {
         let mut status = self.lock();
         let mut deadline = None;
@@ -94,6 +104,17 @@ impl FrameKeeper for Shared {
 
 /// While this lives the session is neither ended nor destroyed.
 pub(crate) struct WaitClaim<'a>(&'a Shared);
+
+impl WaitClaim<'_> {
+    /// Gives up the claim together with a last change, under one lock.
+    pub(crate) fn end<R>(self, change: impl FnOnce(&mut Status) -> R) -> R {
+        let shared = std::mem::ManuallyDrop::new(self).0;
+        shared.update(|status| {
+            status.frames.finish_wait();
+            change(status)
+        })
+    }
+}
 
 impl Drop for WaitClaim<'_> {
     fn drop(&mut self) {

@@ -35,6 +35,10 @@ impl RetryState {
         self.frame_errors >= MAX_FRAME_ERRORS
     }
 
+    pub(super) fn has_failures(&self) -> bool {
+        self.frame_errors > 0 || self.failed_sessions > 0
+    }
+
     /// A frame went through with no failure. Only one that was drawn proves the session: the first
     /// frames of a session that can never draw are clean too.
     pub(super) fn clean_frame(&mut self, was_drawn: bool) {

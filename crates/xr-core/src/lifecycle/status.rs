@@ -1,7 +1,7 @@
 use super::{FrameOrder, retry::RetryState};
 use crate::Config;
 use std::{collections::VecDeque, sync::Arc, time::Instant};
-use xr_interface::{Error, Event, GraphicsNeed, ResultCode, SessionState, SystemInfo};
+use xr_interface::{Error, Event, Foveation, GraphicsNeed, ResultCode, SessionState, SystemInfo};
 
 /// Events kept for an engine that does not poll.
 const MAX_EVENTS: usize = 256;
@@ -49,6 +49,8 @@ pub(crate) struct Status {
     /// `Some` while there is a headset.
     pub(crate) info: Option<Arc<SystemInfo>>,
     pub(crate) need: GraphicsNeed,
+    /// For the next frame that is begun.
+    pub(crate) foveation: Foveation,
     /// A session is being made or destroyed, so its events have nowhere to go yet.
     pub(crate) rebuilding: bool,
     wanted: bool,
@@ -263,6 +265,7 @@ impl Status {
         }
     }
 
+    #[cold]
     pub(crate) fn close(&mut self, teardown: Teardown) {
         self.closing = self.closing.max(Some(teardown));
         self.requests.exit_deadline = None;
@@ -320,6 +323,11 @@ impl Status {
         }
     }
 
+    /// Whether a clean frame would make up for anything.
+    pub(crate) fn has_failures(&self) -> bool {
+        self.retry.has_failures()
+    }
+
     pub(crate) fn clean_frame_ended(&mut self, was_drawn: bool) {
         self.retry.clean_frame(was_drawn);
     }
@@ -346,6 +354,7 @@ impl Status {
         }
     }
 
+    #[cold]
     fn trust_worn(&mut self) {
         self.stays_worn_until = None;
         self.update_worn();

@@ -49,7 +49,7 @@ impl SubmittingSession {
         let result = {
             let mut views = Views::new();
             let mut layers = Layers::new();
-            let behind_views = if with_optional {
+            let behind_views = if with_optional && (frame.see_through || !self.layers.is_empty()) {
                 self.collect_optional(frame, &table.lock(), &mut layers)
             } else {
                 0
@@ -85,6 +85,7 @@ impl SubmittingSession {
     }
 
     /// Adds as many of the other layers as there is room for, and says how many are behind the views.
+    #[inline(never)]
     fn collect_optional<'a>(
         &'a self,
         frame: &BegunFrame,

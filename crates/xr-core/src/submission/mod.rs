@@ -145,6 +145,7 @@ impl SubmittingSession {
         self.retire(unused.into_iter().flat_map(ViewChains::into_chains));
     }
 
+    #[cold]
     fn drop_replaced_views(&mut self) {
         let replaced = self.replaced_views.take();
         self.retire(replaced.into_iter().flat_map(ViewChains::into_chains));
@@ -159,9 +160,13 @@ impl SubmittingSession {
     }
 
     /// Destroys the retiring swapchains that the engine has let go of, and says whether that was all.
+    #[inline]
     pub(crate) fn destroy_returned(&mut self) -> bool {
-        for chain in self.retiring.extract_if(.., |chain| !chain.is_lent()) {
-            self.factory.queue.destroy(chain);
+        if !self.retiring.is_empty() {
+            std::hint::cold_path();
+            for chain in self.retiring.extract_if(.., |chain| !chain.is_lent()) {
+                self.factory.queue.destroy(chain);
+            }
         }
         self.retiring.is_empty()
     }

@@ -1,5 +1,5 @@
 use super::{OnQueue, Queue};
-use crate::backend::{Measured, Session, SubImage, Swapchain};
+use crate::backend::{MeasuredDepth, Session, SubImage, Swapchain};
 use parking_lot::Mutex;
 use std::{sync::Arc, time::Duration};
 use xr_interface::{
@@ -74,7 +74,7 @@ impl LeasedSwapchain {
         &mut self,
         time: Time,
         queue: &Queue,
-    ) -> Result<Option<(AcquiredImage, Measured)>> {
+    ) -> Result<Option<(AcquiredImage, MeasuredDepth)>> {
         let measured = queue.run(|| {
             self.take_back();
             self.swapchain.acquire_measured(time)

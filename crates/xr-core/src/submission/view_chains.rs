@@ -5,8 +5,8 @@ use crate::{
 };
 use arrayvec::ArrayVec;
 use xr_interface::{
-    AcquiredImage, BegunFrame, Error, Format, Foveation, ImageChain, ImageRole, ImageUsage,
-    MAX_VIEWS, Result, SwapchainRequest, Time, View, ViewGroup, ViewGrouping, ViewTarget,
+    AcquiredImage, BegunFrame, Error, Format, Fov, Foveation, ImageChain, ImageRole, ImageUsage,
+    MAX_VIEWS, Pose, Rect, Result, SwapchainRequest, Time, ViewGroup, ViewGrouping, ViewTarget,
 };
 
 /// How long a picture is shown again for want of a new one. The runtime turns it with the head, but
@@ -35,7 +35,14 @@ pub(super) struct GroupChains {
     /// The display time of the image that was last released.
     drawn_for: Option<Time>,
     /// The views in that image.
-    drawn: ArrayVec<View, MAX_VIEWS>,
+    drawn: ArrayVec<Drawn, MAX_VIEWS>,
+}
+
+/// A view as the runtime is told of it.
+struct Drawn {
+    pose: Pose,
+    fov: Fov,
+    rect: Rect,
 }
 
 impl GroupChains {
@@ -49,6 +56,7 @@ impl GroupChains {
         extra.map(|extra| &extra.chain)
     }
 
+    #[inline(never)]
     fn acquire(
         &mut self,
         role: ImageRole,
@@ -160,6 +168,7 @@ impl ViewChains {
 
     pub(crate) fn set_foveation(&mut self, level: Foveation, queue: &Queue, shared: &Shared) {
         if std::mem::replace(&mut self.foveation, level) != level {
+            std::hint::cold_path();
             for group in &mut self.groups {
                 let _ = shared.optional_call(group.color.set_foveation(level, queue));
             }
@@ -219,8 +228,12 @@ impl ViewChains {
         shared.frame_call(group.color.release(queue))?;
         (group.color_progress, group.drawn_for) = (Progress::Released, Some(frame.display_time));
         group.drawn.clear();
-        group.drawn.extend(frame.group_views(index).iter().copied().take(MAX_VIEWS));
-        self.note_rects(frame);
+        let first = frame.groups.get(index).map_or(0, |group| group.views.start);
+        for (view, &rect) in
+            frame.group_views(index).iter().zip(frame.view_rects().iter().skip(first))
+        {
+            group.drawn.push(Drawn { pose: view.runtime_pose, fov: view.fov, rect });
+        }
         Ok(())
     }
 
@@ -254,7 +267,7 @@ impl ViewChains {
         for group in &self.groups {
             for (layer, view) in (0..).zip(&group.drawn) {
                 views.push(ProjectionView {
-                    pose: view.runtime_pose,
+                    pose: view.pose,
                     fov: view.fov,
                     color: group.color.sub_image(layer, view.rect),
                     depth: group

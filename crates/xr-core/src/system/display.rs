@@ -48,7 +48,7 @@ impl XRDisplay for XRSystem {
     }
 
     fn set_foveation(&self, level: Foveation) {
-        *self.foveation.lock() = level;
+        self.shared.lock().foveation = level;
     }
 }
 

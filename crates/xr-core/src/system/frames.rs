@@ -1,10 +1,9 @@
 use super::XRSystem;
 use crate::{
     backend::{Setting, ThreadRole},
-    lifecycle::FrameOrder,
     submission::{Submitter, SubmittingSession},
 };
-use std::time::Instant;
+use std::{hint::cold_path, time::Instant};
 use xr_interface::{
     BegunFrame, EnvironmentDepth, Error, Event, FrameId, LatchMargin, Result, ResultCode,
     ViewTarget, WaitedFrame, XRFrames, provider::FrameTicket,
@@ -17,15 +16,17 @@ impl XRFrames for XRSystem {
             tracker.poll_runtime(&self.shared);
         }
         tracker.has_polled = false;
+        let mut claim = self.shared.try_claim_wait();
+        if claim.is_none() {
+            drop(tracker);
+            claim = self.shared.claim_wait();
+            tracker = self.tracker.lock();
+        }
+        let (Some(claim), Some(tracked)) = (claim, &tracker.session) else { return Ok(None) };
+        let session = tracked.session.clone();
+        let started = (tracker.is_idle && self.config.throttle_idle_frames).then(Instant::now);
         drop(tracker);
-        let Some(claim) = self.shared.claim_wait() else { return Ok(None) };
-        let Some(session) =
-            self.tracker.lock().session.as_ref().map(|tracked| tracked.session.clone())
-        else {
-            return Ok(None);
-        };
 
-        let started = self.config.throttle_idle_frames.then(Instant::now);
         let timing = {
             profiling::scope!("xr wait");
             let _busy = self.waiting.start();
@@ -36,16 +37,19 @@ impl XRFrames for XRSystem {
         let Some((state, display_time)) = self.tracker.lock().sample(timing, &self.shared) else {
             return Ok(None);
         };
-        {
-            let mut status = self.shared.lock();
-            if status.is_closing() {
-                return Ok(None);
+        let is_open = claim.end(|status| {
+            let is_open = !status.is_closing();
+            if is_open {
+                status.frames.set_waited(&state, display_time, timing.should_render);
             }
-            status.frames.set_waited(&state, display_time, timing.should_render);
+            is_open
+        });
+        if !is_open {
+            return Ok(None);
         }
-        drop(claim);
 
         if let Some(started) = started.filter(|_| !state.should_render) {
+            cold_path();
             // Half a period: enough to stop a spin, and too little to hold back a runtime that paces.
             std::thread::sleep((state.display_period / 2).saturating_sub(started.elapsed()));
         }
@@ -55,17 +59,20 @@ impl XRFrames for XRSystem {
     fn begin_frame(&self, frame: WaitedFrame) -> Result<BegunFrame> {
         profiling::scope!("xr begin frame");
         let mut submitter = self.submitter.lock();
-        let waited = |frames: &FrameOrder| frames.waited().map(|open| open.id);
+        let status = self.shared.lock();
+        let (waited, foveation) = (status.frames.waited().map(|open| open.id), status.foveation);
+        drop(status);
         let session = self.session_of(&mut submitter, frame.as_ref(), frame.id, waited)?;
         if !std::mem::replace(&mut session.thread_registered, true) {
+            cold_path();
             let _ = self.shared.optional_call(
                 session.factory.session.apply(Setting::Thread(ThreadRole::Submitting)),
             );
         }
-        self.give_up_begun_frame(session);
+        if self.shared.begun.get().is_some() {
+            self.give_up_begun_frame(session);
+        }
         self.begin_waited_frame(session)?;
-        // Copied first: its lock must not be held while the queue is waited for.
-        let foveation = *self.foveation.lock();
         session.views.set_foveation(foveation, &session.factory.queue, &self.shared);
         Ok(FrameTicket::begin(frame))
     }
@@ -97,16 +104,20 @@ impl XRFrames for XRSystem {
         profiling::scope!("xr end frame");
         let mut submitter = self.submitter.lock();
         let session = self.session_drawing(&mut submitter, &frame)?;
-        let open = self.shared.lock().frames.take_begun();
+        let mut status = self.shared.lock();
+        let (open, has_failures) = (status.frames.take_begun(), status.has_failures());
+        drop(status);
         // A frame with no usable time cannot be ended. The next begin discards it.
         if let Some(open) = open.as_ref().filter(|open| open.display_time.is_some()) {
             let is_seen = open.seen_state.is_some();
             self.shared.frame_call(session.submit_frame(&frame, is_seen, &self.layers))?;
         }
-        if open.is_some_and(|open| !open.had_error) {
+        if has_failures && open.is_some_and(|open| !open.had_error) {
+            cold_path();
             self.shared.lock().clean_frame_ended(frame.should_render);
         }
         if session.retire_unused_environment(frame.id) {
+            cold_path();
             self.shared.push_event(Event::ImagesRetiring);
         }
         FrameTicket::end(frame);
@@ -142,9 +153,7 @@ impl XRSystem {
         submitter: &'a mut Submitter,
         frame: &BegunFrame,
     ) -> Result<&'a mut SubmittingSession> {
-        self.session_of(submitter, frame.as_ref(), frame.id, |frames| {
-            frames.begun().map(|open| open.id)
-        })
+        self.session_of(submitter, frame.as_ref(), frame.id, self.shared.begun.get())
     }
 
     fn session_of<'a>(
@@ -152,18 +161,20 @@ impl XRSystem {
         submitter: &'a mut Submitter,
         ticket: &FrameTicket,
         id: FrameId,
-        current: impl FnOnce(&FrameOrder) -> Option<FrameId>,
+        current: Option<FrameId>,
     ) -> Result<&'a mut SubmittingSession> {
-        if !ticket.is_kept_by(&self.shared) {
-            return Err(Error::invalid_argument("this frame belongs to another XR system"));
-        }
-        let is_current = current(&self.shared.lock().frames) == Some(id);
-        submitter.session.as_mut().filter(|_| is_current).ok_or_else(|| {
-            let message = format!(
-                "frame {} is stale: its session has stopped, or a later frame was begun",
-                id.0
-            );
-            Error::new(ResultCode::Stale, message)
-        })
+        let is_ours = ticket.is_kept_by(&self.shared);
+        let session = submitter.session.as_mut().filter(|_| is_ours && current == Some(id));
+        session.ok_or_else(|| refusal(id, is_ours))
     }
+}
+
+#[cold]
+fn refusal(frame: FrameId, is_ours: bool) -> Error {
+    if !is_ours {
+        return Error::invalid_argument("this frame belongs to another XR system");
+    }
+    let message =
+        format!("frame {} is stale: its session has stopped, or a later frame was begun", frame.0);
+    Error::new(ResultCode::Stale, message)
 }

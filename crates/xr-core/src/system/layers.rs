@@ -79,6 +79,7 @@ impl XRLayers for XRSystem {
 }
 
 impl XRSystem {
+    #[inline(never)]
     pub(super) fn retire_destroyed_layers(&self, session: &mut SubmittingSession) {
         let table = self.layers.lock();
         let destroyed: Vec<_> =

@@ -12,6 +12,7 @@ pub(crate) use spaces::unit_pose;
 
 use crate::{
     Config, Feature, Registry, backend_from_args,
+    features::Apis,
     lifecycle::{Activity, Connection, Shared, Watchdog, Watched},
     recorder::Recorder,
     submission::{LayerTable, Submitter, ViewImages},
@@ -25,8 +26,8 @@ use std::{
     sync::{Arc, OnceLock},
 };
 use xr_interface::{
-    Error, Event, Foveation, ReferenceSpace, Result, ResultCode, SessionState, SystemDescriptor,
-    SystemInfo, XRSystemInterface,
+    Error, Event, ReferenceSpace, Result, ResultCode, SessionState, SystemDescriptor, SystemInfo,
+    XRSystemInterface,
 };
 
 /// The XR subsystem: an [`XRSystemInterface`] over the backend that was picked.
@@ -35,14 +36,12 @@ use xr_interface::{
 pub struct XRSystem {
     backends: Registry,
     config: Config,
-    /// Each feature's `Arc<T>`, by the id of `T`.
-    apis: Vec<(TypeId, Box<dyn Any + Send + Sync>)>,
+    apis: Apis,
     // Locks are taken in this order. The engine's queue lock comes after the submitter's and before
     // all others, so a thread that holds the queue can call whatever does not submit.
     submitter: Watched<Submitter>,
     tracker: Watched<Tracker>,
     layers: Mutex<LayerTable>,
-    foveation: Mutex<Foveation>,
     view_images: Mutex<ViewImages>,
     shared: Arc<Shared>,
     waiting: Activity,
@@ -56,12 +55,12 @@ impl XRSystem {
         let backends = registry.named(backend)?;
         let mut tracker = Watched::<Tracker>::default();
         tracker.get_mut().recorder = config.record.as_deref().map(Recorder::create).transpose()?;
-        let health = tracker.get_mut().features.health_api();
-        Ok(crate::features::add_built_in(Self {
+        let apis = tracker.get_mut().features.add_built_in();
+        Ok(Self {
             backends,
             shared: Arc::new(Shared::new(config.clone())),
             config,
-            apis: vec![(TypeId::of::<dyn xr_interface::XRHealth>(), Box::new(health))],
+            apis,
             view_images: Mutex::default(),
             submitter: Watched::default(),
             waiting: Activity::default(),
@@ -69,8 +68,7 @@ impl XRSystem {
             watchdog: OnceLock::new(),
             tracker,
             layers: Mutex::default(),
-            foveation: Mutex::default(),
-        }))
+        })
     }
 
     /// Ends [the recording](Config::record), if there is one, and fails if it was cut short.

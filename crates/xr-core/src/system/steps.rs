@@ -15,7 +15,9 @@ const MAX_STEPS: usize = 4;
 impl XRSystem {
     pub(super) fn run_steps(&self, submitter: &mut Submitter) -> GraphicsNeed {
         if let Some(session) = &mut submitter.session {
-            self.retire_destroyed_layers(session);
+            if !session.layers.is_empty() {
+                self.retire_destroyed_layers(session);
+            }
             session.destroy_returned();
         }
         for _ in 0..MAX_STEPS {
@@ -30,6 +32,7 @@ impl XRSystem {
     }
 
     /// Says whether it is worth looking for another step.
+    #[cold]
     fn run_step(&self, step: LifecycleStep, submitter: &mut Submitter) -> bool {
         match (step, &mut submitter.session) {
             (LifecycleStep::Close, _) => return self.close_session(submitter),
@@ -99,6 +102,7 @@ impl XRSystem {
         Ok(())
     }
 
+    #[cold]
     pub(super) fn give_up_begun_frame(&self, session: &mut SubmittingSession) {
         let frame = self.shared.lock().frames.take_begun();
         let Some((time, state)) = frame.and_then(|it| Some((it.display_time?, it.seen_state)))

@@ -3,6 +3,7 @@ use crate::{
     backend::{ActionSource, Input, Session},
     lifecycle::Shared,
 };
+use std::hint::cold_path;
 use xr_interface::{ActionId, ActionKind, ActionValue, Location, Result};
 
 /// One value to fetch on every frame.
@@ -19,11 +20,17 @@ pub(crate) struct ActionReader {
     pub(crate) input: Option<Box<dyn Input>>,
     sources: Vec<Option<ActionSource>>,
     reads: Vec<Read>,
+    /// The sources of those `reads` whose sets are active.
+    wanted: Vec<ActionSource>,
+    /// What the runtime last said of `wanted`.
+    answers: Vec<Option<ActionValue>>,
     values: Vec<Option<ActionValue>>,
     pub(super) gestures: Gestures,
-    /// As of the last sync in which a hand stood in.
+    /// As of the last sync.
     active_sets: Vec<bool>,
     synced: bool,
+    /// `values` hold `answers`, and nothing else.
+    values_are_answers: bool,
     values_changed: bool,
     /// The table may still show edges, which last one frame.
     changed_last_frame: bool,
@@ -49,17 +56,20 @@ impl ActionReader {
                 combined,
             })
         };
-        let reads = sources.iter().enumerate().filter_map(read).collect();
+        let reads: Vec<_> = sources.iter().enumerate().filter_map(read).collect();
         let values = vec![None; sources.len()];
         let dropped = input.as_ref().map(|input| input.dropped_bindings()).unwrap_or_default();
         Ok(Self {
             gestures: Gestures::new(&map, sources.iter().flatten().copied(), &dropped),
             input,
             sources,
+            wanted: Vec::with_capacity(reads.len()),
+            answers: Vec::with_capacity(reads.len()),
             reads,
             values,
             active_sets: vec![false; map.sets.len()],
             synced: false,
+            values_are_answers: false,
             // The table holds the last session's values.
             values_changed: true,
             changed_last_frame: false,
@@ -93,18 +103,23 @@ impl ActionReader {
                 focused
             }
         };
-        let changed = std::mem::take(&mut self.values_changed);
-        if changed {
-            self.combine_users();
-            table.advance(&self.values);
-            table.inherit_presses(
-                self.reads.iter().filter_map(|read| Some((read.slot, read.combined?))),
-            );
-        } else if self.changed_last_frame {
-            table.advance(&self.values);
+        if self.values_changed || self.changed_last_frame {
+            self.advance(table);
         }
-        self.changed_last_frame = changed;
         has_focus
+    }
+
+    #[inline(never)]
+    fn advance(&mut self, table: &mut ActionTable) {
+        self.changed_last_frame = std::mem::take(&mut self.values_changed);
+        if !self.changed_last_frame {
+            return table.advance(&self.values);
+        }
+        self.combine_users();
+        table.advance(&self.values);
+        table.inherit_presses(
+            self.reads.iter().filter_map(|read| Some((read.slot, read.combined?))),
+        );
     }
 
     pub(super) fn is_pose_active(&mut self, source: ActionSource, shared: &Shared) -> bool {
@@ -113,6 +128,7 @@ impl ActionReader {
     }
 
     /// Where a bare hand puts a pose action that the runtime does not locate.
+    #[inline(never)]
     pub(super) fn gesture_location(&self, source: ActionSource) -> Location {
         let is_active = self.synced && self.active_sets[source.set];
         is_active.then(|| self.gestures.location(source)).flatten().unwrap_or_default()
@@ -129,27 +145,36 @@ impl ActionReader {
             return Ok(false);
         }
         self.synced = true;
-        let sees_a_hand = self.gestures.sees_a_hand();
-        if sees_a_hand {
+        let are_new = self.active_sets != active_sets;
+        if are_new {
+            cold_path();
             self.active_sets.copy_from_slice(active_sets);
+            self.wanted.clear();
+            let sources = self.reads.iter().map(|read| read.source);
+            self.wanted.extend(sources.filter(|source| active_sets[source.set]));
+            self.answers.resize(self.wanted.len(), None);
         }
-        for read in &self.reads {
-            let mut value = None;
-            if active_sets[read.source.set] {
-                // Matched where it lies: moving a result that was just written stalls the CPU.
-                match input.read(read.source) {
-                    Ok(Some(read)) => value = Some(read),
-                    Ok(None) if sees_a_hand => value = self.gestures.value(read.source),
-                    Ok(None) => {}
-                    Err(error) => return Err(error),
-                }
-            }
-            if self.values[read.slot] != value {
-                self.values[read.slot] = value.filter(|&it| magnitude_squared(it).is_finite());
-                self.values_changed = true;
-            }
+        // A call that fails may have changed some of the answers.
+        let were_answers = std::mem::take(&mut self.values_are_answers);
+        let changed = input.read_all(&self.wanted, are_new, &mut self.answers)?;
+        let sees_a_hand = self.gestures.sees_a_hand();
+        if changed || are_new || sees_a_hand || !were_answers {
+            self.take_answers();
         }
+        self.values_are_answers = !sees_a_hand;
         Ok(true)
+    }
+
+    #[inline(never)]
+    fn take_answers(&mut self) {
+        let (mut answers, sees_a_hand) = (self.answers.iter(), self.gestures.sees_a_hand());
+        for read in &self.reads {
+            let answer = self.active_sets[read.source.set].then(|| answers.next()).flatten();
+            let stand_in = || sees_a_hand.then(|| self.gestures.value(read.source)).flatten();
+            let value = answer.and_then(|answer| answer.or_else(stand_in));
+            let value = value.filter(|&it| magnitude_squared(it).is_finite());
+            self.values_changed |= std::mem::replace(&mut self.values[read.slot], value) != value;
+        }
     }
 
     fn combine_users(&mut self) {
@@ -166,8 +191,9 @@ impl ActionReader {
         }
     }
 
+    #[cold]
     fn clear(&mut self) {
-        self.synced = false;
+        (self.synced, self.values_are_answers) = (false, false);
         self.values.fill(None);
         self.values_changed = true;
     }

@@ -2,12 +2,14 @@ use crate::backend::FrameTiming;
 use std::time::{Duration, Instant};
 use xr_interface::{Error, Result, ResultCode, Time};
 
-const MIN_PERIOD: Duration = Duration::from_millis(1);
-const MAX_STEP: Duration = Duration::from_millis(100);
+// Times are nanoseconds here, since sums of `Duration`s take several times the code.
+const MILLISECOND: i64 = 1_000_000;
+const MIN_PERIOD: i64 = MILLISECOND;
+const MAX_STEP: i64 = 100 * MILLISECOND;
 /// Stands in until the runtime gives a period that a display could have.
-const USUAL_PERIOD: Duration = Duration::from_nanos(1_000_000_000 / 72);
+const USUAL_PERIOD: i64 = 1000 * MILLISECOND / 72;
 /// How far a display time may fall behind the last one, or run ahead of the host's clock.
-const MAX_DRIFT: Duration = Duration::from_secs(10);
+const MAX_DRIFT: i64 = 10_000 * MILLISECOND;
 
 /// A frame's times, made safe to use.
 pub(super) struct Tick {
@@ -24,7 +26,7 @@ pub(super) struct Tick {
 pub(crate) struct FrameClock {
     /// The last good display time, and when it was given.
     last: Option<(Time, Instant)>,
-    period: Option<Duration>,
+    period: Option<i64>,
     /// The time that the previous frame was skipped for.
     doubted: Option<Time>,
     frames_guessed: u32,
@@ -49,14 +51,12 @@ impl FrameClock {
     /// The runtime's time now, taking a frame to be shown one period after its wait returns.
     pub(crate) fn estimate_now(&self) -> Option<Time> {
         let (display_time, given_at) = self.last?;
-        let shown_at = after(display_time, given_at.elapsed());
-        Some(Time(shown_at.0 - self.period().as_nanos() as i64))
+        Some(after(display_time, nanos(given_at.elapsed()) - self.period()))
     }
 
     pub(super) fn tick(&mut self, timing: FrameTiming) -> Tick {
-        let claimed = u64::try_from(timing.period_nanos).map(Duration::from_nanos);
-        self.period =
-            claimed.ok().filter(|period| (MIN_PERIOD..=MAX_STEP).contains(period)).or(self.period);
+        let claimed = Some(timing.period_nanos);
+        self.period = claimed.filter(|it| (MIN_PERIOD..=MAX_STEP).contains(it)).or(self.period);
         let (period, time, now) = (self.period(), timing.display_time, Instant::now());
 
         // Two frames that agree with each other show that the clock itself has jumped, as it does
@@ -68,36 +68,48 @@ impl FrameClock {
         }
         let believable = time.0 > 0
             && self.last.is_none_or(|(last, given_at)| {
-                last <= after(time, MAX_DRIFT) && time <= after(last, now - given_at + MAX_DRIFT)
+                let latest = after(last, MAX_DRIFT);
+                last <= after(time, MAX_DRIFT)
+                    && (time <= latest || time <= after(latest, nanos(now - given_at)))
             });
         if !believable {
             self.doubted = Some(time);
             self.frames_guessed = self.frames_guessed.saturating_add(1);
             let message =
                 "the runtime gave a display time that cannot be right, so a frame was skipped";
+            let guessed = period * i64::from(self.frames_guessed);
             return Tick {
                 verdict: Err(Error::new(ResultCode::Fail, message)),
-                display_time: self.last.map(|(last, _)| after(last, period * self.frames_guessed)),
-                period,
-                delta: period,
+                display_time: self.last.map(|(last, _)| after(last, guessed)),
+                period: duration(period),
+                delta: duration(period),
             };
         }
 
         // Guessed frames have already stepped the simulation.
-        let guessed = period * std::mem::take(&mut self.frames_guessed);
-        let gap = self.last.map_or(period, |(last, _)| {
-            Duration::from_nanos((time.0 - last.0).max(0) as u64).saturating_sub(guessed)
-        });
-        self.missed_frames += (gap.div_duration_f32(period).round() as u64).saturating_sub(1);
+        let guessed = period * i64::from(std::mem::take(&mut self.frames_guessed));
+        let gap = self.last.map_or(period, |(last, _)| ((time.0 - last.0).max(0) - guessed).max(0));
+        if gap >= period + period / 2 {
+            self.missed_frames += ((gap - period / 2) / period) as u64;
+        }
         self.last = Some((time, now));
-        Tick { verdict: Ok(time), display_time: Some(time), period, delta: gap.min(MAX_STEP) }
+        let (period, delta) = (duration(period), duration(gap.min(MAX_STEP)));
+        Tick { verdict: Ok(time), display_time: Some(time), period, delta }
     }
 
-    fn period(&self) -> Duration {
+    fn period(&self) -> i64 {
         self.period.unwrap_or(USUAL_PERIOD)
     }
 }
 
-fn after(time: Time, span: Duration) -> Time {
-    Time(time.0.saturating_add(span.as_nanos().try_into().unwrap_or(i64::MAX)))
+fn after(time: Time, nanos: i64) -> Time {
+    Time(time.0.saturating_add(nanos))
+}
+
+fn nanos(span: Duration) -> i64 {
+    span.as_nanos().try_into().unwrap_or(i64::MAX)
+}
+
+fn duration(nanos: i64) -> Duration {
+    Duration::from_nanos(nanos as u64)
 }

@@ -4,7 +4,7 @@ use crate::{
     features::Context,
     lifecycle::{Shared, Teardown},
 };
-use std::time::Duration;
+use std::{hint::cold_path, time::Duration};
 use xr_interface::{Error, Event, FeatureEvent, Pose, ReferenceSpace, ResultCode, Time};
 
 /// Keeps a runtime that never stops talking from holding up a frame.
@@ -31,9 +31,11 @@ impl Tracker {
             (status.info.is_none() && status.is_wanted(), status.take_probe());
         drop(status);
         if is_searching {
+            cold_path();
             return connection.search(shared);
         }
         if let Some(tracked) = self.session.as_ref().filter(|_| probes) {
+            cold_path();
             let _ = shared.optional_call(tracked.session.reference_spaces());
         }
         for _ in 0..MAX_EVENTS_PER_POLL {
@@ -53,6 +55,7 @@ impl Tracker {
         shared.optional_call(instance.now()).ok().flatten().or_else(|| self.clock.estimate_now())
     }
 
+    #[cold]
     fn handle(&mut self, event: RuntimeEvent, shared: &Shared) {
         let tell = |event| shared.push_event(event);
         match event {

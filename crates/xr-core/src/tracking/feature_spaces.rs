@@ -27,8 +27,8 @@ impl FeatureSpaces {
         self.spaces.binary_search(&space).ok()
     }
 
-    pub(super) fn location(&self, index: usize) -> Location {
-        checked(self.locations[index])
+    pub(super) fn location(&self, index: usize) -> &Location {
+        &self.locations[index]
     }
 
     #[inline(never)]
@@ -48,5 +48,6 @@ impl FeatureSpaces {
             let spaces = (own[0].api(), &self.keys[range.clone()]);
             features.locate(&mut tracked.context(shared), spaces, time, &mut self.locations[range]);
         }
+        self.locations.iter_mut().for_each(|location| *location = checked(*location));
     }
 }

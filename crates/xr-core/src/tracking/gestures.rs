@@ -37,6 +37,7 @@ struct Reading {
 pub(crate) struct Gestures {
     bindings: Vec<(ActionSource, ActionKind, Hand, Input)>,
     hands: [Option<Reading>; 2],
+    sees_a_hand: bool,
 }
 
 impl Gestures {
@@ -58,25 +59,29 @@ impl Gestures {
             let inputs = own.filter_map(|binding| parse(&binding.path, action.kind));
             bindings.extend(inputs.map(|(hand, input)| (source, action.kind, hand, input)));
         }
-        Self { bindings, hands: [None; 2] }
+        Self { bindings, ..Self::default() }
     }
 
     /// Takes a frame's joints, in metres, and the time since the last frame's.
     #[inline]
     pub(super) fn update(&mut self, hands: &[Option<HandJoints>; 2], elapsed: Duration) {
-        for ((reading, joints), hand) in self.hands.iter_mut().zip(hands).zip(Hand::BOTH) {
-            match joints.as_ref().filter(|it| it.source != JointSource::Controller) {
-                Some(joints) if !self.bindings.is_empty() => {
-                    *reading = Some(read(hand, joints, reading.as_ref(), elapsed));
-                }
-                _ => *reading = None,
-            }
+        if !self.bindings.is_empty() && (self.sees_a_hand || hands.iter().any(Option::is_some)) {
+            self.read_hands(hands, elapsed);
         }
+    }
+
+    #[inline(never)]
+    fn read_hands(&mut self, hands: &[Option<HandJoints>; 2], elapsed: Duration) {
+        for ((reading, joints), hand) in self.hands.iter_mut().zip(hands).zip(Hand::BOTH) {
+            let joints = joints.as_ref().filter(|it| it.source != JointSource::Controller);
+            *reading = joints.map(|joints| read(hand, joints, reading.as_ref(), elapsed));
+        }
+        self.sees_a_hand = self.hands.iter().any(Option::is_some);
     }
 
     #[inline]
     pub(super) fn sees_a_hand(&self) -> bool {
-        self.hands.iter().any(Option::is_some)
+        self.sees_a_hand
     }
 
     fn inputs(&self, source: ActionSource) -> impl Iterator<Item = (ActionKind, &Reading, Input)> {

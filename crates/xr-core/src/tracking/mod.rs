@@ -29,11 +29,11 @@ use clock::FrameClock;
 use hidden_area::HiddenAreas;
 use recentering::{Recentering, SpaceChanges};
 use settings::RequestedSettings;
-use std::sync::Arc;
+use std::{hint::cold_path, sync::Arc};
 use views::ViewTracker;
 use xr_interface::{
-    BlendMode, FrameId, FrameState, Hand, LatchMargin, ReferenceSpace, SystemInfo, Time,
-    WorldOrigin,
+    BlendMode, FrameId, FrameState, Hand, HandJoints, LatchMargin, ReferenceSpace, SystemInfo,
+    Time, WorldOrigin,
 };
 
 /// The tracking side of a session. Fields drop in order, children first.
@@ -66,6 +66,8 @@ pub(crate) struct Tracker {
     pub(crate) clock: FrameClock,
     /// Events have been fetched since the last frame, so `wait_frame` need not.
     pub(crate) has_polled: bool,
+    /// The last frame was not to be drawn.
+    pub(crate) is_idle: bool,
     pub(crate) recorder: Option<Recorder>,
     thread_registered: bool,
     views: ViewTracker,
@@ -103,14 +105,17 @@ impl Tracker {
         self.last_frame.0 += 1;
         self.has_polled = false;
         if !std::mem::replace(&mut self.thread_registered, true) {
+            cold_path();
             let _ =
                 shared.optional_call(tracked.session.apply(Setting::Thread(ThreadRole::Waiting)));
         }
         let recentered = time.and_then(|time| self.recentering.take_due(time));
         if let Some(event) = &recentered {
+            cold_path();
             shared.push_event(event.clone());
         }
         while let Some(event) = time.and_then(|time| self.space_changes.take_due(time)) {
+            cold_path();
             shared.push_event(event);
         }
         let focused = shared.lock().is_focused();
@@ -124,7 +129,10 @@ impl Tracker {
             frame.blend_mode = self.settings.blend_mode(&tracked.info);
             frame.see_through = frame.blend_mode != BlendMode::Opaque;
             frame.hidden_area_revision = self.hidden_areas.revision();
-            frame.groups.clone_from(&tracked.layout.groups);
+            if frame.groups != tracked.layout.groups {
+                cold_path();
+                frame.groups.clone_from(&tracked.layout.groups);
+            }
             let hands_at = time.filter(|_| self.settings.hand_tracking && focused);
             locate_hands(&mut tracked.locator, hands_at, shared, frame);
             tracked.actions.gestures.update(&frame.hands, tick.delta);
@@ -153,7 +161,9 @@ impl Tracker {
                 frame.set_data(style);
             }
         });
+        self.is_idle = !state.should_render;
         if let Some(recorder) = &mut self.recorder {
+            cold_path();
             recorder.record(&Sample {
                 frame: &state,
                 spaces: &self.spaces,
@@ -191,7 +201,7 @@ impl Tracker {
             for (later, first) in later.hands.iter_mut().zip(&frame.hands) {
                 *later = first.map(|first| later.unwrap_or(first));
             }
-            drawable = views::relocate(tracked, later, shared);
+            drawable = self.views.relocate(tracked, later, shared);
         });
         let within_margin = state.views.iter().zip(&frame.views).all(|(later, first)| {
             later.pose.angle(first.pose) <= margin.angle
@@ -202,6 +212,7 @@ impl Tracker {
 }
 
 /// Leaves them in metres, in the runtime's space.
+#[inline]
 fn locate_hands(
     locator: &mut SpaceLocator,
     time: Option<Time>,
@@ -212,10 +223,22 @@ fn locate_hands(
         frame.hands = [None, None];
         return;
     };
-    frame.hands = Hand::BOTH.map(|hand| {
-        let hand = shared.optional_call(locator.space.locate_hand(hand, time)).ok()??;
-        hand.joints.iter().all(|it| it.pose.is_sound() && it.radius.is_finite()).then_some(hand)
-    });
+    for (slot, hand) in frame.hands.iter_mut().zip(Hand::BOTH) {
+        locate_hand(locator, hand, time, shared, slot);
+    }
+}
+
+#[inline(never)]
+fn locate_hand(
+    locator: &mut SpaceLocator,
+    hand: Hand,
+    time: Time,
+    shared: &Shared,
+    slot: &mut Option<HandJoints>,
+) {
+    let located = shared.optional_call(locator.space.locate_hand(hand, time)).ok().flatten();
+    *slot = located
+        .filter(|hand| hand.joints.iter().all(|it| it.pose.is_sound() && it.radius.is_finite()));
 }
 
 fn move_hands_to_world(frame: &mut FrameState) {

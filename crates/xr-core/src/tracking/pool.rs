@@ -18,6 +18,11 @@ impl<T: Default> Pool<T> {
                 return pooled.clone();
             }
         }
+        self.grow(write)
+    }
+
+    #[cold]
+    fn grow(&mut self, write: impl FnOnce(&mut T)) -> Arc<T> {
         let mut state = T::default();
         write(&mut state);
         let state = Arc::new(state);

@@ -4,7 +4,7 @@ use crate::{
     features::Features,
     lifecycle::Shared,
 };
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use xr_interface::{
     ActionId, Error, FeatureSpace, FrameState, Location, Pose, ReferenceSpace, Result, ResultCode,
     SpaceId, Time, WorldOrigin,
@@ -125,6 +125,7 @@ pub(crate) struct SpaceTable {
     targets: Vec<Target>,
     locations: Vec<Location>,
     of_features: FeatureSpaces,
+    constants: Constants,
     /// Where to find the stage and the local space, while the floor is emulated.
     floor_lookups: Option<[Lookup; 2]>,
 }
@@ -185,11 +186,12 @@ impl SpaceTable {
                 }
                 Target::Reference(_) => true,
             };
-            *location = match *target {
-                _ if believable => checked(*location),
-                Target::Action(source) => checked(tracked.actions.gesture_location(source)),
-                Target::Reference(_) => Location::default(),
-            };
+            if let (false, Target::Action(source)) = (believable, *target) {
+                *location = tracked.actions.gesture_location(source);
+            }
+            if !is_plainly_sound(location) {
+                *location = checked(*location);
+            }
         }
         if !self.of_features.is_empty() {
             self.of_features.locate(features, tracked, time, shared);
@@ -212,11 +214,22 @@ impl SpaceTable {
     }
 
     pub(super) fn write_all(&mut self, locator: &SpaceLocator, frame: &mut FrameState) {
-        frame.spaces.clear();
         let (mut entries, origin) = (std::mem::take(&mut self.entries), frame.runtime_origin);
-        frame.spaces.extend(entries.iter_mut().map(|entry| {
-            entry.as_mut().map(|entry| (entry.id, self.world_location(entry, locator, origin)))
-        }));
+        let is_moved = origin != WorldOrigin::default();
+        frame.spaces.resize(entries.len(), None);
+        for (slot, entry) in frame.spaces.iter_mut().zip(&mut entries) {
+            let Some(entry) = entry else {
+                *slot = None;
+                continue;
+            };
+            // Worked on where it lies: moving a value that was just written stalls the CPU.
+            let root = self.look_up(entry.lookup);
+            let (_, location) = slot.insert((entry.id, *root));
+            entry.follow(root, location, locator);
+            if is_moved {
+                move_to_world(location, origin);
+            }
+        }
         self.entries = entries;
     }
 
@@ -325,16 +338,13 @@ impl SpaceTable {
         self.planned = true;
     }
 
-    fn look_up(&self, lookup: Lookup) -> Location {
+    #[inline]
+    fn look_up(&self, lookup: Lookup) -> &Location {
         match lookup {
-            Lookup::Nowhere => Location::default(),
-            Lookup::Target(index) => self.locations[index],
+            Lookup::Nowhere => &self.constants.nowhere,
+            Lookup::Base => &self.constants.base,
+            Lookup::Target(index) => &self.locations[index],
             Lookup::Feature(index) => self.of_features.location(index),
-            Lookup::Base => {
-                let mut still = Location::tracked_at(Pose::IDENTITY);
-                (still.linear_velocity, still.angular_velocity) = (Some([0.0; 3]), Some([0.0; 3]));
-                still
-            }
         }
     }
 
@@ -344,39 +354,82 @@ impl SpaceTable {
         locator: &SpaceLocator,
         origin: WorldOrigin,
     ) -> Location {
-        let mut location = self.look_up(entry.lookup);
-        if location.position_valid {
-            entry.last_good.position = location.pose.position;
+        let root = self.look_up(entry.lookup);
+        let mut location = *root;
+        entry.follow(root, &mut location, locator);
+        if origin != WorldOrigin::default() {
+            move_to_world(&mut location, origin);
         }
-        if location.orientation_valid {
-            entry.last_good.orientation = location.pose.orientation;
-        }
-        let mut pose = entry.last_good;
-        if entry.on_floor {
-            pose.position[1] += locator.floor;
-        }
-        if let Some(offset) = entry.offset {
-            let arm = Vec3::from(pose.rotate(offset.position));
-            let swing =
-                location.angular_velocity.map_or(Vec3::ZERO, |spin| Vec3::from(spin).cross(arm));
-            location.linear_velocity =
-                location.linear_velocity.map(|linear| (Vec3::from(linear) + swing).into());
-            pose = pose * offset;
-        }
-        if origin == WorldOrigin::default() {
-            location.pose = pose;
-            return location;
-        }
-        location.pose = origin.to_world(pose);
-        location.linear_velocity = location
-            .linear_velocity
-            .map(|linear| origin.pose.rotate(linear).map(|axis| axis * origin.scale));
-        location.angular_velocity = location.angular_velocity.map(|spin| origin.pose.rotate(spin));
         location
     }
 }
 
+impl Entry {
+    /// Turns `location`, which is a copy of `root`, into its own, in the runtime's space.
+    #[inline]
+    fn follow(&mut self, root: &Location, location: &mut Location, locator: &SpaceLocator) {
+        if root.position_valid {
+            self.last_good.position = root.pose.position;
+        } else {
+            location.pose.position = self.last_good.position;
+        }
+        if root.orientation_valid {
+            self.last_good.orientation = root.pose.orientation;
+        } else {
+            location.pose.orientation = self.last_good.orientation;
+        }
+        if self.on_floor {
+            location.pose.position[1] += locator.floor;
+        }
+        if let Some(offset) = self.offset {
+            let arm = Vec3::from(location.pose.rotate(offset.position));
+            let swing =
+                location.angular_velocity.map_or(Vec3::ZERO, |spin| Vec3::from(spin).cross(arm));
+            location.linear_velocity =
+                location.linear_velocity.map(|linear| (Vec3::from(linear) + swing).into());
+            let turn = Quat::from_array(location.pose.orientation);
+            let position = Vec3::from(location.pose.position) + arm;
+            location.pose = Pose::new(position, turn * Quat::from_array(offset.orientation));
+        }
+    }
+}
+
+/// The locations that need no locating.
+struct Constants {
+    nowhere: Location,
+    base: Location,
+}
+
+impl Default for Constants {
+    fn default() -> Self {
+        let mut base = Location::tracked_at(Pose::IDENTITY);
+        (base.linear_velocity, base.angular_velocity) = (Some([0.0; 3]), Some([0.0; 3]));
+        Self { nowhere: Location::default(), base }
+    }
+}
+
+#[inline(never)]
+fn move_to_world(location: &mut Location, origin: WorldOrigin) {
+    location.pose = origin.to_world(location.pose);
+    location.linear_velocity = location
+        .linear_velocity
+        .map(|linear| origin.pose.rotate(linear).map(|axis| axis * origin.scale));
+    location.angular_velocity = location.angular_velocity.map(|spin| origin.pose.rotate(spin));
+}
+
+/// Whether [`checked`] has nothing to change. A sum is finite only if all its terms are.
+#[inline]
+fn is_plainly_sound(location: &Location) -> bool {
+    let sum = |vector: &[f32; 3]| vector[0] + vector[1] + vector[2];
+    let velocities = location.linear_velocity.as_ref().map_or(0.0, sum)
+        + location.angular_velocity.as_ref().map_or(0.0, sum);
+    location.is_valid()
+        && Quat::from_array(location.pose.orientation).is_normalized()
+        && (sum(&location.pose.position) + velocities).is_finite()
+}
+
 /// A location with every claim withdrawn that its numbers do not bear out.
+#[inline(never)]
 pub(crate) fn checked(mut location: Location) -> Location {
     let finite = |vector: &[f32; 3]| Vec3::from(*vector).is_finite();
     let orientation = unit_orientation(location.pose.orientation);

@@ -1,10 +1,7 @@
 use super::TrackedSession;
 use crate::{backend::ViewTracking, lifecycle::Shared, submission::Layout};
-use arrayvec::ArrayVec;
 use glam::{Quat, Vec3};
-use xr_interface::{FrameState, MAX_VIEWS, Pose, Result, Time, View};
-
-type Views = ArrayVec<View, MAX_VIEWS>;
+use xr_interface::{FrameState, Pose, Result, Time, View, WorldOrigin};
 
 /// Failed calls that are taken for lost tracking, which is how Monado reports a driver's bad pose.
 /// Further ones count against the session.
@@ -13,7 +10,9 @@ const TOLERATED_FAILURES: u32 = 256;
 /// The last views that could be trusted, in the runtime's space.
 #[derive(Default)]
 pub(super) struct ViewTracker {
-    last_good: Views,
+    last_good: Vec<View>,
+    /// Room for the next, until they have been checked.
+    fetched: Vec<View>,
     position_untracked: bool,
     failures_in_a_row: u32,
 }
@@ -26,18 +25,17 @@ impl ViewTracker {
         time: Option<Time>,
         shared: &Shared,
     ) -> bool {
-        let Some((mut views, tracking)) = time.and_then(|time| self.fetch(tracked, time, shared))
-        else {
+        let Some(tracking) = time.and_then(|time| self.fetch(tracked, time, shared)) else {
             return false;
         };
         self.position_untracked = !tracking.position_valid;
         if self.position_untracked {
-            if self.last_good.len() != views.len() {
-                self.last_good = guess(&views, tracked.locator.guessed_head());
+            if self.last_good.len() != self.fetched.len() {
+                self.last_good = guess(&self.fetched, tracked.locator.guessed_head());
             }
-            turn_in_place(&mut views, &self.last_good);
+            turn_in_place(&mut self.fetched, &self.last_good);
         }
-        self.last_good = views;
+        std::mem::swap(&mut self.last_good, &mut self.fetched);
         true
     }
 
@@ -46,8 +44,8 @@ impl ViewTracker {
         tracked: &mut TrackedSession,
         time: Time,
         shared: &Shared,
-    ) -> Option<(Views, ViewTracking)> {
-        let result = fetch(tracked, time);
+    ) -> Option<ViewTracking> {
+        let result = fetch(tracked, time, &mut self.fetched);
         self.failures_in_a_row =
             if result.is_ok() { 0 } else { self.failures_in_a_row.saturating_add(1) };
         let is_tolerated = self.failures_in_a_row <= TOLERATED_FAILURES;
@@ -56,51 +54,65 @@ impl ViewTracker {
 
     pub(super) fn write(&self, layout: &Layout, frame: &mut FrameState) {
         frame.position_untracked = self.position_untracked;
-        frame.views.clear();
-        for (index, &rect) in layout.rects.iter().enumerate() {
-            let mut view = self.last_good.get(index).copied().unwrap_or_default();
-            view.runtime_pose = view.pose;
-            view.pose = frame.runtime_origin.to_world(view.pose);
+        frame.views.resize(layout.rects.len(), View::default());
+        for (index, (view, &rect)) in frame.views.iter_mut().zip(&layout.rects).enumerate() {
+            *view = match self.last_good.get(index) {
+                Some(last) => View::new(last.pose, last.fov),
+                None => View::default(),
+            };
             view.rect = rect;
-            frame.views.push(view);
+        }
+        move_to_world(frame);
+    }
+
+    /// Moves a frame's views to a new sample of their poses, and says whether it is a full one.
+    pub(super) fn relocate(
+        &mut self,
+        tracked: &mut TrackedSession,
+        frame: &mut FrameState,
+        shared: &Shared,
+    ) -> bool {
+        let result = fetch(tracked, frame.display_time, &mut self.fetched);
+        let Ok(Some(tracking)) = shared.optional_call(result) else { return false };
+        for (view, later) in frame.views.iter_mut().zip(&self.fetched) {
+            (view.pose, view.runtime_pose) = (later.pose, later.pose);
+        }
+        move_to_world(frame);
+        tracking.position_valid
+    }
+}
+
+fn move_to_world(frame: &mut FrameState) {
+    if frame.runtime_origin != WorldOrigin::default() {
+        for view in &mut frame.views {
+            view.pose = frame.runtime_origin.to_world(view.runtime_pose);
         }
     }
 }
 
-/// Moves a frame's views to a new sample of their poses, and says whether it is a full one.
-pub(super) fn relocate(
+/// `None` unless at least the views' orientations and fields of view are what the flags claim.
+fn fetch(
     tracked: &mut TrackedSession,
-    frame: &mut FrameState,
-    shared: &Shared,
-) -> bool {
-    let Ok(Some((later, tracking))) = shared.optional_call(fetch(tracked, frame.display_time))
-    else {
-        return false;
-    };
-    for (view, later) in frame.views.iter_mut().zip(later) {
-        view.runtime_pose = later.pose;
-        view.pose = frame.runtime_origin.to_world(later.pose);
-    }
-    tracking.position_valid
-}
-
-/// The views, if at least their orientations and fields of view are what the flags claim.
-fn fetch(tracked: &mut TrackedSession, time: Time) -> Result<Option<(Views, ViewTracking)>> {
-    let mut views: Views = tracked.layout.rects.iter().map(|_| View::default()).collect();
-    let mut tracking = tracked.locator.space.locate_views(time, &mut views)?;
-    for view in &mut views {
+    time: Time,
+    views: &mut Vec<View>,
+) -> Result<Option<ViewTracking>> {
+    views.clear();
+    views.resize(tracked.layout.rects.len(), View::default());
+    let mut tracking = tracked.locator.space.locate_views(time, views)?;
+    for view in views {
         let Some(orientation) = unit_orientation(view.pose.orientation) else { return Ok(None) };
         view.pose.orientation = orientation;
         tracking.orientation_valid &= view.fov.is_sound();
         // A position that is flagged valid and is not shows that none of the answer can be trusted.
-        tracking.orientation_valid &= !tracking.position_valid || view.pose.is_sound();
+        tracking.orientation_valid &=
+            !tracking.position_valid || Vec3::from(view.pose.position).is_finite();
     }
-    Ok(tracking.orientation_valid.then_some((views, tracking)))
+    Ok(tracking.orientation_valid.then_some(tracking))
 }
 
 /// Eyes of the usual distance apart, for a head that has never had a position.
 #[cold]
-fn guess(views: &[View], head: Pose) -> Views {
+fn guess(views: &[View], head: Pose) -> Vec<View> {
     const HALF_EYE_DISTANCE: f32 = 0.0315;
     // Halfway between the two eyes, so that canted displays get level ones.
     let [left, right] =
@@ -117,6 +129,7 @@ fn guess(views: &[View], head: Pose) -> Views {
 }
 
 /// With orientation alone, the eyes turn about the point where the head was last seen.
+#[cold]
 fn turn_in_place(views: &mut [View], last_good: &[View]) {
     let positions = last_good.iter().map(|view| Vec3::from(view.pose.position));
     let center = positions.sum::<Vec3>() / last_good.len() as f32;
@@ -133,5 +146,6 @@ pub(super) fn unit_orientation(orientation: [f32; 4]) -> Option<[f32; 4]> {
     if rotation.is_normalized() {
         return Some(orientation);
     }
+    std::hint::cold_path();
     Pose::new([0.0; 3], orientation).is_sound().then(|| rotation.normalize().into())
 }

@@ -128,7 +128,10 @@ impl FrameState {
     /// The state of an action. One that this frame does not know is inactive.
     #[inline]
     pub fn action<T: ActionType + From<ActionValue>>(&self, action: Action<T>) -> ActionState<T> {
-        self.actions.get(action.id().index()).copied().unwrap_or_default().map(T::from)
+        match self.actions.get(action.id().index()) {
+            Some(state) => state.map(T::from),
+            None => ActionState::default().map(|value: ActionValue| value.into()),
+        }
     }
 
     /// A hand's joints, while [hand tracking](crate::XRSpaces::set_hand_tracking) is on and sees it.
