@@ -34,7 +34,7 @@ pub(crate) fn follow(
         log::info!("keys:\n{}", Controls::keys(&launch));
     }
 
-    let take = |input: Input<'_>| controls.take(&launch, input);
+    let take = |input: Input<'_>| controls.handle(&launch, input);
     for event in events.read() {
         match event {
             WindowEvent::KeyboardInput(key) if !key.repeat => {

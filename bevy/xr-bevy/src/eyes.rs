@@ -29,12 +29,15 @@ const FIRST_ORDER: isize = 1 << 30;
 /// The size of `--capture`'s picture when there is no headset.
 const FLAT_EXTENT: [u32; 2] = [960, 540];
 
-/// Marks the camera of the view with this index. It takes its look from the app's window camera.
+/// Marks the camera of a view. It takes its look from the app's window camera.
 ///
 /// An eye is `Disabled` until `PostUpdate`, so an app's queries for its one camera still find one.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct XREye(pub usize);
+pub struct XREye {
+    /// Its index among the frame's views.
+    pub view: usize,
+}
 
 #[derive(Resource, Default)]
 struct Eyes(Vec<(Entity, Look)>);
@@ -165,7 +168,7 @@ fn spawn(world: &mut World, index: usize) -> Entity {
     let is_quest = world.resource::<XRLaunch>().options.profile == Profile::Quest;
     let order = FIRST_ORDER + index as isize;
     let mut eye = world.spawn((
-        XREye(index),
+        XREye { view: index },
         Camera3d { depth_texture_usages: usage.into(), ..default() },
         Camera { order, output_mode: CameraOutputMode::Skip, ..default() },
         RenderTarget::TextureView(handle(index)),

@@ -13,7 +13,8 @@ const AXIS: f32 = 0.05;
 const RAY: f32 = 0.5;
 
 /// The gizmos of tracked spaces, joints, rays and arcs. Switch them off in `GizmoConfigStore`.
-#[derive(Default, Reflect, GizmoConfigGroup)]
+#[derive(Debug, Default, Reflect, GizmoConfigGroup)]
+#[expect(clippy::exhaustive_structs, reason = "a marker")]
 pub struct XRGizmos;
 
 pub(crate) fn plugin(app: &mut App) {

@@ -21,8 +21,10 @@
 //!
 //! Input, hands, haptics and interactions are those of [`xr_ecs`]. They are up to date before
 //! Bevy's `First` schedule, and follow each entity's `Transform`.
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::exhaustive_structs)]
 
 mod assets;
+mod config;
 mod controls;
 mod eyes;
 #[cfg(feature = "gizmos")]
@@ -43,6 +45,7 @@ mod transforms;
 mod turn;
 mod window;
 
+pub use config::XRConfig;
 pub use eyes::XREye;
 #[cfg(feature = "gizmos")]
 pub use gizmos::XRGizmos;
@@ -50,12 +53,12 @@ pub use layers::XRLayer;
 pub use outcome::run;
 #[cfg(not(target_os = "android"))]
 pub use playtest::Playtest;
-pub use plugin::{XRConfig, XRPlugin};
-pub use render::{DeviceNumber, XROcclusion};
+pub use plugin::XRPlugin;
+pub use render::XROcclusion;
 pub use rig::{AttachTo, RigPart, XRRig};
 pub use turn::{XRLaunch, XRState};
 pub use window::XRMirror;
-pub use {xr_ecs, xr_interface, xr_launch};
+pub use {xr_ecs, xr_interface, xr_launch, xr_wgpu};
 
 /// What a game names. Two of xr-ecs's items are renamed, since Bevy has those names.
 pub mod prelude {

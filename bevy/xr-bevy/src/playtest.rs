@@ -32,6 +32,7 @@ const HEIGHT: f32 = 250.0;
 /// # anyhow::Ok(())
 /// ```
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Playtest {
     /// The app, with its world.
     pub app: App,

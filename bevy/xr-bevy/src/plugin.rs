@@ -8,23 +8,22 @@ use bevy::render::{RenderApp, RenderPlugin};
 use parking_lot::Mutex;
 use xr_driver::{Launch, Profile};
 use xr_ecs::{StandardControls, XRSystems};
-use xr_interface::{Format, LatchMargin};
-use xr_wgpu::wgpu30::Config;
+use xr_interface::{DepthRange, Format, LatchMargin};
 
 use crate::outcome::Outcome;
-use crate::render::{self, DeviceNumber, Submitter};
-use crate::{XRLaunch, assets, controls, eyes, layers, rig, shadows, transforms, turn, window};
+use crate::render::{self, Submitter};
+use crate::{
+    XRConfig, XRLaunch, assets, controls, eyes, layers, rig, shadows, transforms, turn, window,
+};
 
-/// The device, the views' images and the XR system's descriptor. Of `depth_range`, only `near`
-/// counts: Bevy's depth is reversed and has no far plane.
-pub type XRConfig = Config<DeviceNumber>;
+type Adjustment = dyn FnOnce(&mut XRConfig) + Send + Sync;
 
 /// Adds XR to a group of plug-ins. The default takes its flags from the command line.
 #[derive(Default)]
 pub struct XRPlugin {
     launch: Option<Launch>,
     actions: Option<String>,
-    adjustments: Vec<Box<dyn FnOnce(&mut XRConfig)>>,
+    adjustments: Vec<Box<Adjustment>>,
     ignores_keys: bool,
     draws_hidden_area: bool,
 }
@@ -44,7 +43,10 @@ impl XRPlugin {
 
     /// Changes the defaults, such as `swapchains.render_scale` or `late_latch`.
     #[must_use]
-    pub fn with_config(mut self, adjust: impl FnOnce(&mut XRConfig) + 'static) -> Self {
+    pub fn with_config(
+        mut self,
+        adjust: impl FnOnce(&mut XRConfig) + Send + Sync + 'static,
+    ) -> Self {
         self.adjustments.push(Box::new(adjust));
         self
     }
@@ -86,17 +88,27 @@ impl XRPlugin {
 
         let outcome = Outcome::new(&launch);
         let mut config = render::default_config(&launch, &outcome);
-        self.adjustments.into_iter().for_each(|adjust| adjust(&mut config));
-        let settings = Settings {
+        let mut chosen = XRConfig {
+            gpu: config.gpu,
+            swapchains: config.swapchains,
             near: config.depth_range.near,
-            latch: config.late_latch.take(),
+            late_latch: Some(LatchMargin::default()),
+            adjust_system: Box::new(|_| ()),
+        };
+        self.adjustments.into_iter().for_each(|adjust| adjust(&mut chosen));
+        (config.gpu, config.swapchains) = (chosen.gpu, chosen.swapchains);
+        config.gpu.api = launch.options.rhi;
+        config.depth_range = DepthRange::infinite_reversed(chosen.near);
+        let settings = Settings {
+            near: chosen.near,
+            latch: chosen.late_latch,
             submits_depth: !config.swapchains.depth_formats.is_empty(),
             submits_motion: !config.swapchains.motion_depth_formats.is_empty(),
             // On a tiled GPU the mask's pass would send depth to memory and back.
             masks: !self.draws_hidden_area && launch.options.profile != Profile::Quest,
             follows_keys: !self.ignores_keys,
         };
-        let controls = match launch.start_xr_with(config.adjust_system)? {
+        let controls = match launch.start_xr_with(chosen.adjust_system)? {
             Some(xr) => {
                 let map = launch.action_map(self.actions.as_deref())?;
                 StandardControls::declare(&*xr, map.as_ref())?
@@ -107,6 +119,12 @@ impl XRPlugin {
         let plugins = plugins.set(submitter.render_plugin()?);
         let submitter = Mutex::new(Some(submitter));
         Ok(plugins.add(Core { launch, settings, controls, outcome, submitter }))
+    }
+}
+
+impl std::fmt::Debug for XRPlugin {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("XRPlugin").field("launch", &self.launch).finish_non_exhaustive()
     }
 }
 

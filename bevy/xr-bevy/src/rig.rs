@@ -17,6 +17,7 @@ use crate::plugin::Stage;
 /// a [`SnapTurn`], and a child for each [`RigPart`].
 #[derive(Component, Clone, Copy, Debug, Default)]
 #[require(Transform, Visibility)]
+#[expect(clippy::exhaustive_structs, reason = "a marker")]
 pub struct XRRig;
 
 /// A child of the [`XRRig`] that follows the user. A hand's parts are hidden while it is not tracked.
@@ -36,6 +37,7 @@ pub enum RigPart {
 /// Makes the entity a child of that part of the rig, as soon as there is a rig.
 #[derive(Component, Clone, Copy, Debug)]
 #[require(Transform, Visibility)]
+#[expect(clippy::exhaustive_structs, reason = "the part itself can grow")]
 pub struct AttachTo(pub RigPart);
 
 /// Destroys a part's space when the part goes.

@@ -108,7 +108,7 @@ impl Model {
         self.nodes.place(name, pose).is_some()
     }
 
-    /// The lowest and the highest corner of a box that holds it, at twelve moments of the
+    /// The lowest and the highest corner of a box that holds it, at several moments of the
     /// animation that plays. It fails if it has no vertex, or one at infinity.
     pub fn bounds(&mut self) -> Result<[[f32; 3]; 2]> {
         ensure!(!self.parts.is_empty(), NotFound, "its scene has nothing to draw");

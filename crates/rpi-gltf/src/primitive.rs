@@ -2,7 +2,7 @@
 
 use glam::{Mat4, Vec3};
 use gltf::json::mesh::{self, Mode, Semantic};
-use rpi::{Assets, Mesh, ModelId, MorphDelta, Shape, SkinWeights, Vertex};
+use rpi::{Assets, Mesh, MeshBuilder, ModelId, MorphDelta, SkinWeights, Vertex};
 
 use crate::attributes::Attributes;
 use crate::document::{Document, known};
@@ -46,7 +46,7 @@ impl Primitive {
         let vertices = attributes.vertices(surface)?;
         let count = vertices.len();
         let (mut skin, mut targets) = (attributes.skin(count)?, attributes.targets(count)?);
-        let mut shape = Shape { vertices, indices: attributes.indices(mode, count)? };
+        let mut shape = MeshBuilder { vertices, indices: attributes.indices(mode, count)? };
         if is_solid && !has_normals {
             let elements = shape.indices.len().saturating_mul(1 + skin.len() + targets.len());
             document.limits.decoded_bytes.spend_on::<(Vertex, SkinWeights)>(elements)?;
@@ -56,7 +56,7 @@ impl Primitive {
             targets.iter_mut().for_each(|target| turn_facets(target, &shape));
         }
 
-        let Shape { vertices, indices } = shape;
+        let MeshBuilder { vertices, indices } = shape;
         let positions = vertices.iter().map(|vertex| vertex.position.into()).collect();
         let drawn_vertices = indices.len().max(vertices.len());
         let mut mesh = match mode {
@@ -100,12 +100,12 @@ impl Primitive {
     }
 }
 
-fn by_corner<T: Copy>(by_vertex: &[T], shape: &Shape) -> Vec<T> {
+fn by_corner<T: Copy>(by_vertex: &[T], shape: &MeshBuilder) -> Vec<T> {
     shape.indices.iter().map(|&index| by_vertex[index as usize]).collect()
 }
 
 /// Gives a target the normals that the facets have once it has moved them.
-fn turn_facets(target: &mut [MorphDelta], facets: &Shape) {
+fn turn_facets(target: &mut [MorphDelta], facets: &MeshBuilder) {
     let mut moved = facets.clone();
     for (vertex, delta) in moved.vertices.iter_mut().zip(&*target) {
         vertex.position = (Vec3::from(vertex.position) + Vec3::from(delta.position)).into();

@@ -49,9 +49,9 @@ pub use pass::{
 pub use renderer::{LayerSource, Picture, Renderer};
 pub use rhi::{Filter, Wrap};
 pub use scene::{
-    AlphaMode, Assets, Cone, Cube, Emitter, Label, Material, MaterialId, Mesh, MeshId, ModelId,
-    MorphDelta, Object, PointLight, Scene, Shape, Sign, SkinWeights, Sky, Sun, Texture, TextureId,
-    Vertex,
+    AlphaMode, Assets, Cone, Cube, Emitter, Label, Material, MaterialId, Mesh, MeshBuilder, MeshId,
+    ModelId, MorphDelta, Object, PointLight, Scene, Sign, SkinWeights, Sky, Sun, Texture,
+    TextureId, Vertex,
 };
 pub use settings::{FrameOptions, Mirror, Settings, Stereo};
 pub use stats::{FrameStats, PassStats};

@@ -7,7 +7,7 @@ use std::{fmt, thread};
 use anyhow::{Context, Result, ensure};
 use xr_interface::{Event, GraphicsNeed, SessionState, WaitedFrame, XRSystemInterface};
 
-use crate::{Destination, Failure, Graphics, Launch, Waiter, XRFrame};
+use crate::{Destination, Failure, FrameToDraw, Graphics, Launch, Signals, Waiter};
 
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 const LONGEST_RETRY: Duration = Duration::from_secs(30);
@@ -48,6 +48,7 @@ impl<G: Graphics> Driver<G> {
     /// Makes the first device: for the headset if `xr` has one that takes it, and otherwise flat.
     ///
     /// Call [`initialize_system`](XRSystemInterface::initialize_system) and declare actions first.
+    /// The end of XR ends the run, unless [`signals`](Self::signals) says that it outlives XR.
     pub fn new(xr: Option<Arc<dyn XRSystemInterface>>, config: G::Config) -> Result<Self> {
         Self::open(Waiter::new(xr), config)
     }
@@ -93,7 +94,7 @@ impl<G: Graphics> Driver<G> {
     pub fn turn(
         &mut self,
         frame: Option<WaitedFrame>,
-        draw: impl FnOnce(&mut G, Option<XRFrame<'_>>) -> Result<bool, Failure>,
+        draw: impl FnOnce(&mut G, Option<FrameToDraw<'_>>) -> Result<bool, Failure>,
     ) -> Result<()> {
         self.draw(frame, draw).or_else(|failure| self.recover(failure))?;
         self.maintain().map(drop)
@@ -102,7 +103,7 @@ impl<G: Graphics> Driver<G> {
     fn draw(
         &mut self,
         frame: Option<WaitedFrame>,
-        draw: impl FnOnce(&mut G, Option<XRFrame<'_>>) -> Result<bool, Failure>,
+        draw: impl FnOnce(&mut G, Option<FrameToDraw<'_>>) -> Result<bool, Failure>,
     ) -> Result<(), Failure> {
         let Some(graphics) = &mut self.graphics else { return Ok(()) };
         let destination = self.waiter.destination(frame.as_ref());
@@ -152,6 +153,7 @@ impl<G: Graphics> Driver<G> {
     }
 
     /// Gets over a failure to draw, if it can be got over. Drop the frame's token first.
+    #[cold]
     pub fn recover(&mut self, failure: Failure) -> Result<()> {
         match failure {
             Failure::Frame(_) => Ok(()),
@@ -186,13 +188,18 @@ impl<G: Graphics> Driver<G> {
         self.waiter.signals.should_quit()
     }
 
+    /// The way to ask it to quit, to pause it, or to have it outlive XR.
+    pub fn signals(&self) -> &Arc<Signals> {
+        self.waiter.signals()
+    }
+
     /// The current graphics. There are none only after an error.
-    pub fn graphics(&mut self) -> Option<&mut G> {
+    pub fn graphics_mut(&mut self) -> Option<&mut G> {
         self.graphics.as_mut()
     }
 
     /// What later devices are made from.
-    pub fn config(&mut self) -> &mut G::Config {
+    pub fn config_mut(&mut self) -> &mut G::Config {
         &mut self.config
     }
 
@@ -234,6 +241,7 @@ impl<G: Graphics> Driver<G> {
         }
     }
 
+    #[cold]
     fn replace_lost_device(&mut self) -> Result<()> {
         log::warn!("the GPU device was lost: making a new one");
         loop {
@@ -248,6 +256,7 @@ impl<G: Graphics> Driver<G> {
     }
 
     /// Makes a device for the headset if there is one that takes it, and otherwise a flat one.
+    #[cold]
     fn rebuild(&mut self) -> Result<(), Failure> {
         let xr = self.waiter.xr.clone();
         destroy(&mut self.graphics, xr.as_deref()).map_err(Failure::Fatal)?;

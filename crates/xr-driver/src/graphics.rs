@@ -30,7 +30,7 @@ pub trait Graphics: Sized {
 }
 
 /// A frame that has been begun, with the system to draw it through.
-pub type XRFrame<'a> = (&'a dyn XRSystemInterface, &'a mut BegunFrame);
+pub type FrameToDraw<'a> = (&'a dyn XRSystemInterface, &'a mut BegunFrame);
 
 /// What went wrong, by what it costs.
 #[derive(Debug)]

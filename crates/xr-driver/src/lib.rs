@@ -7,7 +7,7 @@
 //! A [`Launch`] is what an entry point (`xr-launch`) hands to an engine, which so names no backend.
 //!
 //! ```no_run
-//! # use xr_driver::{Driver, Failure, Graphics, Launch, XRFrame};
+//! # use xr_driver::{Driver, Failure, Graphics, Launch, FrameToDraw};
 //! # use xr_interface::XRSystemInterface;
 //! # struct MyGpu;
 //! # impl Graphics for MyGpu {
@@ -15,7 +15,7 @@
 //! #     fn create(_: &mut (), _: Option<&dyn XRSystemInterface>) -> Result<Self, Failure> { Ok(Self) }
 //! #     fn release_retiring_images(&mut self) -> Result<(), Failure> { Ok(()) }
 //! # }
-//! # impl MyGpu { fn draw_frame(&mut self, _: Option<XRFrame<'_>>) -> Result<bool, Failure> { Ok(true) } }
+//! # impl MyGpu { fn draw_frame(&mut self, _: Option<FrameToDraw<'_>>) -> Result<bool, Failure> { Ok(true) } }
 //! # fn example(launch: Launch) -> anyhow::Result<()> {
 //! launch.start_xr()?;
 //! let mut driver = Driver::<MyGpu>::for_launch(&launch, ())?;
@@ -27,6 +27,7 @@
 //! # Ok(())
 //! # }
 //! ```
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::exhaustive_structs)]
 #![forbid(unsafe_code)]
 
 mod driver;
@@ -39,7 +40,7 @@ mod user;
 mod waiter;
 
 pub use driver::Driver;
-pub use graphics::{Failure, Graphics, XRFrame};
+pub use graphics::{Failure, FrameToDraw, Graphics};
 pub use launch::{BadInput, Launch};
 pub use options::{Options, Profile};
 pub use signals::Signals;

@@ -17,7 +17,7 @@ pub struct Options {
     /// `--headset`: the simulated headset's name or file.
     pub headset: Option<PathBuf>,
     /// `--sim-room`: the file of the simulated room.
-    pub room: Option<PathBuf>,
+    pub sim_room: Option<PathBuf>,
     /// `--record`: where to save tracking and input.
     pub record: Option<PathBuf>,
     /// `--replay`: a recording for the simulator to play.
@@ -42,7 +42,7 @@ impl Default for Options {
             frames: None,
             no_window: false,
             headset: None,
-            room: None,
+            sim_room: None,
             record: None,
             replay: None,
             capture: None,

@@ -48,7 +48,7 @@ impl Signals {
     }
 
     /// Sleeps for `duration`, or until a signal changes.
-    pub fn nap(&self, duration: Duration) {
+    pub(crate) fn nap(&self, duration: Duration) {
         self.changed.wait_for(&mut self.sleepers.lock(), duration);
     }
 

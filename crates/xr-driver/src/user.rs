@@ -3,7 +3,7 @@ use xr_interface::Pose;
 /// A simulated user, whom an engine may move by mouse and keyboard.
 pub trait SimulatedUser: Send + Sync {
     /// Takes this posture, and holds these buttons, from the next frame on.
-    fn pose(&self, body: &Body);
+    fn set_body(&self, body: &Body);
 
     /// Puts the headset on, or takes it off.
     fn set_worn(&self, worn: bool);

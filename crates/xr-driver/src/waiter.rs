@@ -105,6 +105,11 @@ impl Waiter {
         frame
     }
 
+    /// What it follows.
+    pub fn signals(&self) -> &Arc<Signals> {
+        &self.signals
+    }
+
     /// How far to step the world after the last [`wait`](Self::wait), with or without a frame.
     pub fn delta(&self) -> Duration {
         self.delta
@@ -130,6 +135,7 @@ impl Waiter {
     }
 
     /// Sleeps until `period` after the last turn, or until a signal comes, and returns the step.
+    #[inline(never)]
     fn pace(&mut self, period: Duration) -> Duration {
         if let Some(remaining) = period.checked_sub(self.last_turn.elapsed()) {
             self.signals.nap(remaining);

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow};
-use xr_driver::{BadInput, Driver, Failure, Graphics, Launch, Options, XRFrame};
+use xr_driver::{BadInput, Driver, Failure, FrameToDraw, Graphics, Launch, Options};
 use xr_interface::{Fov, GraphicsApi, Pose, View, XRSystemInterface};
 use xr_launch::xr_sim::{Call, Fault, Loss, Simulator, XrResult};
 
@@ -64,7 +64,7 @@ impl Graphics for Gpu {
 }
 
 impl Gpu {
-    fn draw(&mut self, frame: Option<XRFrame<'_>>) -> Result<bool, Failure> {
+    fn draw(&mut self, frame: Option<FrameToDraw<'_>>) -> Result<bool, Failure> {
         let Self { renderer, encoder, tally } = self;
         let (scene, options) = (rpi::Scene::default(), rpi::FrameOptions::default());
         let Some((xr, frame)) = frame else {
@@ -123,7 +123,7 @@ impl Run {
     }
 
     fn lose_device(&mut self) {
-        self.driver.graphics().unwrap().encoder.device().simulate_loss();
+        self.driver.graphics_mut().unwrap().encoder.device().simulate_loss();
     }
 
     fn end(self) -> Result<()> {
@@ -155,6 +155,30 @@ fn it_draws_flat_while_the_runtime_is_down_and_makes_a_device_when_it_is_back() 
     run.sim.start_runtime();
     run.draw_in_headset()?;
     assert_eq!(run.tally.xr_devices.get(), 2);
+    run.end()
+}
+
+#[test]
+fn a_driver_with_no_launch_can_outlive_xr_and_still_makes_devices() -> Result<()> {
+    let mut run = Run::start()?;
+    let xr = run.launch.xr.clone().context("no XR")?;
+    run.driver.shut_down()?;
+    xr.enter_xr();
+    run.driver = Driver::new(Some(xr.clone()), run.tally.clone())?;
+    run.driver.signals().set_outlives_xr(true);
+    run.draw_in_headset()?;
+
+    xr.exit_xr();
+    run.draw_flat(3)?;
+    let devices = run.tally.xr_devices.get();
+    xr.enter_xr();
+    run.draw_in_headset()?;
+    run.sim.kill_runtime(Loss::Sudden);
+    run.draw_flat(3)?;
+    run.sim.start_runtime();
+    run.draw_in_headset()?;
+    assert_eq!(run.tally.xr_devices.get(), devices + 1);
+    drop(xr);
     run.end()
 }
 

@@ -76,9 +76,10 @@ pub use tracking::{TrackedHand, TrackedSpace, Tracking};
 /// This crate's items and bevy_ecs's prelude, with the name `bevy_ecs` that its derives need.
 pub mod prelude {
     pub use crate::{
-        Ballistic, Bounds, Grabbable, Grabber, Interaction, Pointer, Rig, SnapTurn,
-        StandardControls, TeleportSurface, Teleporter, TrackedHand, TrackedSpace, Tracking,
-        Velocity, Vibrate, WorldPose, XRCamera, XREvent, XRFrame, XROrigin, XRSystem, XRSystems,
+        Ballistic, BareHands, Bounds, Grabbable, Grabber, Interaction, Pointer, RealRoom,
+        RealSurface, Rig, SnapTurn, StandardControls, TeleportSurface, Teleporter, TrackedHand,
+        TrackedSpace, Tracking, Velocity, Vibrate, WorldAnchor, WorldPose, XRCamera, XREvent,
+        XRFrame, XROrigin, XRSystem, XRSystems,
     };
     pub use bevy_ecs::{self, prelude::*};
 }

@@ -1,4 +1,4 @@
-use std::{path::Path, sync::Arc, time::Duration};
+use std::{fmt, path::Path, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use xr_driver::{BadInput, Body, Launch, Signals};
@@ -29,10 +29,6 @@ pub trait App {
 /// What an app is built from, and may change, before there is a GPU device.
 #[non_exhaustive]
 pub struct Setup {
-    /// The flags, and the way to [read](Launch::read) files.
-    pub launch: Launch,
-    /// The XR system, unless the run is flat throughout. It may not have found a headset yet.
-    pub xr: Option<Arc<dyn XRSystemInterface>>,
     /// The standard actions, and those of the app's own map. Without XR none is bound.
     pub controls: StandardControls,
     /// The passes to draw with. The default draws cubes.
@@ -43,11 +39,23 @@ pub struct Setup {
     pub outlives_xr: bool,
     /// Called on the render thread with each GPU device, also those that replace the first.
     pub on_device: Box<dyn FnMut(&rhi::Device) + Send>,
+    pub(crate) launch: Launch,
+    pub(crate) xr: Option<Arc<dyn XRSystemInterface>>,
     pub(crate) standard_actions: Option<&'static [&'static str]>,
     pub(crate) layers: Vec<Layer>,
 }
 
 impl Setup {
+    /// The flags, and the way to [read](Launch::read) files.
+    pub fn launch(&self) -> &Launch {
+        &self.launch
+    }
+
+    /// The XR system, unless the run is flat throughout. It may not have found a headset yet.
+    pub fn xr(&self) -> Option<&Arc<dyn XRSystemInterface>> {
+        self.xr.as_ref()
+    }
+
     /// Declares the app's own action map beside the standard one, from its TOML:
     /// `include_str!("../actions.toml")`. The file that `--actions` names takes its place.
     pub fn declare_actions(&mut self, toml: &str) -> Result<()> {
@@ -86,7 +94,7 @@ impl Setup {
         }
     }
 
-    /// Adds a layer, which stays for the whole run. Keep the handle to change it.
+    /// Adds a layer, which stays for the whole run. Keep the handle to change it. It cannot be a cube.
     pub fn add_layer(
         &mut self,
         placement: LayerPlacement,
@@ -104,7 +112,14 @@ impl Setup {
     }
 }
 
+impl fmt::Debug for Setup {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Setup").field("settings", &self.settings).finish_non_exhaustive()
+    }
+}
+
 /// One step of an app.
+#[derive(Debug)]
 #[non_exhaustive]
 pub struct Tick<'a> {
     /// The XR frame, while a session gives any. It may be one that nobody sees.
@@ -135,6 +150,7 @@ impl Tick<'_> {
     }
 
     /// Whether either menu button has just been pressed, or its key is down while the view is flat.
+    #[doc(hidden)]
     pub fn presses_menu(&self, controls: &StandardControls) -> bool {
         let is_pressed = |hand| {
             let menu = self.frame.as_ref().zip(controls.hand(hand).menu);

@@ -22,7 +22,7 @@ use crate::{App, Player, Setup, Tick};
 const SLAB: f32 = 0.05;
 
 /// What an entity looks like. It is drawn at the entity's [`WorldPose`].
-#[derive(Component, Clone)]
+#[derive(Component, Clone, Debug)]
 #[require(WorldPose)]
 pub struct Model {
     /// Its size against the mesh's own.
@@ -32,7 +32,7 @@ pub struct Model {
     source: Source,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 enum Source {
     Mesh(ModelId),
     Gltf(Arc<Mutex<rpi_gltf::Model>>),
@@ -71,6 +71,7 @@ impl Model {
 /// The scene that each frame of a [`Game`] starts from: assets, sun, sky, lights, particles, labels
 /// and any objects that are no entity's.
 #[derive(Resource, Debug, Default)]
+#[expect(clippy::exhaustive_structs, reason = "the scene itself can grow")]
 pub struct BaseScene(pub Scene);
 
 /// An [`App`] made of [`xr_ecs`]: the [`Player`] can grab, throw, point, teleport and turn, and each
@@ -175,6 +176,12 @@ impl Game {
     /// Adds systems that run after tracking and the interactions.
     pub fn add_systems<M>(&mut self, systems: impl IntoScheduleConfigs<ScheduleSystem, M>) {
         self.schedule.add_systems(systems.in_set(XRSystems::Game));
+    }
+}
+
+impl std::fmt::Debug for Game {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Game").field("world", &self.world).finish_non_exhaustive()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 use rpi::{LayerSource, Scene, Sign, Texture};
 use xr_interface::{
@@ -73,6 +73,7 @@ impl Layer {
         placement: LayerPlacement,
         content: LayerContent,
     ) -> Result<Self> {
+        ensure!(placement.shape != LayerShape::Cube, "a cube layer needs six pictures, not one");
         let descriptor = LayerDescriptor::new(extent(placement.shape, &content), placement);
         let id = xr.as_ref().map(|xr| xr.create_layer(&descriptor)).transpose()?;
         let state = Arc::new(Mutex::new(State { content, placement, changed: true }));
@@ -100,6 +101,7 @@ impl Layer {
     }
 
     /// Draws the content if the runtime does not have it.
+    #[inline(never)]
     pub(crate) fn refresh(
         &self,
         frame: &mut BegunFrame,
@@ -134,6 +136,7 @@ impl Layer {
     }
 
     /// What shows in its place outside the headset. Inside, the layer covers it.
+    #[inline(never)]
     pub(crate) fn stand_in(&self) -> Option<rpi::Label> {
         let State { content, placement, .. } = &*self.state.lock();
         let covers = placement.visible && !placement.transparent && placement.order >= 0;

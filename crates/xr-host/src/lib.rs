@@ -15,6 +15,7 @@
 //!     })
 //! }
 //! ```
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::exhaustive_structs)]
 #![forbid(unsafe_code)]
 
 mod app;
@@ -32,7 +33,7 @@ pub use game::{BaseScene, Game, Model};
 pub use layer::{Layer, LayerContent};
 pub use options::Options;
 pub use player::Player;
-pub use xr_driver::{BadInput, Body, Controller, Launch, Profile};
+pub use xr_driver::{BadInput, Body, Launch, Profile};
 
 use anyhow::Result;
 

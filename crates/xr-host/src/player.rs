@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use bevy_ecs::prelude::*;
 use glam::{Mat4, Quat, Vec2, Vec3};
-use rpi::{Assets, Material, ModelId, Scene, Shape};
+use rpi::{Assets, Material, MeshBuilder, ModelId, Scene};
 use xr_ecs::{
     BareHands, Controller, Grabbable, Grabber, Interaction, Pointer, Rig, StandardControls,
     Teleporter, TrackedSpace, Tracking, Vibrate, WorldPose, XRFrame, XRSystems,
@@ -51,16 +51,16 @@ impl Player {
             .map(|round| (Vec2::X * 0.3 + round * 0.015).to_array())
             .collect();
         let skin = skin();
-        let mut add = |shape: Shape, material| assets.add(shape.into_mesh()?, material);
+        let mut add = |shape: MeshBuilder, material| assets.add(shape.into_mesh()?, material);
         Ok(Self {
             controller: add(controller(), Material::new([1.0; 3], 0.0, 0.35))?,
-            beam: add(Shape::lathe(6, &[[0.5, 0.0], [0.5, 1.0]]), light)?,
-            dot: add(Shape::sphere(0.008, 10), light)?,
+            beam: add(MeshBuilder::lathe(6, &[[0.5, 0.0], [0.5, 1.0]]), light)?,
+            dot: add(MeshBuilder::sphere(0.008, 10), light)?,
             skin: [
-                add(Shape::sphere(1.0, 10), skin)?,
-                add(Shape::lathe(10, &[[1.0, 0.0], [1.0, 1.0]]), skin)?,
+                add(MeshBuilder::sphere(1.0, 10), skin)?,
+                add(MeshBuilder::lathe(10, &[[1.0, 0.0], [1.0, 1.0]]), skin)?,
             ],
-            landing_ring: add(Shape::lathe(40, &ring), light)?,
+            landing_ring: add(MeshBuilder::lathe(40, &ring), light)?,
             rig: Rig::spawn(world, &controls)?,
         })
     }
@@ -178,7 +178,7 @@ fn beam(from: Vec3, to: Vec3, width: f32) -> Mat4 {
 }
 
 /// In the grip's frame, whose -Z runs up the handle towards the thumb.
-fn controller() -> Shape {
+fn controller() -> MeshBuilder {
     let (shell, face) = ([204, 204, 204, 255], [5, 6, 9, 255]);
     let handle = [[0.0, -0.065], [0.01, -0.062], [0.016, -0.052], [0.019, -0.01], [0.018, 0.035]];
     let head = [[0.0, -0.018], [0.02, -0.015], [0.029, -0.007], [0.031, 0.0], [0.029, 0.003]];
@@ -187,12 +187,12 @@ fn controller() -> Shape {
     let on_top = |x, y, z| {
         on_handle * Mat4::from_rotation_x(-0.2) * Mat4::from_translation(Vec3::new(x, y, z))
     };
-    let (button, top) = (|| Shape::sphere(0.005, 10), on_top(0.0, 0.0, 0.0));
+    let (button, top) = (|| MeshBuilder::sphere(0.005, 10), on_top(0.0, 0.0, 0.0));
     let parts = [
-        (Shape::lathe(16, &handle), Mat4::from_rotation_x(-FRAC_PI_2), shell),
-        (Shape::lathe(24, &head), top, shell),
-        (Shape::lathe(24, &[[0.029, 0.003], [0.0, 0.004]]), top, face),
-        (Shape::lathe(12, &stick), on_top(0.0, 0.0, -0.01), [20, 24, 36, 255]),
+        (MeshBuilder::lathe(16, &handle), Mat4::from_rotation_x(-FRAC_PI_2), shell),
+        (MeshBuilder::lathe(24, &head), top, shell),
+        (MeshBuilder::lathe(24, &[[0.029, 0.003], [0.0, 0.004]]), top, face),
+        (MeshBuilder::lathe(12, &stick), on_top(0.0, 0.0, -0.01), [20, 24, 36, 255]),
         (button(), on_top(-0.011, 0.003, 0.012), [13, 140, 179, 255]),
         (button(), on_top(0.011, 0.003, 0.012), [230, 77, 13, 255]),
     ];

@@ -120,11 +120,19 @@ fn a_label_stands_in_for_a_sign_in_a_capture_with_and_without_xr() -> Result<()>
 }
 
 #[test]
+fn a_cube_layer_is_refused_when_it_is_added() {
+    let cube = LayerPlacement::new(LayerShape::Cube, Pose::IDENTITY);
+    let square = Texture::srgb([1, 1], vec![255; 4]).unwrap();
+    let error = run(&[], |setup| setup.add_layer(cube, square).map(|_| Empty)).unwrap_err();
+    assert!(error.to_string().contains("six pictures"), "{error}");
+}
+
+#[test]
 fn an_action_that_is_missing_is_named_and_is_bad_input_only_in_the_users_file() -> Result<()> {
     let ask_for = |name| {
         move |setup: &mut Setup| {
             setup.declare_actions(MAP)?;
-            assert_eq!(setup.action::<bool>(name)?.is_some(), setup.xr.is_some());
+            assert_eq!(setup.action::<bool>(name)?.is_some(), setup.xr().is_some());
             Ok(Empty)
         }
     };

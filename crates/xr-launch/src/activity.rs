@@ -15,6 +15,7 @@ const POLL_PERIOD: Duration = Duration::from_millis(100);
 
 /// What Android tells an activity, as far as it matters here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(clippy::exhaustive_enums, reason = "hidden, and so no promise")]
 pub enum Lifecycle {
     /// The app is in the foreground.
     Resume,

@@ -83,7 +83,7 @@ impl Flags {
         options.frames = self.frames;
         options.no_window = self.no_window;
         options.headset = self.headset;
-        options.room = self.sim_room;
+        options.sim_room = self.sim_room;
         options.record = self.record;
         options.replay = self.replay;
         options.capture = self.capture;
@@ -132,8 +132,8 @@ pub fn parse_arguments<A: Args>(
 /// A launch with no XR yet, whose flags' files are fit to use together.
 pub(crate) fn new_launch(name: &'static str, options: Options) -> anyhow::Result<Launch> {
     let launch = Launch::new(name, options);
-    let Options { headset, room, replay, actions, capture, record, .. } = &launch.options;
-    for path in [headset, room, replay, actions].into_iter().flatten() {
+    let Options { headset, sim_room, replay, actions, capture, record, .. } = &launch.options;
+    for path in [headset, sim_room, replay, actions].into_iter().flatten() {
         launch.claim_input(path)?;
     }
     for (flag, path) in [("--capture", capture), ("--record", record)] {

@@ -19,6 +19,7 @@
 //!
 //! On a desktop, tests run the same game on the simulator with `Playtest`, an engine of their own
 //! with `join`, and XR alone, with no GPU, with `Headless`.
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::exhaustive_structs)]
 
 #[doc(hidden)]
 pub mod activity;
@@ -51,7 +52,7 @@ pub use modules::Modules;
 pub use testing::{Headless, Playtest, join, join_with};
 #[cfg(not(target_os = "android"))]
 pub use wiring::{connect, connect_with};
-pub use xr_driver::{BadInput, Launch, Options};
+pub use xr_driver::{BadInput, Launch, Options, Profile};
 #[cfg(not(target_os = "android"))]
 pub use xr_sim;
 

@@ -51,7 +51,7 @@ fn check_combination(options: &Options) -> Result<()> {
     if options.headset.is_some() && options.xr != "sim" {
         log::warn!("--headset has no effect without -xr=sim");
     }
-    if options.room.is_some() && options.xr != "sim" {
+    if options.sim_room.is_some() && options.xr != "sim" {
         log::warn!("--sim-room has no effect without -xr=sim");
     }
     if options.actions.is_some() && options.xr == "none" {
@@ -73,7 +73,7 @@ fn simulator(options: &Options) -> Result<Simulator> {
     let headset = options.headset.as_ref().map(Headset::load).transpose();
     let simulator =
         Simulator::new(headset.map_err(BadInput::error)?.unwrap_or_else(Headset::quest2));
-    if let Some(path) = &options.room {
+    if let Some(path) = &options.sim_room {
         simulator.set_room(&xr_sim::Room::load(path).map_err(BadInput::error)?);
     }
     if let Some(path) = &options.replay {

@@ -81,8 +81,8 @@ impl Simulator {
     /// the session and the instance, and sends events that nobody knows. It also chooses the
     /// [`Quirks`](crate::Quirks) for image counts, their order and the frames before it is in step.
     ///
-    /// The seed is printed to standard error, which a failed test shows. The same seed makes the
-    /// same trouble at the same frames.
+    /// The seed is printed to standard error, which a failed test shows. Within a release, the
+    /// same seed makes the same trouble at the same frames.
     pub fn turn_hostile(&self, seed: u64) {
         eprintln!("xr-sim: hostile, with seed {seed}");
         let mut hostile = Hostile { random: seed, current: None, frames_left: 0, history: vec![] };

@@ -66,7 +66,7 @@ pub use format::Format;
 pub use headset::{BlendMode, FileError, Headset, HiddenArea, Mesh, TakeOff, View};
 pub use picture::{DepthPicture, Picture, PictureError};
 pub use pose::{Fov, Pose};
-pub use quirks::{FrameTiming, Quirks, Runtime};
+pub use quirks::{FrameTiming, KnownRuntime, Quirks};
 pub use replay::Recording;
 pub use report::{
     Depth, Frame, Haptic, Layer, LiveHandles, LoggedCall, MotionVectors, ProjectionView,

@@ -10,7 +10,7 @@ use crate::Call;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub enum Runtime {
+pub enum KnownRuntime {
     /// Pico's, on a Pico 4.
     Pico,
     /// Meta's, on a PC.
@@ -82,18 +82,18 @@ pub struct Quirks {
 
 impl Quirks {
     /// What a runtime has been reported to do. Its later versions may have been mended.
-    pub fn of(runtime: Runtime) -> Self {
+    pub fn of(runtime: KnownRuntime) -> Self {
         let mut quirks = Self::default();
         match runtime {
             // One list in KhronosGroup/OpenXR-Inventory serves models with and without a tracker.
-            Runtime::Pico => quirks.lacks_eye_tracker = true,
-            Runtime::QuestLink => {
+            KnownRuntime::Pico => quirks.lacks_eye_tracker = true,
+            KnownRuntime::QuestLink => {
                 // https://github.com/BastiaanOlij/godot/pull/13
                 quirks.vulkan_versions[1] = (1, 0);
                 // https://github.com/GodotVR/godot_openxr_for_godot_3.x/issues/173
                 quirks.garbles_period = true;
             }
-            Runtime::SteamVr => {
+            KnownRuntime::SteamVr => {
                 // https://github.com/KhronosGroup/OpenXR-SDK-Source/issues/369
                 quirks.vulkan_versions[1] = (1, 2);
                 // https://github.com/cmbruns/pyopenxr/issues/132

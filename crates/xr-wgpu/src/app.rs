@@ -7,12 +7,14 @@ use xr_driver::Launch;
 use xr_interface::{Actions, Event, FrameState, LayerDescriptor, LayerId, Pose, XRSystemInterface};
 
 /// A layer that `run` keeps drawn.
+#[derive(Debug)]
 pub(crate) struct Layer {
     pub(crate) id: LayerId,
     pub(crate) has_changed: bool,
 }
 
 /// What a game declares before its first frame.
+#[derive(Debug)]
 pub struct Setup<'a> {
     pub(crate) launch: &'a Launch,
     pub(crate) xr: Option<&'a Arc<dyn XRSystemInterface>>,
@@ -45,6 +47,7 @@ impl<'a> Setup<'a> {
 }
 
 /// One step of a game.
+#[derive(Debug)]
 #[non_exhaustive]
 pub struct Tick<'a> {
     /// The XR system. `None` with `-xr=none`.

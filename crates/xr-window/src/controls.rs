@@ -76,7 +76,7 @@ impl Controls {
     }
 
     /// Takes in an event, on any thread. It calls no runtime.
-    pub fn take(&self, launch: &Launch, input: Input<'_>) {
+    pub fn handle(&self, launch: &Launch, input: Input<'_>) {
         let state = &mut *self.0.lock();
         match input {
             Input::Key(key, down) => match hold_of(key) {
@@ -107,7 +107,7 @@ impl Controls {
             (body, std::mem::take(&mut state.requests))
         };
         if let Some(user) = &launch.user {
-            user.pose(&body);
+            user.set_body(&body);
         }
         for request in requests {
             match (request, &launch.user, &launch.xr) {

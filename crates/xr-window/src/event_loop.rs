@@ -101,7 +101,7 @@ impl ApplicationHandler for Server<'_> {
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(window) = &self.window else { return };
-        let take = |input: Input<'_>| window.controls.take(self.launch, input);
+        let take = |input: Input<'_>| window.controls.handle(self.launch, input);
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.launch.signals.quit(),
             WindowEvent::Resized(size) => window.state.lock().extent = size.into(),

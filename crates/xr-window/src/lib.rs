@@ -16,6 +16,7 @@
 //! })
 //! # }
 //! ```
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::exhaustive_structs)]
 #![cfg_attr(target_os = "android", allow(dead_code, reason = "there is no window"))]
 
 #[cfg(windows)]
@@ -100,6 +101,7 @@ impl Window {
     }
 
     /// Does [`Controls::follow`].
+    #[inline(never)]
     pub fn follow_input(&self, launch: &Launch) -> Body {
         self.controls.follow(launch)
     }

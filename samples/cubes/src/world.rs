@@ -91,12 +91,12 @@ impl Cubes {
     pub fn new(setup: &mut Setup) -> Result<Self> {
         setup.outlives_xr = true;
         let (mut world, mut schedule) = (World::new(), Schedule::default());
-        xr_ecs::install(&mut world, &mut schedule, setup.xr.clone());
+        xr_ecs::install(&mut world, &mut schedule, setup.xr().cloned());
         schedule.add_systems(vibrate_while_squeezed.in_set(XRSystems::Game));
         world.insert_resource(setup.controls.clone());
-        if let Some(xr) = setup.xr.as_deref() {
+        if let Some(xr) = setup.xr() {
             for marks in Marks::ALL {
-                if let Some(space) = marks.create_space(xr, &setup.controls)? {
+                if let Some(space) = marks.create_space(&**xr, &setup.controls)? {
                     world.spawn((marks, TrackedSpace::new(space)));
                 }
             }

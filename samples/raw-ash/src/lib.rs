@@ -15,7 +15,7 @@ mod device;
 mod painter;
 
 use anyhow::{Result, ensure};
-use xr_driver::{BadInput, Driver, Failure, Graphics, Launch, XRFrame};
+use xr_driver::{BadInput, Driver, Failure, FrameToDraw, Graphics, Launch};
 use xr_interface::{GraphicsApi, XRSystemInterface};
 
 pub use crate::device::Device;
@@ -34,7 +34,7 @@ pub fn run(launch: &Launch) -> Result<()> {
     let mut launch = launch.clone();
     launch.options.no_window = true;
     let mut driver = Driver::<Gpu>::for_launch(&launch, ())?;
-    ensure!(matches!(driver.graphics(), Some(Gpu(Some(_)))), "raw-ash has no flat mode");
+    ensure!(matches!(driver.graphics_mut(), Some(Gpu(Some(_)))), "raw-ash has no flat mode");
 
     while !driver.should_quit() {
         let frame = driver.wait(|event| log::debug!("{event:?}"));
@@ -60,7 +60,7 @@ impl Graphics for Gpu {
 }
 
 impl Gpu {
-    fn draw(&mut self, frame: Option<XRFrame<'_>>) -> Result<bool, Failure> {
+    fn draw(&mut self, frame: Option<FrameToDraw<'_>>) -> Result<bool, Failure> {
         let (Some(painter), Some((xr, frame))) = (&mut self.0, frame) else { return Ok(false) };
         for group in 0..frame.groups.len() {
             let Some(target) = xr.begin_xr_view(frame, group)? else { return Ok(false) };

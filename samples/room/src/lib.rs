@@ -26,7 +26,7 @@ pub fn run(launch: Launch, flags: Flags) -> Result<()> {
         game.use_bare_hands();
         game.use_runtime_models();
         game.use_real_room(setup)?;
-        target::add(&mut game, setup.launch.data_folder.join(flags.save))?;
+        target::add(&mut game, setup.launch().data_folder.join(flags.save))?;
         balls::add(&mut game)?;
         Ok(game)
     })

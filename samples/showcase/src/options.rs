@@ -57,23 +57,23 @@ impl Content {
     /// Chooses the pipeline and the renderer's settings.
     pub(crate) fn configure(&self, setup: &mut Setup) -> Result<()> {
         for path in [&self.model, &self.pipeline].into_iter().flatten() {
-            setup.launch.claim_input(path)?;
+            setup.launch().claim_input(path)?;
         }
         setup.pipeline = match &self.pipeline {
-            None if setup.launch.options.profile == Profile::Quest => Pipeline::mobile(),
+            None if setup.launch().options.profile == Profile::Quest => Pipeline::mobile(),
             None => Pipeline::desktop(),
             Some(name) if name.as_os_str() == "desktop" => Pipeline::desktop(),
             Some(name) if name.as_os_str() == "mobile" => Pipeline::mobile(),
             Some(path) => Pipeline::load(path).map_err(BadInput::error)?,
         };
+        let gaze = setup.xr().filter(|_| self.gaze);
+        let gaze = gaze.map(|xr| xr.create_space(SpaceDescriptor::EyeGaze)).transpose()?;
         let settings = &mut setup.settings;
         settings.overlay = self.overlay;
         settings.dynamic_resolution = self.dynamic_resolution;
         settings.draw_per_object = self.draw_per_object;
         settings.repeat_frame_passes = self.repeat_frame_passes;
-        if let Some(xr) = setup.xr.as_deref().filter(|_| self.gaze) {
-            settings.gaze = Some(xr.create_space(SpaceDescriptor::EyeGaze)?);
-        }
+        settings.gaze = gaze;
         Ok(())
     }
 }

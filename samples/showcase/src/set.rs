@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use glam::Mat4;
-use rpi::{Assets, Material, Mesh, ModelId, Object, Scene, Shape};
+use rpi::{Assets, Material, Mesh, MeshBuilder, ModelId, Object, Scene};
 
 type Animated = Box<dyn FnMut(&mut Scene)>;
 
@@ -21,7 +21,7 @@ impl Set {
         Arc::make_mut(&mut self.still.assets)
     }
 
-    pub(crate) fn model(&mut self, shape: Shape, material: Material) -> Result<ModelId> {
+    pub(crate) fn model(&mut self, shape: MeshBuilder, material: Material) -> Result<ModelId> {
         self.model_of(shape.into_mesh()?, material)
     }
 
@@ -34,7 +34,7 @@ impl Set {
     }
 
     /// Places a shape that was made where it belongs.
-    pub(crate) fn add(&mut self, shape: Shape, material: Material) -> Result<&mut Object> {
+    pub(crate) fn add(&mut self, shape: MeshBuilder, material: Material) -> Result<&mut Object> {
         let model = self.model(shape, material)?;
         Ok(self.place(model, Mat4::IDENTITY))
     }

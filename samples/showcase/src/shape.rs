@@ -3,14 +3,14 @@
 use std::f32::consts::TAU;
 
 use glam::{Mat3, Mat4, Vec2, Vec3};
-use rpi::{Shape, Vertex};
+use rpi::{MeshBuilder, Vertex};
 
 /// The point at `angle` about the Y axis. Zero is straight ahead, along -Z, and more is to the left.
 pub(crate) fn around(angle: f32, radius: f32, height: f32) -> Vec3 {
     Vec3::new(-angle.sin() * radius, height, -angle.cos() * radius)
 }
 
-/// What the garden adds to [`Shape`].
+/// What the garden adds to [`MeshBuilder`].
 pub(crate) trait Modelling {
     /// A ring about the Y axis.
     fn torus(radius: f32, thickness: f32, segments: u32) -> Self;
@@ -32,7 +32,7 @@ pub(crate) trait Modelling {
     fn edited(self, edit: impl FnMut(&mut Vertex)) -> Self;
 }
 
-impl Modelling for Shape {
+impl Modelling for MeshBuilder {
     fn torus(radius: f32, thickness: f32, segments: u32) -> Self {
         Self::surface(segments, 10, |u, v| {
             around(u * TAU, radius + thickness * (v * TAU).cos(), thickness * (v * TAU).sin())
@@ -130,8 +130,8 @@ mod tests {
     #[test]
     fn solids_face_outwards_and_are_closed() {
         for (name, shape, volume) in [
-            ("box", Shape::rounded_box(Vec3::new(1.0, 2.0, 3.0), 0.01), 48.0),
-            ("icosahedron", Shape::icosahedron(), 2.536),
+            ("box", MeshBuilder::rounded_box(Vec3::new(1.0, 2.0, 3.0), 0.01), 48.0),
+            ("icosahedron", MeshBuilder::icosahedron(), 2.536),
         ] {
             let points: Vec<_> = (shape.indices.iter())
                 .map(|&index| Vec3::from(shape.vertices[index as usize].position))

@@ -25,7 +25,7 @@ impl Showcase {
         setup.outlives_xr = true;
         content.configure(setup)?;
         let (mut world, mut schedule) = (World::new(), Schedule::default());
-        xr_ecs::install(&mut world, &mut schedule, setup.xr.clone());
+        xr_ecs::install(&mut world, &mut schedule, setup.xr().cloned());
         xr_ecs::install_interactions(&mut world, &mut schedule);
         world.insert_resource(setup.controls.clone());
 

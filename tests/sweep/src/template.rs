@@ -1,4 +1,4 @@
-//! What both templates of `cargo xr new` show: something red to pick up, and a sign on a layer.
+//! What the templates of `cargo xr new` show: something red to pick up, and a sign on a layer.
 
 use anyhow::{Context, Result, ensure};
 use xr_launch::Playtest;

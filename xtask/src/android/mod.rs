@@ -27,7 +27,7 @@ const DEBIAN_SDK: [(&str, &str); 5] = [
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// The sample's package: cubes or showcase
+    /// The sample's package: cubes, showcase or room
     sample: String,
     /// Build without optimisation
     #[arg(long)]

@@ -9,7 +9,7 @@ use bevy::render::render_resource::PipelineCache;
 use bevy::render::texture::GpuImage;
 use bevy::render::view::{ViewDepthStencilTexture, ViewTarget};
 use bevy::render::{GpuResourceAppExt, RenderApp};
-use xr_driver::{Failure, XRFrame};
+use xr_driver::{Failure, FrameToDraw};
 use xr_interface::Pose;
 use xr_wgpu::wgpu30::{Graphics, Target, wgpu};
 
@@ -55,7 +55,7 @@ impl Copier<'_, '_> {
     pub(super) fn draw_headset(
         &mut self,
         graphics: &mut Graphics<DeviceNumber>,
-        (xr, frame): XRFrame<'_>,
+        (xr, frame): FrameToDraw<'_>,
         turn: &Turn,
     ) -> Result<bool, Failure> {
         let is_whole =

@@ -12,21 +12,20 @@ use bevy::render::renderer::{RenderAdapter, RenderAdapterInfo, RenderInstance, R
 use bevy::render::settings::{RenderResources, WgpuSettings};
 use bevy::render::sync_world::{MainEntity, RenderEntity};
 use xr_driver::{Destination, Launch, Profile};
-use xr_interface::{ImageUsage, LatchMargin};
-use xr_wgpu::wgpu30::{Gpu, wgpu};
+use xr_interface::ImageUsage;
+use xr_wgpu::wgpu30::{Config, Gpu, wgpu};
 
 use super::{Submitter, mirror};
-use crate::XRConfig;
 use crate::outcome::Outcome;
 use crate::turn::Turn;
 
 /// Tells one GPU device from the next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct DeviceNumber(u64);
+pub(crate) struct DeviceNumber(u64);
 
-pub(crate) fn default_config(launch: &Launch, outcome: &Outcome) -> XRConfig {
+pub(crate) fn default_config(launch: &Launch, outcome: &Outcome) -> Config<DeviceNumber> {
     let mut made = 0;
-    let mut config = XRConfig::new(move |_| {
+    let mut config = Config::new(move |_| {
         made += 1;
         Ok(DeviceNumber(made))
     });
@@ -35,7 +34,6 @@ pub(crate) fn default_config(launch: &Launch, outcome: &Outcome) -> XRConfig {
     config.gpu.validation = outcome.validation.clone();
     config.gpu.flags &= WgpuSettings::default().instance_flags;
     config.gpu.device = Arc::new(as_bevy_would);
-    config.late_latch = Some(LatchMargin::default());
     config.captures = options.capture.is_some();
     config.tests_depth = false;
     config.swapchains.color_usage.set(ImageUsage::COPY_SRC, !options.no_window);

@@ -22,7 +22,7 @@ use bevy::render::{Render, RenderApp, RenderScheduleOrder, RenderStartup, Render
 use xr_interface::BegunFrame;
 use xr_wgpu::wgpu30::wgpu;
 
-pub use self::device::DeviceNumber;
+use self::device::DeviceNumber;
 pub(crate) use self::device::default_config;
 pub use self::occlusion::XROcclusion;
 pub(crate) use self::submit::Submitter;

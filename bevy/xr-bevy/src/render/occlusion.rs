@@ -17,7 +17,18 @@ use crate::turn::Turn;
 /// depth. It is off at first.
 #[derive(Resource, ExtractResource, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[extract_app(RenderApp)]
-pub struct XROcclusion(pub bool);
+#[non_exhaustive]
+pub struct XROcclusion {
+    /// Whether they do.
+    pub enabled: bool,
+}
+
+impl XROcclusion {
+    /// They hide it.
+    pub const ON: Self = Self { enabled: true };
+    /// They do not.
+    pub const OFF: Self = Self { enabled: false };
+}
 
 #[derive(Resource, Default)]
 struct Measured(Option<Occluder>);
@@ -36,7 +47,7 @@ fn measure(
     (launch, wanted): (Res<XRLaunch>, Res<XROcclusion>),
     (mut submitter, mut begun, mut measured): (ResMut<Submitter>, ResMut<Begun>, ResMut<Measured>),
 ) {
-    let frame = launch.xr.as_deref().zip(begun.0.as_mut()).filter(|_| wanted.0);
+    let frame = launch.xr.as_deref().zip(begun.0.as_mut()).filter(|_| wanted.enabled);
     measured.0 = frame.and_then(|frame| submitter.measure_occluder(frame));
 }
 

@@ -6,15 +6,15 @@ use anyhow::{Context, Result};
 use bevy::platform::cell::SyncCell;
 use bevy::prelude::{Res, ResMut, Resource, SubApp};
 use bevy::render::RenderPlugin;
-use xr_driver::{Destination, Driver, Failure, Launch, XRFrame};
-use xr_interface::{BegunFrame, DepthRange};
-use xr_wgpu::wgpu30::{Gpu, Graphics, Occluder};
+use xr_driver::{Destination, Driver, Failure, FrameToDraw, Launch};
+use xr_interface::BegunFrame;
+use xr_wgpu::wgpu30::{Config, Gpu, Graphics, Occluder};
 
 use super::copy::Copier;
 use super::{Begun, DeviceNumber, device};
+use crate::XRLaunch;
 use crate::outcome::Outcome;
 use crate::turn::Turn;
-use crate::{XRConfig, XRLaunch};
 
 /// How many frames a new device may spend on its first pipelines. The runtime shows its own picture
 /// meanwhile, where Bevy's would be half drawn.
@@ -31,8 +31,11 @@ pub(crate) struct Submitter {
 }
 
 impl Submitter {
-    pub(crate) fn new(launch: &Launch, mut config: XRConfig, outcome: Outcome) -> Result<Self> {
-        config.depth_range = DepthRange::infinite_reversed(config.depth_range.near);
+    pub(crate) fn new(
+        launch: &Launch,
+        config: Config<DeviceNumber>,
+        outcome: Outcome,
+    ) -> Result<Self> {
         let driver = SyncCell::new(Driver::for_launch(launch, config)?);
         let (device, launch) = (DeviceNumber::default(), launch.clone());
         Ok(Self { driver, device, loading_frames: 0, launch, outcome })
@@ -54,17 +57,17 @@ impl Submitter {
     }
 
     pub(super) fn graphics(&mut self) -> Option<&mut Graphics<DeviceNumber>> {
-        self.driver.get().graphics()
+        self.driver.get().graphics_mut()
     }
 
     pub(super) fn has_new_device(&mut self) -> bool {
-        self.driver.get().graphics().is_some_and(|it| *it.renderer() != self.device)
+        self.driver.get().graphics_mut().is_some_and(|it| *it.renderer_mut() != self.device)
     }
 
     /// The driver's device, for Bevy to use from now on.
     pub(super) fn take_device(&mut self) -> Option<Gpu> {
-        let graphics = self.driver.get().graphics()?;
-        (self.device, self.loading_frames) = (*graphics.renderer(), LOADING_FRAMES);
+        let graphics = self.driver.get().graphics_mut()?;
+        (self.device, self.loading_frames) = (*graphics.renderer_mut(), LOADING_FRAMES);
         Some(graphics.gpu().clone())
     }
 
@@ -73,9 +76,9 @@ impl Submitter {
         self.launch.options.no_window && self.launch.options.xr != "openxr"
     }
 
-    pub(super) fn measure_occluder(&mut self, frame: XRFrame<'_>) -> Option<Occluder> {
-        let graphics = self.driver.get().graphics()?;
-        let is_bevys = *graphics.renderer() == self.device;
+    pub(super) fn measure_occluder(&mut self, frame: FrameToDraw<'_>) -> Option<Occluder> {
+        let graphics = self.driver.get().graphics_mut()?;
+        let is_bevys = *graphics.renderer_mut() == self.device;
         // The end of the frame finds out what has become of the device.
         is_bevys.then(|| graphics.measure_occluder(frame).ok()?)?
     }
@@ -86,10 +89,10 @@ impl Submitter {
         turn: &Turn,
         copier: &mut Copier,
     ) -> Result<(), Failure> {
-        let Some(graphics) = self.driver.get().graphics() else { return Ok(()) };
+        let Some(graphics) = self.driver.get().graphics_mut() else { return Ok(()) };
         let xr = self.launch.xr.as_deref();
         let is_drawn = match (turn.destination, xr.zip(frame.as_mut())) {
-            _ if *graphics.renderer() != self.device => false,
+            _ if *graphics.renderer_mut() != self.device => false,
             _ if self.loading_frames > 0 && copier.is_loading() => {
                 self.loading_frames -= 1;
                 false

@@ -14,7 +14,7 @@ fn a_real_box_hides_what_is_behind_it_until_that_is_switched_off() -> Result<()>
     let mut game = start("quest3", |app| {
         spawn(app, Cuboid::new(9.0, 9.0, 0.1), unlit(GREEN), Vec3::Z * -2.0);
         spawn(app, Sphere::new(0.05), unlit(RED), IN_FRONT);
-        app.insert_resource(XROcclusion(true));
+        app.insert_resource(XROcclusion::ON);
     })?;
     let mut room = Room::furnished();
     room.furniture = vec![Furniture::new(Label::Other, [-0.3, 1.3, -1.0], [0.6, 0.8, 0.2])];
@@ -32,7 +32,7 @@ fn a_real_box_hides_what_is_behind_it_until_that_is_switched_off() -> Result<()>
             assert!(is_mostly(channel, color), "{point:?} is {color:?}");
         }
     }
-    game.app.insert_resource(XROcclusion(false));
+    game.app.insert_resource(XROcclusion::OFF);
     game.step(1)?;
     assert!(is_mostly(1, game.color_toward(HIDDEN)?));
     game.quit()

@@ -1,18 +1,18 @@
 //! What a host hands over to be drawn. None of it holds a GPU object, so it outlives a device.
 
 mod assets;
+mod builder;
 mod effects;
 mod light;
 mod material;
 mod mesh;
-mod shape;
 
 pub use assets::{Assets, MaterialId, MeshId, ModelId, TextureId};
+pub use builder::MeshBuilder;
 pub use effects::{Emitter, Label, Sign};
 pub use light::{Cone, PointLight, Sky, Sun};
 pub use material::{AlphaMode, Material, Texture};
 pub use mesh::{Mesh, MorphDelta, SkinWeights, Vertex};
-pub use shape::Shape;
 
 use std::sync::Arc;
 use xr_interface::{Matrix, Pose, SpaceId};

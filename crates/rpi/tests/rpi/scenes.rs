@@ -2,8 +2,8 @@
 
 use glam::{Mat4, Vec3};
 use rpi::{
-    AlphaMode, Assets, Cube, Emitter, Label, Material, Mesh, ModelId, Object, PointLight, Scene,
-    Shape, SkinWeights, Texture,
+    AlphaMode, Assets, Cube, Emitter, Label, Material, Mesh, MeshBuilder, ModelId, Object,
+    PointLight, Scene, SkinWeights, Texture,
 };
 use std::{f32::consts::PI, sync::Arc};
 use xr_interface::Pose;
@@ -15,7 +15,7 @@ pub(crate) fn square() -> Mesh {
 
 /// A ball one unit across.
 pub(crate) fn ball() -> Mesh {
-    Shape::sphere(0.5, 24).into_mesh().unwrap()
+    MeshBuilder::sphere(0.5, 24).into_mesh().unwrap()
 }
 
 pub(crate) fn model(assets: &mut Assets, mesh: Mesh, material: Material) -> ModelId {

@@ -74,7 +74,7 @@ fn dynamic_resolution_draws_no_more_than_the_runtime_recommends() {
     let settings = settings(|s| (s.dynamic_resolution, s.gpu_budget) = (true, Some(Duration::MAX)));
     let mut rig = Rig::new(Headset::quest2().scaled(0.1), &Pipeline::cubes(), settings);
     let sizes = [None, Some([108, 119]), None].map(|advice| {
-        rig.sim.recommend_size(advice);
+        rig.sim.set_recommended_size(advice);
         rig.draw(&one_cube());
         rig.sim.last_frame().unwrap().views()[1].image.size
     });

@@ -29,6 +29,7 @@ impl CacheFile {
     }
 
     /// After each frame, since Android ends an app with no notice.
+    #[inline(never)]
     pub(super) fn save_if_grown(&mut self, device: &rhi::Device) {
         let made = device.pipelines_made();
         if std::mem::replace(&mut self.saved, made) != made

@@ -103,6 +103,7 @@ impl Rendering<'_> {
         Ok((xr.end_frame(frame).is_ok() && has_picture).then_some(drawn))
     }
 
+    #[inline(never)]
     fn draw_flat(&mut self, packet: &FramePacket, capture: bool) -> rpi::Result<Drawn> {
         let extent = self.window.and_then(Window::extent).unwrap_or(DEFAULT_EXTENT);
         let aspect = extent[0] as f32 / extent[1] as f32;
@@ -118,16 +119,17 @@ impl Rendering<'_> {
     /// Saves what was asked for, leaves XR, and destroys the device.
     pub(super) fn shut_down(mut self) -> Result<()> {
         // Files come first, since a runtime may hang on the way out.
-        let read = self.driver.graphics().map_or(Ok(()), |Gpu { renderer, encoder, .. }| {
-            self.outputs.read_back(renderer, encoder)
-        });
+        let read =
+            self.driver.graphics_mut().map_or(Ok(()), |Gpu { renderer, encoder, .. }| {
+                self.outputs.read_back(renderer, encoder)
+            });
         let saved = read.and(self.outputs.save(self.launch));
         saved.and(self.driver.shut_down())
     }
 }
 
 fn current(driver: &mut Driver<Gpu>) -> &mut Gpu {
-    driver.graphics().expect("the loop ends when a device cannot be made")
+    driver.graphics_mut().expect("the loop ends when a device cannot be made")
 }
 
 fn frame_options<'a>(

@@ -79,6 +79,7 @@ impl Serialize for Series {
 }
 
 impl Report {
+    #[inline(never)]
     pub(super) fn add_frame(
         &mut self,
         drawn: Drawn,

@@ -65,6 +65,7 @@ impl Trace {
     }
 
     /// GPU times are counters, because their clock is not the CPU's.
+    #[inline(never)]
     pub(super) fn add_gpu_times(&self, stats: &rpi::FrameStats) {
         let Some(frame) = stats.gpu_time else { return };
         let passes = stats.passes.iter().filter_map(|pass| Some((&*pass.name, pass.gpu_time?)));

@@ -15,7 +15,7 @@ const LONGEST_GAP: u64 = 24;
 
 impl Playtest {
     /// Runs a game once for each seed, under [`Simulator::turn_hostile`] and on each of the presets
-    /// in turn, so that `0..9` tries them all. The picture must never be gone for long. Once the
+    /// in turn, of which this release has nine. The picture must never be gone for long. Once the
     /// runtime has calmed down, each eye must see something and the game must get input.
     ///
     /// An error names the seed, the preset and the trouble. `seed..seed + 1` runs that one again.

@@ -5,7 +5,7 @@ use xr_driver::{Body, SimulatedUser};
 use crate::{Button, Device, Hand, Loss, Pose, Simulator};
 
 impl SimulatedUser for Simulator {
-    fn pose(&self, body: &Body) {
+    fn set_body(&self, body: &Body) {
         let (position, orientation) = (body.head.position, body.head.orientation);
         self.set_pose(Device::Head, Pose { position, orientation });
         for (hand, controller) in [Hand::Left, Hand::Right].into_iter().zip(&body.hands) {

@@ -98,6 +98,7 @@ impl Simulator {
     /// Has a simulator without a GPU refuse a real graphics API from now on, so that no made-up
     /// handle reaches a driver. It then takes no Direct3D 12 device, no `vkGetInstanceProcAddr`, and
     /// no `VkInstance` but its own or a number below 4096. With a GPU this does nothing.
+    #[doc(hidden)]
     pub fn refuse_real_devices(&self) {
         self.with(|state| state.refuses_real_devices = !state.has_gpu);
     }

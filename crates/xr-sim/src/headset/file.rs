@@ -10,7 +10,7 @@ use toml::Spanned;
 
 use super::{BlendMode, Headset, HiddenArea, Mesh, TakeOff, View};
 use crate::api::Extension;
-use crate::{Format, Fov, Pose, Runtime, registry};
+use crate::{Format, Fov, KnownRuntime, Pose, registry};
 
 pub(super) const VERSION: i64 = 1;
 pub(super) const SIZE_LIMIT: u64 = 1 << 20;
@@ -78,7 +78,7 @@ struct HeadsetFile {
     play_area: Option<Spanned<[f32; 2]>>,
     #[serde(default)]
     take_off: TakeOff,
-    runtime: Option<Runtime>,
+    runtime: Option<KnownRuntime>,
 }
 
 #[derive(Deserialize)]

@@ -12,7 +12,7 @@ pub use mask::{HiddenArea, Mesh};
 
 use crate::api::{PROMOTED, VERSION_1_1};
 use crate::format::FORMATS;
-use crate::{Format, Fov, Pose, Runtime};
+use crate::{Format, Fov, KnownRuntime, Pose};
 
 pub(crate) const MAX_VIEWS: usize = 4;
 
@@ -64,7 +64,7 @@ pub struct Headset {
     /// What the runtime does when the headset comes off.
     pub take_off: TakeOff,
     /// The real runtime whose [`Quirks`](crate::Quirks) a simulator of it starts with.
-    pub runtime: Option<Runtime>,
+    pub runtime: Option<KnownRuntime>,
 }
 
 /// One view of a [`Headset`].

@@ -19,24 +19,28 @@ pub struct Config<R> {
     /// renderer leaves the scene's depth in [`Target::depth`](super::Target::depth).
     pub swapchains: SwapchainRequest,
     /// Clear it if the renderer has depth buffers of its own. Where the runtime takes no depth,
-    /// [`Target::depth`](super::Target::depth) is then a single pixel.
+    /// [`Target::depth`](super::Target::depth) is then a single pixel, so do not call
+    /// [`Target::begin_pass`](super::Target::begin_pass).
     pub tests_depth: bool,
     /// What depth means in the cameras' matrices. By default reversed, from 5 cm to infinity.
     pub depth_range: DepthRange,
     /// Samples the poses again after recording, by up to this margin. Only for renderers that take
-    /// their matrices from [`Target::cameras`](super::Target::cameras). Off by default.
+    /// their matrices from [`Target::cameras`](super::Target::cameras), and record all that reads
+    /// them into [`Target::encoder`](super::Target::encoder). Off by default.
     pub late_latch: Option<LatchMargin>,
     /// Lets real things hide the scene while the real world shows, where the runtime measures their
     /// depth. It works on Vulkan, through [`Target::begin_pass`](super::Target::begin_pass).
     pub environment_depth: bool,
-    /// The window for the mirror.
+    /// The window for the mirror. [`run`](super::run) puts its own here.
     pub window: Option<Arc<dyn MirrorWindow>>,
     /// Keeps a copy of each frame for [`capture`](super::Graphics::capture).
     pub captures: bool,
     /// How [`run`](super::run) changes the XR system's descriptor, such as its tracking space.
-    pub adjust_system: fn(&mut SystemDescriptor),
+    pub adjust_system: Box<dyn FnMut(&mut SystemDescriptor) + Send>,
     pub(super) create_renderer: Box<CreateRenderer<R>>,
 }
+
+debug_by_fields!(Config<R> { gpu, swapchains, depth_range, late_latch });
 
 impl<R> Config<R> {
     /// A configuration for Vulkan. `create_renderer` makes all that belongs to a device, and is
@@ -53,7 +57,7 @@ impl<R> Config<R> {
             environment_depth: false,
             window: None,
             captures: false,
-            adjust_system: |_| (),
+            adjust_system: Box::new(|_| ()),
             create_renderer: Box::new(create_renderer),
         }
     }

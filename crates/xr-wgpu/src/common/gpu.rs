@@ -33,6 +33,8 @@ pub struct GpuDescriptor {
     pub device: Arc<DescribeDevice>,
 }
 
+debug_by_fields!(GpuDescriptor { api, flags });
+
 impl GpuDescriptor {
     /// The defaults for an API.
     pub fn new(api: GraphicsApi) -> Self {
@@ -112,6 +114,8 @@ impl QueueHost for Parts {
 #[derive(Clone)]
 pub struct Gpu(Arc<Shared>);
 
+debug_by_fields!(Gpu {});
+
 struct Shared {
     parts: Parts,
     /// The XR system does not say which device its images belong to.
@@ -187,6 +191,10 @@ impl Gpu {
     pub fn release_retiring_images(&self) {
         self.0.release(ImageChain::is_retiring);
         self.poll();
+    }
+
+    pub(super) fn is_vulkan(&self) -> bool {
+        matches!(self.0.parts.native.binding, GraphicsBindingDescriptor::Vulkan(_))
     }
 
     /// Gives back every image, as XR's `release_graphics` demands. So does dropping the last clone.

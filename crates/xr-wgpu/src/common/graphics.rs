@@ -4,17 +4,16 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use anyhow::anyhow;
-use glam::Mat4;
-use xr_driver::{Failure, XRFrame};
+use xr_driver::{Failure, FrameToDraw};
 use xr_interface::{
-    AcquiredImage, BegunFrame, ClipSpace, DepthRange, Fov, FrameState, ImageUsage, LatchMargin,
-    LayerId, MAX_VIEWS, Matrix, Pose, Rect, View, XRSystemInterface,
+    AcquiredImage, BegunFrame, Fov, FrameState, ImageUsage, LatchMargin, LayerId, Pose, Rect, View,
+    XRSystemInterface,
 };
 
-use super::texture::Scratch;
 use super::{
     Config, Gpu, Layout, Occluder, Target, XRTexture, formats, health::Health, mirror::Mirror, wgpu,
 };
+use super::{cameras::Cameras, texture::Scratch};
 use crate::MirrorWindow;
 
 /// The flat view's vertical field of view, in radians.
@@ -30,8 +29,7 @@ pub struct Graphics<R> {
     mirror: Mirror,
     /// For the views and for layers, when the runtime gives no depth image, by the target's place.
     depths: Vec<(Place, Scratch)>,
-    cameras: wgpu::Buffer,
-    depth_range: DepthRange,
+    cameras: Cameras,
     submits_depth: bool,
     submits_motion: bool,
     tests_depth: bool,
@@ -41,6 +39,8 @@ pub struct Graphics<R> {
     health: Health,
     gpu: Gpu,
 }
+
+debug_by_fields!(Graphics<R> {});
 
 #[derive(Clone, Copy, PartialEq)]
 enum Place {
@@ -67,20 +67,13 @@ impl<R> xr_driver::Graphics for Graphics<R> {
         log::info!("drawing with wgpu on {}, by {}", gpu.adapter().get_info().name, config.gpu.api);
 
         let health = Health::watch(gpu.device());
-        let cameras = gpu.device().create_buffer(&wgpu::BufferDescriptor {
-            label: Some("cameras"),
-            size: size_of::<[Matrix; MAX_VIEWS]>() as u64,
-            usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
         let (mirror, renderer) = (Mirror::new(&gpu, config), (config.create_renderer)(&gpu));
         health.check(&gpu)?;
         Ok(Self {
             renderer: renderer?,
             mirror,
             depths: Vec::new(),
-            cameras,
-            depth_range: config.depth_range,
+            cameras: Cameras::new(&gpu, config.depth_range),
             submits_depth: !request.depth_formats.is_empty(),
             submits_motion: !request.motion_depth_formats.is_empty(),
             tests_depth: config.tests_depth,
@@ -111,11 +104,12 @@ impl<R> Graphics<R> {
     }
 
     /// The renderer.
-    pub fn renderer(&mut self) -> &mut R {
+    pub fn renderer_mut(&mut self) -> &mut R {
         &mut self.renderer
     }
 
     /// Takes wgpu's callbacks for errors and for a loss back, from an engine that has replaced them.
+    #[doc(hidden)]
     pub fn watch_device(&mut self) {
         self.health = Health::watch(self.gpu.device());
     }
@@ -130,14 +124,14 @@ impl<R> Graphics<R> {
     /// runtime does not always want a picture.
     pub fn draw_views(
         &mut self,
-        (xr, frame): XRFrame<'_>,
+        (xr, frame): FrameToDraw<'_>,
         mut draw: impl FnMut(&mut R, &mut Target<'_>),
     ) -> Result<bool, Failure> {
         if self.submits_depth {
-            frame.submit_depth(self.depth_range).map_err(Failure::fatal)?;
+            frame.submit_depth(self.cameras.depth_range).map_err(Failure::fatal)?;
         }
         if self.submits_motion {
-            frame.submit_motion(self.depth_range).map_err(Failure::fatal)?;
+            frame.submit_motion(self.cameras.depth_range).map_err(Failure::fatal)?;
         }
         let occluder = if self.occludes { self.measure_occluder((xr, frame))? } else { None };
         for group in 0..frame.groups.len() {
@@ -145,7 +139,9 @@ impl<R> Graphics<R> {
             // Views of unlike size can share an image, but a multiview pass has one viewport.
             let whole = Rect { offset: [0; 2], extent: images.color.descriptor().extent };
             for view in frame.groups[group].views.clone() {
-                frame.set_view_rect(view, whole)?;
+                if frame.view_rects().get(view) != Some(&whole) {
+                    frame.set_view_rect(view, whole)?;
+                }
             }
             let color = self.adopt(&images.color, frame)?;
             let [vectors, behind] = images.motion.map_or([None, None], |both| both.map(Some));
@@ -164,8 +160,9 @@ impl<R> Graphics<R> {
             let mut encoder = self.record(views, seen, Some(frame), &mut draw);
             self.mirror.copy_group(&self.gpu, &mut encoder, (frame, group), color.texture());
             self.submit(encoder, [Some(color), depth, vectors, behind], |graphics| {
-                if graphics.late_latch.is_some_and(|margin| xr.late_latch(frame, margin)) {
-                    graphics.write_cameras(frame.group_views(group));
+                if let Some(margin) = graphics.late_latch {
+                    xr.late_latch(frame, margin);
+                    graphics.cameras.write(&graphics.gpu, frame.group_views(group));
                 }
             })?;
             xr.end_xr_view(frame, group)?;
@@ -175,15 +172,16 @@ impl<R> Graphics<R> {
 
     /// The real world's surfaces in this frame, for a renderer with depth buffers of its own. There
     /// are none while the real world does not show, where it is not measured, and on Direct3D 12.
+    #[doc(hidden)]
     pub fn measure_occluder(
         &mut self,
-        (xr, frame): XRFrame<'_>,
+        (xr, frame): FrameToDraw<'_>,
     ) -> Result<Option<Occluder>, Failure> {
-        let is_vulkan = self.gpu.adapter().get_info().backend == wgpu::Backend::Vulkan;
         // A refusal costs the frame nothing else, and the next frame call reports a loss.
-        let depth = (is_vulkan && frame.see_through).then(|| xr.environment_depth(frame).ok());
+        let depth =
+            (self.gpu.is_vulkan() && frame.see_through).then(|| xr.environment_depth(frame).ok());
         let Some(depth) = depth.flatten().flatten() else { return Ok(None) };
-        let (known, reversed) = (self.occluder.take(), self.depth_range.reversed);
+        let (known, reversed) = (self.occluder.take(), self.cameras.depth_range.reversed);
         let occluder = Occluder::measure(known, &self.gpu, &depth, reversed)?;
         Ok(Some(self.occluder.insert(occluder).clone()))
     }
@@ -193,7 +191,7 @@ impl<R> Graphics<R> {
     /// a loss.
     pub fn draw_layer(
         &mut self,
-        (xr, frame): XRFrame<'_>,
+        (xr, frame): FrameToDraw<'_>,
         layer: LayerId,
         draw: impl FnOnce(&mut R, &mut Target<'_>),
     ) -> Result<bool, Failure> {
@@ -244,13 +242,16 @@ impl<R> Graphics<R> {
         let layout = Layout {
             color: color.texture().format(),
             depth: depth.texture().format(),
-            reversed_depth: self.depth_range.reversed,
+            reversed_depth: self.cameras.depth_range.reversed,
             multiview_mask: NonZeroU32::new((1 << views.len()) - 1).filter(|_| views.len() > 1),
         };
-        self.write_cameras(views);
+        // Late latching writes them afterwards.
+        if self.late_latch.is_none() || frame.is_none() || layer.is_some() {
+            self.cameras.write(&self.gpu, views);
+        }
 
         let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
-        let (gpu, cameras, color, depth) = (&self.gpu, &self.cameras, &color, &depth);
+        let (gpu, cameras, color, depth) = (&self.gpu, &self.cameras.buffer, &color, &depth);
         let mut target = Target {
             gpu,
             encoder: &mut encoder,
@@ -270,10 +271,10 @@ impl<R> Graphics<R> {
 
     /// Submits the work and gives up the textures. `at_last` runs once wgpu has encoded the work.
     fn submit<const N: usize>(
-        &self,
+        &mut self,
         mut encoder: wgpu::CommandEncoder,
         textures: [Option<XRTexture>; N],
-        at_last: impl FnOnce(&Self),
+        at_last: impl FnOnce(&mut Self),
     ) -> Result<(), Failure> {
         textures.iter().flatten().try_for_each(|texture| texture.restore(&mut encoder))?;
         let commands = encoder.finish();
@@ -295,19 +296,6 @@ impl<R> Graphics<R> {
         let (format, usage) =
             (wgpu::TextureFormat::Depth32Float, wgpu::TextureUsages::RENDER_ATTACHMENT);
         self.depths[index].1.like(&self.gpu, &formats::texture_2d("depth", format, size, usage))
-    }
-
-    /// With no views it writes a layer's camera.
-    fn write_cameras(&self, views: &[View]) {
-        let mut matrices = [Mat4::IDENTITY; MAX_VIEWS];
-        let toward_viewer = if self.depth_range.reversed { 0.5 } else { -0.5 };
-        (matrices[0].z_axis.z, matrices[0].w_axis.z) = (toward_viewer, 0.5);
-        for (matrix, view) in matrices.iter_mut().zip(views) {
-            let projection = view.fov.projection(self.depth_range, ClipSpace::YUp);
-            *matrix = Mat4::from_cols_array_2d(&projection)
-                * Mat4::from_cols_array_2d(&view.view_matrix());
-        }
-        self.gpu.queue().write_buffer(&self.cameras, 0, bytemuck::bytes_of(&matrices));
     }
 }
 

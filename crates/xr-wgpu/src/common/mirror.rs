@@ -87,6 +87,7 @@ impl Mirror {
         }
     }
 
+    #[inline(never)]
     fn picture(&mut self, gpu: &Gpu, format: TextureFormat, extent: [u32; 2]) -> wgpu::TextureView {
         self.is_fresh = true;
         let usage = TextureUsages::RENDER_ATTACHMENT

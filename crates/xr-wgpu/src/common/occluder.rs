@@ -39,6 +39,8 @@ impl Drop for Mesh {
     }
 }
 
+debug_by_fields!(Occluder {});
+
 impl Occluder {
     /// Submits the work that brings `known` up to date, or its successor if the images are new.
     pub(super) fn measure(

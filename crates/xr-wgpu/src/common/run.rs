@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use xr_driver::{Driver, Failure, Launch, Profile, XRFrame};
+use xr_driver::{Driver, Failure, FrameToDraw, Launch, Profile};
 use xr_window::Window;
 
 use super::{Config, Graphics, Target};
@@ -52,10 +52,10 @@ pub fn run<A: App>(
 fn play<A: App>(
     launch: &Launch,
     window: Option<&Window>,
-    config: Config<A::Renderer>,
+    mut config: Config<A::Renderer>,
     start: impl FnOnce(&mut Setup<'_>) -> Result<A>,
 ) -> Result<()> {
-    let xr = launch.start_xr_with(config.adjust_system)?;
+    let xr = launch.start_xr_with(&mut config.adjust_system)?;
     let (mut layers, mut events) = (Vec::new(), Vec::new());
     let mut app = start(&mut Setup { launch, xr: xr.as_ref(), layers: &mut layers })?;
     let mut driver = Driver::<Graphics<A::Renderer>>::for_launch(launch, config)?;
@@ -85,7 +85,8 @@ fn play<A: App>(
     }
 
     if launch.options.capture.is_some() {
-        let (extent, pixels) = driver.graphics().context("there is no GPU device")?.capture()?;
+        let (extent, pixels) =
+            driver.graphics_mut().context("there is no GPU device")?.capture()?;
         launch.save_capture(extent, &pixels)?;
     }
     driver.shut_down()
@@ -94,7 +95,7 @@ fn play<A: App>(
 fn draw_headset<A: App>(
     app: &A,
     graphics: &mut Graphics<A::Renderer>,
-    (xr, frame): XRFrame<'_>,
+    (xr, frame): FrameToDraw<'_>,
     layers: &mut [Layer],
 ) -> Result<bool, Failure> {
     let draw = |renderer: &mut A::Renderer, target: &mut Target<'_>| app.draw(renderer, target);

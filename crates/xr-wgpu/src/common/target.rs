@@ -106,6 +106,7 @@ pub(super) fn create_pipeline(
 /// A group of views, the flat view or a layer, to be drawn over the whole of its images.
 ///
 /// The runtime's textures are destroyed when the call that lends this returns.
+#[derive(Debug)]
 #[non_exhaustive]
 pub struct Target<'a> {
     /// The device.

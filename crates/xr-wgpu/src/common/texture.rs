@@ -11,6 +11,7 @@ use super::{Gpu, formats, vulkan, wgpu};
 /// Dropping it submits the transition to the state that the runtime expects, and destroys the
 /// texture. A clone of the texture, a view or a bind group that is kept beyond that holds no lease,
 /// and using it is a validation error of wgpu's.
+#[derive(Debug)]
 pub struct XRTexture {
     texture: wgpu::Texture,
     release_state: wgpu::TextureUses,

@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 
 use anyhow::Result;
 use glam::{Mat4, Vec2, Vec3};
-use rpi::{Mesh, Shape, SkinWeights};
+use rpi::{Mesh, MeshBuilder, SkinWeights};
 
 use super::{orrery::HEART, textures};
 use crate::set::{Set, object};
@@ -32,7 +32,7 @@ const SHOAL: [Koi; 3] = [
 ];
 
 pub(super) fn release(set: &mut Set) -> Result<()> {
-    let Shape { vertices, indices } = shape();
+    let MeshBuilder { vertices, indices } = shape();
     let skin = vertices.iter().map(|vertex| weights(vertex.position[2])).collect();
     let material = textures::koi(set)?;
     let model = set.model_of(Mesh::new(vertices, indices)?.with_skin(skin)?, material)?;
@@ -78,34 +78,34 @@ fn girth(along: f32) -> f32 {
     0.25 * t.sqrt() * (1.0 - t).powf(0.9) + 0.022 * t
 }
 
-fn shape() -> Shape {
-    let body = Shape::surface(14, 20, |u, v| {
+fn shape() -> MeshBuilder {
+    let body = MeshBuilder::surface(14, 20, |u, v| {
         // Rings crowd together at the nose, where the outline bends most.
         let along = (1.0 - v).powi(2) * BODY;
         Vec3::new((u * TAU).cos() * 0.75, -(u * TAU).sin(), 0.0) * girth(along) + Vec3::Z * along
     });
-    let tail = Shape::surface(8, 4, |u, v| {
+    let tail = MeshBuilder::surface(8, 4, |u, v| {
         let spread = 2.0 * u - 1.0;
         let along = BODY - 0.03 + v * (0.11 + 0.14 * spread.abs().powf(0.8));
         Vec3::new(0.0, spread * (0.02 + 0.13 * v), along)
     });
-    let dorsal = Shape::surface(8, 1, |u, v| {
+    let dorsal = MeshBuilder::surface(8, 1, |u, v| {
         let (along, height) = (0.25 + 0.33 * u, 0.03 + 0.05 * (u.abs().sqrt() * PI).sin());
         Vec3::new(0.0, girth(along) - 0.025 + v * height, along + 0.05 * v)
     });
     let paddle = |side: f32, along: f32, size: f32| {
-        Shape::surface(4, 1, move |u, v| {
+        MeshBuilder::surface(4, 1, move |u, v| {
             let root = Vec3::new(side * 0.55, -0.55, 0.0) * girth(along) + Vec3::Z * along;
             let fan = Vec3::new(side * (1.0 - 0.7 * u * u), -0.7 + 0.3 * u, 0.35 + 0.75 * u);
             root + Vec3::Z * 0.04 * u + fan * v * size
         })
     };
     let pairs = [-1.0, 1.0].map(|side| [paddle(side, 0.19, 0.12), paddle(side, 0.48, 0.07)]);
-    let fins: Shape = pairs.into_iter().flatten().chain([tail, dorsal]).collect();
+    let fins: MeshBuilder = pairs.into_iter().flatten().chain([tail, dorsal]).collect();
     let eyes = [-1.0, 1.0].map(|side| {
-        let eye = Shape::sphere(0.013, 8).moved(Vec3::new(side * 0.042, 0.02, 0.06));
+        let eye = MeshBuilder::sphere(0.013, 8).moved(Vec3::new(side * 0.042, 0.02, 0.06));
         eye.painted(|_, _| Vec3::ZERO)
     });
-    let fish: Shape = [body, fins].into_iter().chain(eyes).collect();
+    let fish: MeshBuilder = [body, fins].into_iter().chain(eyes).collect();
     fish.mapped(|point| Vec2::new(point.y + 0.6 * point.x, point.z))
 }

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use anyhow::Result;
 use bevy_ecs::prelude::*;
 use glam::{Mat4, Vec3, Vec3Swizzles};
-use rpi::{Material, Shape};
+use rpi::{Material, MeshBuilder};
 use xr_ecs::TeleportSurface;
 
 use super::{CENTRE, TERRACE_RADIUS, WATER_LEVEL, drum, textures};
@@ -27,7 +27,7 @@ pub(super) fn build(set: &mut Set, world: &mut World) -> Result<()> {
     world.spawn_batch(lawn.map(|solid| (solid, TeleportSurface)));
     set.add(mountains(), earth)?.casts_shadow = false;
 
-    let lake = Shape::lathe(24, &[[LAKE_RADIUS, 0.0], [60.0, 0.0], [15.0, 0.0], [0.0, 0.0]]);
+    let lake = MeshBuilder::lathe(24, &[[LAKE_RADIUS, 0.0], [60.0, 0.0], [15.0, 0.0], [0.0, 0.0]]);
     let water = textures::water(set)?;
     let lake = set.model(lake.mapped(|point| point.xz() / WAVES), water)?;
     set.animate(move |scene| {
@@ -37,9 +37,9 @@ pub(super) fn build(set: &mut Set, world: &mut World) -> Result<()> {
     Ok(())
 }
 
-fn island() -> Shape {
+fn island() -> MeshBuilder {
     let mut dice = Dice::new(2);
-    let ground = Shape::surface(56, 7, |u, v| {
+    let ground = MeshBuilder::surface(56, 7, |u, v| {
         let radius = 14.0 + (TERRACE_RADIUS - 14.0) * v;
         let point = around(u * TAU, radius, LAWN_LEVEL);
         let shore = ramp(LAWN_RADIUS, 14.0, radius) * (0.5 + 2.0 * clouds(point.xz() / 30.0, 7, 2));
@@ -51,9 +51,9 @@ fn island() -> Shape {
     })
 }
 
-fn mountains() -> Shape {
+fn mountains() -> MeshBuilder {
     let mut dice = Dice::new(3);
-    let range = Shape::surface(200, 22, |u, v| {
+    let range = MeshBuilder::surface(200, 22, |u, v| {
         let point = around(u * TAU, 560.0 - 450.0 * v.powf(0.75), 0.0);
         let (place, distance) = (point.xz() / 1300.0, point.length());
         let ridges = 1.0 - (2.0 * clouds(place, 8, 1) - 1.0).abs();

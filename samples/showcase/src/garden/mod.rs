@@ -16,7 +16,7 @@ use std::f32::consts::PI;
 use anyhow::{Result, ensure};
 use bevy_ecs::prelude::*;
 use glam::{Mat4, Quat, Vec3};
-use rpi::{Material, Shape};
+use rpi::{Material, MeshBuilder};
 use rpi_gltf::Model;
 use xr_ecs::{Bounds, WorldPose};
 
@@ -99,7 +99,7 @@ pub(crate) fn exhibit(set: &mut Set, mut model: Model, animation: Option<&str>) 
 /// Hangs paper lanterns over the lake. All are in view from the start, so culling saves none.
 pub(crate) fn release_lanterns(set: &mut Set, count: u32) -> Result<()> {
     let profile = [[0.0, -0.5], [0.26, -0.5], [0.42, 0.3], [0.0, 0.5]];
-    let lantern = set.model(Shape::lathe(5, &profile), glowing([1.0; 3]))?;
+    let lantern = set.model(MeshBuilder::lathe(5, &profile), glowing([1.0; 3]))?;
     let mut dice = Dice::new(7);
     set.still.objects.reserve(count as usize);
     for _ in 0..count {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use bevy_ecs::prelude::*;
 use glam::{Mat4, Vec3};
-use rpi::{Emitter, Material, PointLight, Shape};
+use rpi::{Emitter, Material, MeshBuilder, PointLight};
 
 use super::{CENTRE, SANDSTONE, brass, drum};
 use crate::noise::ramp;
@@ -46,13 +46,14 @@ fn basin(set: &mut Set, stone: Material) -> Result<()> {
         [0.27, 1.14],
         [0.0, 1.14],
     ];
-    let carved: Shape = [Shape::lathe(48, &wall), Shape::lathe(24, &stem)].into_iter().collect();
+    let carved: MeshBuilder =
+        [MeshBuilder::lathe(48, &wall), MeshBuilder::lathe(24, &stem)].into_iter().collect();
     let shade = |point: Vec3, _| SANDSTONE * (0.55 + 0.45 * ramp(0.0, 0.4, point.y));
     set.add(carved.painted(shade).moved(CENTRE), stone)?;
 
     let mut water = Material::new([0.01, 0.2, 0.24], 0.0, 0.12);
     water.emissive = [0.0, 0.07, 0.09];
-    let surface = Shape::lathe(48, &[[edge - 0.2, top - 0.07], [0.0, top - 0.07]]);
+    let surface = MeshBuilder::lathe(48, &[[edge - 0.2, top - 0.07], [0.0, top - 0.07]]);
     set.add(surface.moved(CENTRE), water)?;
     Ok(())
 }
@@ -61,10 +62,10 @@ fn rings(set: &mut Set) -> Result<()> {
     let band = [[0.95, -0.05], [1.0, -0.05], [1.0, 0.05], [0.95, 0.05], [0.95, -0.05]];
     let beads = (0..4).map(|quarter| {
         let angle = quarter as f32 * std::f32::consts::FRAC_PI_2;
-        Shape::sphere(0.075, 12).moved(around(angle, 0.975, 0.0))
+        MeshBuilder::sphere(0.075, 12).moved(around(angle, 0.975, 0.0))
     });
-    let ring = set.model(beads.chain([Shape::lathe(56, &band)]).collect(), brass())?;
-    set.add(Shape::sphere(0.2, 24).moved(HEART), glowing([9.0, 4.5, 1.2]))?;
+    let ring = set.model(beads.chain([MeshBuilder::lathe(56, &band)]).collect(), brass())?;
+    set.add(MeshBuilder::sphere(0.2, 24).moved(HEART), glowing([9.0, 4.5, 1.2]))?;
     set.still.lights.push(PointLight::new(HEART.into(), [2.6, 1.4, 0.45], 2.6));
 
     let mut halo = Emitter::new(HEART.into(), 6);
@@ -95,12 +96,13 @@ fn rings(set: &mut Set) -> Result<()> {
 fn braziers(set: &mut Set, stone: Material) -> Result<()> {
     let post = [[0.26, 0.0], [0.26, 0.1], [0.17, 0.16], [0.12, 0.85], [0.19, 0.92], [0.0, 0.92]];
     let bowl = [[0.08, 0.92], [0.22, 0.97], [0.32, 1.07], [0.35, 1.17], [0.31, 1.17], [0.27, 1.1]];
-    let post =
-        Shape::lathe(8, &post).faceted().painted(|point, _| SANDSTONE * (0.6 + 0.4 * point.y));
-    let embers = Shape::lathe(12, &[[0.28, 1.1], [0.0, 1.17]]);
+    let post = MeshBuilder::lathe(8, &post)
+        .faceted()
+        .painted(|point, _| SANDSTONE * (0.6 + 0.4 * point.y));
+    let embers = MeshBuilder::lathe(12, &[[0.28, 1.1], [0.0, 1.17]]);
     let parts = [
         set.model(post, stone)?,
-        set.model(Shape::lathe(24, &bowl), brass())?,
+        set.model(MeshBuilder::lathe(24, &bowl), brass())?,
         set.model(embers, glowing([3.0, 0.5, 0.05]))?,
     ];
     for side in [-1.0, 1.0] {

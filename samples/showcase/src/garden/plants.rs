@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use anyhow::Result;
 use glam::{Mat4, Quat, Vec3};
-use rpi::{Emitter, Material, Shape};
+use rpi::{Emitter, Material, MeshBuilder};
 
 use super::landscape::{LAWN_LEVEL, LAWN_RADIUS};
 use super::{CENTRE, SANDSTONE, WATER_LEVEL};
@@ -13,15 +13,17 @@ use crate::set::Set;
 use crate::shape::{Modelling, around};
 
 pub(super) fn plant_cherry_trees(set: &mut Set, stone: Material) -> Result<()> {
-    let mut tree = Tree { dice: Dice::new(11), wood: Shape::default(), blossom: Shape::default() };
+    let mut tree =
+        Tree { dice: Dice::new(11), wood: MeshBuilder::default(), blossom: MeshBuilder::default() };
     tree.grow(Vec3::ZERO, Vec3::new(0.15, 1.0, 0.0).normalize(), 0);
     let mut petals = Material::new([1.0; 3], 0.0, 1.0);
     // Light comes through petals, so their shaded side is never dark.
     petals.emissive = [0.12, 0.03, 0.05];
     let rim = [[0.8, 0.0], [0.8, 0.26], [0.85, 0.28], [0.85, 0.36], [0.68, 0.36], [0.68, 0.3]];
     let planter = [
-        Shape::lathe(24, &rim).painted(|point, _| SANDSTONE * (0.55 + 1.3 * point.y)),
-        Shape::lathe(24, &[[0.68, 0.3], [0.0, 0.38]]).painted(|_, _| Vec3::new(0.1, 0.2, 0.04)),
+        MeshBuilder::lathe(24, &rim).painted(|point, _| SANDSTONE * (0.55 + 1.3 * point.y)),
+        MeshBuilder::lathe(24, &[[0.68, 0.3], [0.0, 0.38]])
+            .painted(|_, _| Vec3::new(0.1, 0.2, 0.04)),
     ];
     let parts = [
         set.model(tree.blossom, petals)?,
@@ -45,8 +47,8 @@ pub(super) fn plant_cherry_trees(set: &mut Set, stone: Material) -> Result<()> {
 
 struct Tree {
     dice: Dice,
-    wood: Shape,
-    blossom: Shape,
+    wood: MeshBuilder,
+    blossom: MeshBuilder,
 }
 
 impl Tree {
@@ -61,8 +63,8 @@ impl Tree {
         let [thick, thin] = [Self::RADII[level], Self::RADII[level + 1]];
         let (middle, sides) = (thick.midpoint(thin), 8 - level as u32);
         // The halves overlap, or the outside of the bend would gape.
-        self.wood.append(Shape::limb(from, from.lerp(bend, 1.06), [thick, middle], sides));
-        self.wood.append(Shape::limb(bend, bend.lerp(to, 1.06), [middle, thin], sides));
+        self.wood.append(MeshBuilder::limb(from, from.lerp(bend, 1.06), [thick, middle], sides));
+        self.wood.append(MeshBuilder::limb(bend, bend.lerp(to, 1.06), [middle, thin], sides));
         if level >= 2 {
             (0..16).for_each(|_| self.bloom(to));
         }
@@ -80,7 +82,7 @@ impl Tree {
         let size = Vec3::new(1.0, 0.75, 1.0) * self.dice.between(0.08, 0.18);
         let (deep, pale) = (Vec3::new(0.8, 0.2, 0.33), Vec3::new(1.0, 0.66, 0.7));
         let color = deep.lerp(pale, ramp(2.0, 4.4, place.y + self.dice.between(-0.8, 0.8)));
-        let puff = Shape::icosahedron().transformed(tumbled(&mut self.dice, size, place));
+        let puff = MeshBuilder::icosahedron().transformed(tumbled(&mut self.dice, size, place));
         // Leaning each normal away from the crown's middle lights the crown as one soft mass.
         let outwards = (place - Self::CROWN).normalize();
         self.blossom.append(puff.faceted_with(|_, _| color).edited(|vertex| {
@@ -92,7 +94,7 @@ impl Tree {
 pub(super) fn plant_shore(set: &mut Set) -> Result<()> {
     let mut dice = Dice::new(5);
     let matte = Material::new([1.0; 3], 0.0, 0.95);
-    let lump = Shape::icosahedron().faceted_with(|_, _| Vec3::splat(dice.between(0.8, 1.0)));
+    let lump = MeshBuilder::icosahedron().faceted_with(|_, _| Vec3::splat(dice.between(0.8, 1.0)));
     let lump = set.model(lump, matte)?;
     let cypress = set.model(cypress(&mut dice), matte)?;
 
@@ -122,8 +124,8 @@ pub(super) fn plant_shore(set: &mut Set) -> Result<()> {
 }
 
 /// One unit high.
-fn cypress(dice: &mut Dice) -> Shape {
-    let crown = Shape::surface(8, 9, |u, v| {
+fn cypress(dice: &mut Dice) -> MeshBuilder {
+    let crown = MeshBuilder::surface(8, 9, |u, v| {
         let bulge = (v.max(0.0).powf(0.6) * PI).sin() * (1.0 + 0.12 * (v * 37.0 + u * TAU).sin());
         around(u * TAU + v * 3.0, 0.105 * bulge, v)
     });

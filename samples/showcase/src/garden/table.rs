@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use anyhow::Result;
 use bevy_ecs::prelude::*;
 use glam::{Mat4, Quat, Vec3};
-use rpi::{AlphaMode, Label, Material, Shape};
+use rpi::{AlphaMode, Label, Material, MeshBuilder};
 use xr_ecs::{Bounds, WorldPose};
 
 use super::{SANDSTONE, SLATE, brass};
@@ -35,12 +35,13 @@ pub(super) fn build(set: &mut Set, world: &mut World, stone: Material) -> Result
     }
 
     let middle = TOP - Vec3::Y * HALF_SIZE.y;
-    let slab = Shape::rounded_box(HALF_SIZE, 0.012).moved(middle);
+    let slab = MeshBuilder::rounded_box(HALF_SIZE, 0.012).moved(middle);
     set.add(slab, Material::new((SLATE * 0.9).into(), 0.0, 0.55))?;
-    let trim = Shape::rounded_box(HALF_SIZE.with_y(0.008) + Vec3::new(0.008, 0.0, 0.008), 0.006);
+    let trim =
+        MeshBuilder::rounded_box(HALF_SIZE.with_y(0.008) + Vec3::new(0.008, 0.0, 0.008), 0.006);
     set.add(trim.moved(middle - Vec3::Y * 0.012), brass())?;
     let leg = [[0.15, 0.0], [0.15, 0.06], [0.07, 0.12], [0.1, 0.3], [0.055, 0.7], [0.12, 0.87]];
-    let leg = Shape::lathe(20, &leg).painted(|point, _| SANDSTONE * (0.6 + 0.4 * point.y));
+    let leg = MeshBuilder::lathe(20, &leg).painted(|point, _| SANDSTONE * (0.6 + 0.4 * point.y));
     let leg = set.model(leg, stone)?;
     for side in [-0.45, 0.45] {
         set.place(leg, Mat4::from_translation(TOP.with_y(0.0) + Vec3::X * side));
@@ -49,19 +50,19 @@ pub(super) fn build(set: &mut Set, world: &mut World, stone: Material) -> Result
     sign(set)
 }
 
-fn toys() -> [(Shape, Material); 5] {
+fn toys() -> [(MeshBuilder, Material); 5] {
     let radius = TOY_RADIUS;
     let knot = |turn: f32| {
         let (sweep, coil) = (2.0 * turn * TAU, 3.0 * turn * TAU);
         let reach = 2.0 + coil.cos();
         Vec3::new(reach * sweep.cos(), reach * sweep.sin(), coil.sin()) * radius * 0.28
     };
-    let knot = Shape::surface(80, 8, |u, v| {
+    let knot = MeshBuilder::surface(80, 8, |u, v| {
         let along = (knot(u + 0.002) - knot(u - 0.002)).normalize();
         let side = along.cross(Vec3::Z).normalize();
         knot(u) + Quat::from_axis_angle(along, -v * TAU) * side * radius * 0.17
     });
-    let ring = Shape::torus(0.7 * radius, 0.3 * radius, 32);
+    let ring = MeshBuilder::torus(0.7 * radius, 0.3 * radius, 32);
     let gem = [[0.0, -radius], [0.75 * radius, 0.0], [0.5 * radius, 0.7 * radius], [0.0, radius]];
     let mut glass = Material::new([0.05, 0.75, 0.9], 0.0, 0.1);
     (glass.alpha, glass.base_color[3], glass.emissive) = (AlphaMode::Blend, 0.7, [0.0, 0.25, 0.4]);
@@ -70,11 +71,11 @@ fn toys() -> [(Shape, Material); 5] {
             ring.transformed(Mat4::from_rotation_x(FRAC_PI_2)),
             Material::new([0.05, 0.5, 0.2], 0.0, 0.2),
         ),
-        (Shape::sphere(radius, 32), Material::new([0.95; 3], 1.0, 0.12)),
+        (MeshBuilder::sphere(radius, 32), Material::new([0.95; 3], 1.0, 0.12)),
         (knot, brass()),
-        (Shape::lathe(6, &gem).faceted(), glass),
+        (MeshBuilder::lathe(6, &gem).faceted(), glass),
         (
-            Shape::rounded_box(Vec3::splat(radius), 0.014),
+            MeshBuilder::rounded_box(Vec3::splat(radius), 0.014),
             Material::new([0.65, 0.03, 0.02], 0.0, 0.25),
         ),
     ]
@@ -85,12 +86,12 @@ fn sign(set: &mut Set) -> Result<()> {
     let rotation = Quat::from_rotation_y(-0.45) * Quat::from_rotation_x(-0.35);
     let board = Mat4::from_rotation_translation(rotation, position);
     let behind = |depth: f32| board * Mat4::from_translation(Vec3::NEG_Z * depth);
-    let panel = Shape::rounded_box(Vec3::new(0.33, 0.15, 0.01), 0.008);
+    let panel = MeshBuilder::rounded_box(Vec3::new(0.33, 0.15, 0.01), 0.008);
     set.add(panel.transformed(behind(0.012)), Material::new((SLATE * 0.15).into(), 0.0, 0.9))?;
     let post = [[0.14, 0.0], [0.13, 0.02], [0.03, 0.05], [0.016, 0.12], [0.016, position.y]];
     let stand = [
-        Shape::rounded_box(Vec3::new(0.345, 0.165, 0.008), 0.007).transformed(behind(0.018)),
-        Shape::lathe(16, &post).moved(behind(0.04).w_axis.truncate().with_y(0.0)),
+        MeshBuilder::rounded_box(Vec3::new(0.345, 0.165, 0.008), 0.007).transformed(behind(0.018)),
+        MeshBuilder::lathe(16, &post).moved(behind(0.04).w_axis.truncate().with_y(0.0)),
     ];
     set.add(stand.into_iter().collect(), brass())?;
 

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use anyhow::Result;
 use bevy_ecs::prelude::*;
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use rpi::{Material, Shape, Vertex};
+use rpi::{Material, MeshBuilder, Vertex};
 use xr_ecs::TeleportSurface;
 
 use super::{CENTRE, SANDSTONE, SLATE, TERRACE_RADIUS, drum};
@@ -39,7 +39,7 @@ const RINGS: [(f32, f32, [Vec3; 2]); 16] = [
 
 pub(super) fn build(set: &mut Set, world: &mut World, stone: Material) -> Result<()> {
     let mut dice = Dice::new(1);
-    let mut floor = Shape::default();
+    let mut floor = MeshBuilder::default();
     let mut inner = 0.02;
     for (outer, length, colors) in RINGS {
         let count = 2 * (outer * TAU / length / 2.0).round() as usize;
@@ -54,9 +54,11 @@ pub(super) fn build(set: &mut Set, world: &mut World, stone: Material) -> Result
 
     let edge = TERRACE_RADIUS;
     let steps = [[edge + 0.5, -0.7], [edge + 0.5, -0.2], [edge, -0.2], [edge, -0.015]];
-    floor.append(Shape::lathe(64, &steps).painted(|_, _| PAVING));
+    floor.append(MeshBuilder::lathe(64, &steps).painted(|_, _| PAVING));
     // Rings with unlike numbers of stones leave slivers between them, which this closes.
-    floor.append(Shape::lathe(64, &[[edge, -0.03], [0.0, -0.03]]).painted(|_, _| PAVING * 0.2));
+    floor.append(
+        MeshBuilder::lathe(64, &[[edge, -0.03], [0.0, -0.03]]).painted(|_, _| PAVING * 0.2),
+    );
     set.add(floor.moved(CENTRE), stone)?.casts_shadow = false;
     world.spawn_batch(drum(CENTRE, edge, 1.0).map(|solid| (solid, TeleportSurface)));
     Ok(())
@@ -68,7 +70,7 @@ fn flagstone(
     [inner, outer]: [f32; 2],
     color: Vec3,
     dice: &mut Dice,
-) -> Shape {
+) -> MeshBuilder {
     const BEVEL: f32 = 0.012;
     let outline = |inset: f32, height: f32| {
         let (inner, outer) = (inner + inset, outer - inset);
@@ -91,7 +93,7 @@ fn flagstone(
     });
     let indices = [0, 1, 2, 0, 2, 5, 5, 2, 3, 5, 3, 4].into_iter().chain(bevels).collect();
     let shift = Vec2::new(dice.between(0.0, 1.0), dice.between(0.0, 1.0));
-    Shape { vertices, indices }
+    MeshBuilder { vertices, indices }
         .mapped(|point| point.xz() + shift)
         .painted(|point, _| if point.y < 0.0 { color * 0.2 } else { color })
 }

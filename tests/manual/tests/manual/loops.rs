@@ -4,7 +4,7 @@ use std::{sync::Arc, thread, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use rpi::{FrameOptions, Pipeline, Renderer, Scene, Settings};
-use xr_driver::{Driver, Failure, Graphics, Launch, Options, XRFrame};
+use xr_driver::{Driver, Failure, FrameToDraw, Graphics, Launch, Options};
 use xr_host::failure;
 use xr_interface::{
     ActionMap, Event, Fov, GraphicsNeed, Hand, ImageChain, Pose, ResultCode, View, ViewTarget,
@@ -42,7 +42,7 @@ impl Painter {
         Ok(true)
     }
 
-    fn draw_frame(&mut self, frame: Option<XRFrame<'_>>) -> Result<bool, Failure> {
+    fn draw_frame(&mut self, frame: Option<FrameToDraw<'_>>) -> Result<bool, Failure> {
         let Some((xr, frame)) = frame else { return self.draw_flat() };
         for group in 0..frame.groups.len() {
             if let Some(target) = xr.begin_xr_view(frame, group)? {

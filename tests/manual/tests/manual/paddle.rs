@@ -21,7 +21,7 @@ pub(crate) mod my_game {
 
     impl Paddle {
         fn new(setup: &mut Setup) -> Result<Self> {
-            let xr = setup.xr.clone().context("this game needs XR")?;
+            let xr = setup.xr().cloned().context("this game needs XR")?;
             let hand = *setup.controls.hand(Hand::Right);
             let mut paddle =
                 LayerPlacement::new(LayerShape::Quad { size: [0.1; 2] }, Pose::IDENTITY);

@@ -11,13 +11,13 @@ pub(super) const VIEWS_CHANGE: Descriptor =
 typed! { RecommendedLayerResolutionGetInfoMETA RecommendedLayerResolutionMETA }
 
 #[derive(Default)]
-struct Recommended(Option<[u16; 2]>);
+struct Recommended(Option<[u32; 2]>);
 
 impl Stored for Recommended {}
 
 impl Simulator {
     /// Sets the size that the runtime recommends for any layer. At first it recommends none.
-    pub fn recommend_size(&self, size: Option<[u16; 2]>) {
+    pub fn set_recommended_size(&self, size: Option<[u32; 2]>) {
         self.with(|state| state.storage.get_or_default::<Recommended>().0 = size);
     }
 }
@@ -49,7 +49,7 @@ pub(in crate::api) fn recommend(
     // SAFETY: the pointer comes from the call's structure.
     state.locate(unsafe { In::member(info.layer) }.value()?.space, time)?;
     let size = state.storage.get::<Recommended>().and_then(|it| it.0);
-    let [width, height] = size.unwrap_or_default().map(i32::from);
+    let [width, height] = size.unwrap_or_default().map(|side| side.try_into().unwrap_or(i32::MAX));
     out.recommended_image_dimensions = xr::Extent2Di { width, height };
     out.is_valid = size.is_some().into();
     SUCCESS

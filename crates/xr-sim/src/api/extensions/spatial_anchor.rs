@@ -174,7 +174,7 @@ impl Simulator {
 
     /// Whether the headset knows where in the room it is. While it does not, anchors and planes are
     /// paused.
-    pub fn set_room_recognised(&self, recognised: bool) {
+    pub fn set_room_recognized(&self, recognised: bool) {
         self.with(|state| state.world.recognises_room = recognised);
     }
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use xr_driver::{Driver, Graphics as _};
 use xr_interface::{DepthRange, Format, LatchMargin, Pose, ViewGrouping};
-use xr_sim::{Device, Furniture, Headset, Label, Room};
+use xr_sim::{Device, Furniture, Headset, Label, Room, Simulator};
 
 use super::rig::{API, BLUE, RED, Renderer, Rig, SQUARE, assert_color, descriptor};
 use super::version::{Config, Gpu, GpuDescriptor, Graphics, wgpu};
@@ -52,7 +52,7 @@ fn a_capture_has_the_views_side_by_side_with_no_depth_and_with_four_views() -> R
 
 fn check_capture(headset: Headset, views: usize) -> Result<()> {
     let mut rig = Rig::start(headset, |config| config.captures = true)?;
-    let ([width, height], pixels) = rig.driver.graphics().context("no device")?.capture()?;
+    let ([width, height], pixels) = rig.driver.graphics_mut().context("no device")?.capture()?;
     assert_eq!(rig.sim.pictures()?.len(), views);
     let mut left = 0;
     for picture in rig.sim.pictures()? {
@@ -71,14 +71,34 @@ fn check_capture(headset: Headset, views: usize) -> Result<()> {
     rig.finish()
 }
 
+/// Of the point between the eyes.
+fn submitted_x(sim: &Simulator) -> f32 {
+    let frame = sim.last_frame().expect("a frame was submitted");
+    frame.views().iter().map(|view| view.pose.position[0]).sum::<f32>() / 2.0
+}
+
 #[test]
 fn a_head_that_moves_during_recording_is_drawn_where_it_then_is() -> Result<()> {
     let margin = LatchMargin::new(1.0, 1.0);
     let mut rig = Rig::start(Headset::quest3(), |config| config.late_latch = Some(margin))?;
     let sim = rig.sim.clone();
     rig.turn(|_| sim.set_pose(Device::Head, xr_sim::Pose::at([0.5, 1.6, 0.0])))?;
+    assert!((submitted_x(&sim) - 0.5).abs() < 1e-3, "the earlier pose was submitted");
     for picture in sim.pictures()? {
-        assert!(picture.eye.position[0] > 0.4, "the earlier pose was submitted");
+        assert_color(picture.color_toward(SQUARE), RED);
+    }
+    rig.finish()
+}
+
+#[test]
+fn a_head_that_moves_beyond_the_margin_is_drawn_where_it_was() -> Result<()> {
+    let margin = LatchMargin::new(0.01, 0.01);
+    let mut rig = Rig::start(Headset::quest3(), |config| config.late_latch = Some(margin))?;
+    let sim = rig.sim.clone();
+    sim.set_pose(Device::Head, xr_sim::Pose::at([-0.8, 1.6, 0.0]));
+    rig.turn(|_| sim.set_pose(Device::Head, xr_sim::Pose::at([-0.78, 1.6, 0.0])))?;
+    assert!((submitted_x(&sim) + 0.8).abs() < 1e-3, "the later pose was submitted");
+    for picture in sim.pictures()? {
         assert_color(picture.color_toward(SQUARE), RED);
     }
     rig.finish()
@@ -143,7 +163,7 @@ fn the_flat_view_needs_no_xr() -> Result<()> {
     let mut config = Config::new(|_| Ok(Renderer::default()));
     (config.gpu, config.captures) = (descriptor(), true);
     let mut driver = Driver::<Graphics<_>>::new(None, config)?;
-    let graphics = driver.graphics().context("no device")?;
+    let graphics = driver.graphics_mut().context("no device")?;
     assert!(graphics.capture().is_err_and(|error| error.to_string().contains("no frame")));
 
     graphics.draw_flat(Pose::at([0.0, 1.5, 0.0]), Renderer::draw)?;

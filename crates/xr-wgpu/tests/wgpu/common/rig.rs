@@ -133,7 +133,7 @@ impl Rig {
     }
 
     pub(super) fn gpu(&mut self) -> Gpu {
-        self.driver.graphics().expect("there is a device").gpu().clone()
+        self.driver.graphics_mut().expect("there is a device").gpu().clone()
     }
 
     /// How many devices have been made.

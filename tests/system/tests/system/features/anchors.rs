@@ -91,7 +91,7 @@ fn an_anchor_is_not_valid_and_cannot_be_persisted_while_the_room_is_not_recognis
     let anchor = create(&mut rig, SPOT).unwrap();
     let space = rig.xr.create_space(anchor.into()).unwrap();
     assert!(rig.frame().space(space).is_valid());
-    rig.sim.set_room_recognised(false);
+    rig.sim.set_room_recognized(false);
     let location = rig.frame().space(space);
     assert!(!location.is_valid() && location.pose.distance(SPOT) < 1e-5);
     let refusal = answer(anchors(&rig).persist(anchor), &mut rig).unwrap_err();

@@ -31,7 +31,7 @@ fn counters_and_the_recommended_extent_are_frame_data_while_they_are_asked_for()
     let health = rig.xr.feature::<dyn XRHealth>().unwrap();
     rig.sim.set_counter("gpu_frametime", 7.5);
     rig.sim.set_counter("dropped_frame_count", 3.0);
-    rig.sim.recommend_size(Some([100, 110]));
+    rig.sim.set_recommended_size(Some([100, 110]));
     let look = |rig: &mut Rig| {
         let frame = rig.run_until_focused();
         let counters = frame.data::<Counters>().map(|all| all.to_vec());
@@ -56,7 +56,7 @@ fn counters_and_the_recommended_extent_are_frame_data_while_they_are_asked_for()
     assert_eq!(look(&mut rig), expected);
 
     health.set_counters(false);
-    rig.sim.recommend_size(None);
+    rig.sim.set_recommended_size(None);
     assert_eq!(look(&mut rig), (None, None));
 }
 

@@ -81,7 +81,7 @@ fn surfaces_come_change_and_go_with_one_event_each_and_move_with_none() {
     wait_for(&mut rig, 6);
     assert_eq!(changes(&mut rig), 4);
 
-    rig.sim.set_room_recognised(false);
+    rig.sim.set_room_recognized(false);
     assert_eq!(surfaces(&mut rig).len(), 6, "paused surfaces keep their place");
 }
 

@@ -39,7 +39,7 @@ fn switch(rig: &Rig, on: bool) {
     xr.set_hand_tracking(on);
     rig.sim.set_bare(SimHand::Right, true);
     rig.sim.set_counter("gpu_frametime", 7.5);
-    rig.sim.recommend_size(Some([100, 110]));
+    rig.sim.set_recommended_size(Some([100, 110]));
 }
 
 fn run_until_all_work(rig: &mut Rig) {

@@ -17,32 +17,35 @@ impl Mesh {
         let half = Vec3::from(size) / 2.0;
         let walls = [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z].map(|normal| (normal, Vec3::Y));
         let faces = walls.into_iter().chain([(Vec3::Y, Vec3::NEG_Z), (Vec3::NEG_Y, Vec3::Z)]);
-        faces.map(|(normal, up)| Shape::face(normal, up, half)).collect::<Shape>().into_mesh()
+        faces
+            .map(|(normal, up)| MeshBuilder::face(normal, up, half))
+            .collect::<MeshBuilder>()
+            .into_mesh()
     }
 
     /// A ball. A texture wraps it as a map of the world does.
     pub fn sphere(radius: f32) -> Result<Self> {
         check_lengths("a sphere", &[radius])?;
-        Shape::sphere(radius, SEGMENTS).into_mesh()
+        MeshBuilder::sphere(radius, SEGMENTS).into_mesh()
     }
 
     /// A closed cylinder about the Y axis.
     pub fn cylinder(radius: f32, height: f32) -> Result<Self> {
         check_lengths("a cylinder", &[radius, height])?;
         let y = height / 2.0;
-        Shape::lathe(SEGMENTS, &[[0.0, -y], [radius, -y], [radius, y], [0.0, y]]).into_mesh()
+        MeshBuilder::lathe(SEGMENTS, &[[0.0, -y], [radius, -y], [radius, y], [0.0, y]]).into_mesh()
     }
 
     /// A level rectangle of this width and depth, which faces +Y.
     pub fn plane([width, depth]: [f32; 2]) -> Result<Self> {
         check_lengths("a plane", &[width, depth])?;
-        Shape::face(Vec3::Y, Vec3::NEG_Z, Vec3::new(width, 0.0, depth) / 2.0).into_mesh()
+        MeshBuilder::face(Vec3::Y, Vec3::NEG_Z, Vec3::new(width, 0.0, depth) / 2.0).into_mesh()
     }
 
     /// An upright rectangle of this width and height, which faces +Z as a quad layer does.
     pub fn quad([width, height]: [f32; 2]) -> Result<Self> {
         check_lengths("a quad", &[width, height])?;
-        Shape::face(Vec3::Z, Vec3::Y, Vec3::new(width, height, 0.0) / 2.0).into_mesh()
+        MeshBuilder::face(Vec3::Z, Vec3::Y, Vec3::new(width, height, 0.0) / 2.0).into_mesh()
     }
 }
 
@@ -61,14 +64,14 @@ fn around(angle: f32, radius: f32, height: f32) -> Vec3 {
 /// Collecting shapes joins them.
 #[derive(Clone, Debug, Default)]
 #[expect(clippy::exhaustive_structs, reason = "these are the arguments of `Mesh::new`")]
-pub struct Shape {
+pub struct MeshBuilder {
     /// The corners.
     pub vertices: Vec<Vertex>,
     /// Three for each triangle.
     pub indices: Vec<u32>,
 }
 
-impl Shape {
+impl MeshBuilder {
     /// `columns` by `rows` cells of two triangles, with corners counted from the bottom left.
     pub fn grid(columns: u32, rows: u32, vertex: impl Fn(u32, u32) -> Vertex) -> Self {
         let mut shape = Self::default();
@@ -183,7 +186,7 @@ impl Shape {
     }
 }
 
-impl FromIterator<Self> for Shape {
+impl FromIterator<Self> for MeshBuilder {
     fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
         let mut whole = Self::default();
         parts.into_iter().for_each(|part| whole.append(part));
