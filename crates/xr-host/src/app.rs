@@ -150,7 +150,6 @@ impl Tick<'_> {
     }
 
     /// Whether either menu button has just been pressed, or its key is down while the view is flat.
-    #[doc(hidden)]
     pub fn presses_menu(&self, controls: &StandardControls) -> bool {
         let is_pressed = |hand| {
             let menu = self.frame.as_ref().zip(controls.hand(hand).menu);

@@ -35,7 +35,9 @@ impl OpenXrInput {
         // SAFETY: the session and the sets are live, and `info` outlives the call.
         unsafe { (session.core().attach_session_action_sets)(session.handle, &info) }
             .check("xrAttachSessionActionSets")?;
-        let (active, reads) = (Vec::with_capacity(sets.len()), Vec::new());
+        let actions = map.sets.iter().flat_map(|set| &set.actions);
+        let most_reads = actions.map(|action| action.users.len().max(1)).sum();
+        let (active, reads) = (Vec::with_capacity(sets.len()), Vec::with_capacity(most_reads));
         Ok(Self { handles, dropped, active, reads, session })
     }
 

@@ -24,9 +24,9 @@ impl XRFrames for XRSystem {
         }
         let (Some(claim), Some(tracked)) = (claim, &tracker.session) else { return Ok(None) };
         let session = tracked.session.clone();
-        let started = (tracker.is_idle && self.config.throttle_idle_frames).then(Instant::now);
         drop(tracker);
 
+        let started = self.config.throttle_idle_frames.then(Instant::now);
         let timing = {
             profiling::scope!("xr wait");
             let _busy = self.waiting.start();

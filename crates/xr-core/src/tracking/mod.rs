@@ -66,8 +66,6 @@ pub(crate) struct Tracker {
     pub(crate) clock: FrameClock,
     /// Events have been fetched since the last frame, so `wait_frame` need not.
     pub(crate) has_polled: bool,
-    /// The last frame was not to be drawn.
-    pub(crate) is_idle: bool,
     pub(crate) recorder: Option<Recorder>,
     thread_registered: bool,
     views: ViewTracker,
@@ -161,7 +159,6 @@ impl Tracker {
                 frame.set_data(style);
             }
         });
-        self.is_idle = !state.should_render;
         if let Some(recorder) = &mut self.recorder {
             cold_path();
             recorder.record(&Sample {
