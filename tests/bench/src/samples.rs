@@ -20,10 +20,18 @@ struct Runs(Vec<Value>);
 
 impl Runs {
     fn of(options: &Options, flags: &[&[&str]]) -> Result<Self> {
-        (0..options.runs)
-            .map(|_| run_showcase(&flags.concat(), options.frames))
-            .collect::<Result<_>>()
-            .map(Self)
+        Self::in_turns(options, [flags]).map(|[runs]| runs)
+    }
+
+    /// Turns keep a machine whose speed drifts from favouring one set of flags.
+    fn in_turns<const N: usize>(options: &Options, sets: [&[&[&str]]; N]) -> Result<[Self; N]> {
+        let mut all = [(); N].map(|()| Self(Vec::new()));
+        for _ in 0..options.runs {
+            for (runs, flags) in all.iter_mut().zip(sets) {
+                runs.0.push(run_showcase(&flags.concat(), options.frames)?);
+            }
+        }
+        Ok(all)
     }
 
     /// The median of the report's figure at a JSON pointer.
@@ -94,10 +102,11 @@ pub(crate) fn showcase(options: &Options) -> Result<()> {
 
 fn many_draws(options: &Options) -> Result<()> {
     let draws: &[&str] = &["--objects=2000", "--draw-per-object", CPU_BOUND_SCALE];
-    let multiview = Runs::of(options, &[draws])?;
+    let [multiview, per_view, latched] = Runs::in_turns(
+        options,
+        [&[draws], &[draws, &["--stereo=per-view"]], &[draws, &["--late-latch"]]],
+    )?;
     ensure!(multiview.figure("/draw_calls")? >= 2000.0, "fewer than 2,000 objects were drawn");
-    let per_view = Runs::of(options, &[draws, &["--stereo=per-view"]])?;
-    let latched = Runs::of(options, &[draws, &["--late-latch"]])?;
     multiview.compare(
         &per_view,
         "/record_us",
@@ -115,8 +124,10 @@ fn many_draws(options: &Options) -> Result<()> {
 }
 
 fn many_objects(options: &Options) -> Result<()> {
-    let few = Runs::of(options, &[&["--objects=10000", CPU_BOUND_SCALE]])?;
-    let many = Runs::of(options, &[&["--objects=100000", CPU_BOUND_SCALE]])?;
+    let [few, many] = Runs::in_turns(
+        options,
+        [&[&["--objects=10000", CPU_BOUND_SCALE]], &[&["--objects=100000", CPU_BOUND_SCALE]]],
+    )?;
     table::row(
         "CPU a frame with 10,000 objects",
         "µs",
