@@ -85,9 +85,7 @@ impl Renderer {
                 rect = shrunk(rect.extent, scale, target.density_map.is_some());
             }
             for view in views.clone() {
-                if frame.view_rects().get(view) != Some(&rect) {
-                    frame.set_view_rect(view, rect)?;
-                }
+                frame.set_view_rect(view, rect)?;
             }
             let color = encoder.xr_texture(&target.color)?;
             let mut adopt = |image: Option<AcquiredImage>| {

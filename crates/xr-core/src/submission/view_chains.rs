@@ -5,8 +5,8 @@ use crate::{
 };
 use arrayvec::ArrayVec;
 use xr_interface::{
-    AcquiredImage, BegunFrame, Error, Format, Fov, Foveation, ImageChain, ImageRole, ImageUsage,
-    MAX_VIEWS, Pose, Rect, Result, SwapchainRequest, Time, ViewGroup, ViewGrouping, ViewTarget,
+    AcquiredImage, BegunFrame, Error, Format, Foveation, ImageChain, ImageRole, ImageUsage,
+    MAX_VIEWS, Result, SwapchainRequest, Time, View, ViewGroup, ViewGrouping, ViewTarget,
 };
 
 /// How long a picture is shown again for want of a new one. The runtime turns it with the head, but
@@ -35,14 +35,7 @@ pub(super) struct GroupChains {
     /// The display time of the image that was last released.
     drawn_for: Option<Time>,
     /// The views in that image.
-    drawn: ArrayVec<Drawn, MAX_VIEWS>,
-}
-
-/// A view as the runtime is told of it.
-struct Drawn {
-    pose: Pose,
-    fov: Fov,
-    rect: Rect,
+    drawn: ArrayVec<View, MAX_VIEWS>,
 }
 
 impl GroupChains {
@@ -228,12 +221,8 @@ impl ViewChains {
         shared.frame_call(group.color.release(queue))?;
         (group.color_progress, group.drawn_for) = (Progress::Released, Some(frame.display_time));
         group.drawn.clear();
-        let first = frame.groups.get(index).map_or(0, |group| group.views.start);
-        for (view, &rect) in
-            frame.group_views(index).iter().zip(frame.view_rects().iter().skip(first))
-        {
-            group.drawn.push(Drawn { pose: view.runtime_pose, fov: view.fov, rect });
-        }
+        group.drawn.extend(frame.group_views(index).iter().copied().take(MAX_VIEWS));
+        self.note_rects(frame);
         Ok(())
     }
 
@@ -267,7 +256,7 @@ impl ViewChains {
         for group in &self.groups {
             for (layer, view) in (0..).zip(&group.drawn) {
                 views.push(ProjectionView {
-                    pose: view.pose,
+                    pose: view.runtime_pose,
                     fov: view.fov,
                     color: group.color.sub_image(layer, view.rect),
                     depth: group

@@ -37,7 +37,6 @@ struct Reading {
 pub(crate) struct Gestures {
     bindings: Vec<(ActionSource, ActionKind, Hand, Input)>,
     hands: [Option<Reading>; 2],
-    sees_a_hand: bool,
 }
 
 impl Gestures {
@@ -59,13 +58,13 @@ impl Gestures {
             let inputs = own.filter_map(|binding| parse(&binding.path, action.kind));
             bindings.extend(inputs.map(|(hand, input)| (source, action.kind, hand, input)));
         }
-        Self { bindings, ..Self::default() }
+        Self { bindings, hands: [None; 2] }
     }
 
     /// Takes a frame's joints, in metres, and the time since the last frame's.
     #[inline]
     pub(super) fn update(&mut self, hands: &[Option<HandJoints>; 2], elapsed: Duration) {
-        if !self.bindings.is_empty() && (self.sees_a_hand || hands.iter().any(Option::is_some)) {
+        if !self.bindings.is_empty() && (self.sees_a_hand() || hands.iter().any(Option::is_some)) {
             self.read_hands(hands, elapsed);
         }
     }
@@ -76,12 +75,11 @@ impl Gestures {
             let joints = joints.as_ref().filter(|it| it.source != JointSource::Controller);
             *reading = joints.map(|joints| read(hand, joints, reading.as_ref(), elapsed));
         }
-        self.sees_a_hand = self.hands.iter().any(Option::is_some);
     }
 
     #[inline]
     pub(super) fn sees_a_hand(&self) -> bool {
-        self.sees_a_hand
+        self.hands.iter().any(Option::is_some)
     }
 
     fn inputs(&self, source: ActionSource) -> impl Iterator<Item = (ActionKind, &Reading, Input)> {

@@ -387,9 +387,7 @@ impl Entry {
                 location.angular_velocity.map_or(Vec3::ZERO, |spin| Vec3::from(spin).cross(arm));
             location.linear_velocity =
                 location.linear_velocity.map(|linear| (Vec3::from(linear) + swing).into());
-            let turn = Quat::from_array(location.pose.orientation);
-            let position = Vec3::from(location.pose.position) + arm;
-            location.pose = Pose::new(position, turn * Quat::from_array(offset.orientation));
+            location.pose = location.pose * offset;
         }
     }
 }

@@ -139,9 +139,7 @@ impl<R> Graphics<R> {
             // Views of unlike size can share an image, but a multiview pass has one viewport.
             let whole = Rect { offset: [0; 2], extent: images.color.descriptor().extent };
             for view in frame.groups[group].views.clone() {
-                if frame.view_rects().get(view) != Some(&whole) {
-                    frame.set_view_rect(view, whole)?;
-                }
+                frame.set_view_rect(view, whole)?;
             }
             let color = self.adopt(&images.color, frame)?;
             let [vectors, behind] = images.motion.map_or([None, None], |both| both.map(Some));
